@@ -1,0 +1,29 @@
+"""What a user can cause. Each message names the cause and, where there is one, what to do."""
+
+
+class RfpaError(Exception):
+    """The base of every error that the library raises on purpose."""
+
+
+class UsageError(RfpaError, ValueError):
+    """An option, phrase, profile or brief that cannot be acted on."""
+
+
+class UnreadableError(RfpaError):
+    """A file that gives no plan. The message is the cause; whoever reports it adds the file's name."""
+
+
+class OtherFormatError(UnreadableError):
+    """A loader found, once it looked inside, that the file is not in its format. The next one is tried."""
+
+
+class NotFoundError(RfpaError, LookupError):
+    """A plan, project, room or named query that does not exist."""
+
+
+class DatabaseError(RfpaError):
+    """The database cannot be fetched, started, reached, signed in to or understood."""
+
+
+class RefusedError(RfpaError):
+    """An action that would destroy someone's work or pass a guard."""

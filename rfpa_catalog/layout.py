@@ -1,0 +1,97 @@
+"""What a loader hands over: the shapes of a file in metres, before anything is made of them.
+
+A loader only translates. Typing names, finding walls, pairing doors and splitting dwellings follow, once
+for all formats, in `rfpa_catalog.reading.assembly`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from rfpa_catalog.plan import NorthSource, OpeningKind
+
+if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry
+
+
+class Space(NamedTuple):
+    """An outline that may be a room, or a shaft, a shared stair or a roof.
+
+    Attributes:
+        name: As the source writes it; empty where it has none.
+        polygon: It may be invalid or in several parts; that is mended or reported later.
+        type: One of `ROOM_TYPES`, where the format itself fixes it. Otherwise the names decide.
+        other_names: Tried in turn where `name` is not recognised, such as a layer or IFC's `Name`.
+        groups: The zones or flat numbers that the source puts it in. They may or may not mean dwellings.
+    """
+
+    name: str
+    polygon: BaseGeometry
+    type: str | None = None
+    storey: int = 0
+    other_names: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    source_id: str | None = None
+    declared_area: float | None = None
+
+
+class Gap(NamedTuple):
+    """A door, wall-less opening, entrance or window, as a polygon in the wall or a line along it."""
+
+    kind: OpeningKind
+    shape: BaseGeometry
+    storey: int = 0
+
+
+class Stair(NamedTuple):
+    """A stair's footprint, and the storeys that it leads from and to."""
+
+    shape: BaseGeometry
+    lower: int
+    upper: int
+
+
+class Wall(NamedTuple):
+    """A wall's footprint."""
+
+    shape: BaseGeometry
+    storey: int = 0
+
+
+@dataclass
+class Layout:
+    """One dwelling, or a building to be split into dwellings.
+
+    Attributes:
+        building: True where it may hold several dwellings and shared spaces.
+        name: The source's name for the dwelling or building, where a file can hold several.
+        walls: Where the source has them, so that facing rooms with no wall between are open to each other.
+        open_within: Rooms whose edges face each other across less than this, with no wall of `walls`
+            between, are open to each other. None where touching rooms share a wall.
+        doors_known: None leaves it to whether any door or opening joins two rooms.
+        windows_known: None leaves it to whether there is any window.
+        scaled: False where the metres are nominal.
+        doubts: Why bedroom counts from this layout need review.
+        warnings: What the user should hear, such as outlines that were left out.
+        origins: Where `units` and `north` came from, in words, for the dry run.
+        error: Why this layout cannot be read, where the file's other layouts can.
+    """
+
+    spaces: Sequence[Space]
+    gaps: Sequence[Gap] = ()
+    stairs: Sequence[Stair] = ()
+    walls: Sequence[Wall] = ()
+    building: bool = False
+    name: str | None = None
+    north: float = 0.0
+    north_source: NorthSource = "convention"
+    open_within: float | None = None
+    doors_known: bool | None = None
+    windows_known: bool | None = None
+    scaled: bool = True
+    doubts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    origins: dict[str, str] = field(default_factory=dict)
+    error: str | None = None

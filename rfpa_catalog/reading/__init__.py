@@ -1,0 +1,1 @@
+"""From files to plans: finding the files, choosing a loader, and assembling what it hands over."""

@@ -1,0 +1,85 @@
+"""What a loader is, and which one reads a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import entry_points
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from rfpa_catalog.errors import OtherFormatError, UnreadableError, UsageError
+from rfpa_catalog.layout import Layout
+
+if TYPE_CHECKING:
+    from rfpa_catalog.reading.profile import Profile
+
+GROUP = "rfpa_catalog.loaders"
+HEAD_BYTES = 65_536
+
+
+class Loader(Protocol):
+    """A module, named in the entry-point group, that translates one format.
+
+    Every loader is imported to look at a file, so each imports its heavy libraries only in `read`.
+
+    It may also define:
+        SUFFIXES: Lower-case suffixes that promise its format. Such a file fails, and is not merely
+            skipped, when no loader reads it.
+        ORDER: Loaders are asked from the lowest up. The default, 0, comes before all of ours.
+        VERSION: Raise it when the same file would be read differently, so that ingest replaces its plans.
+        companions(path): The other files that `read` opens. A change to one revises the plans.
+    """
+
+    def recognizes(self, path: Path, head: bytes) -> bool:
+        """Whether a file that begins with `head` may be in this format."""
+
+    def read(self, path: Path, profile: Profile) -> Iterable[Layout]:
+        """The file's layouts. Raises `UnreadableError`, or `OtherFormatError` to let the next loader try."""
+
+
+@cache
+def installed() -> dict[str, Loader]:
+    """The loaders by name, in the order in which they are asked."""
+    found = {}
+    for point in entry_points(group=GROUP):
+        try:
+            found[point.name] = point.load()
+        except ModuleNotFoundError:  # SKELETON
+            continue
+    return dict(sorted(found.items(), key=lambda item: (getattr(item[1], "ORDER", 0), item[0])))
+
+
+def named(name: str) -> Loader:
+    """The loader of that name."""
+    if name not in installed():
+        raise UsageError(f"There is no loader called {name!r}. Choose from: {', '.join(sorted(installed()))}.")
+    return installed()[name]
+
+
+def candidates(path: Path, head: bytes) -> Iterator[str]:
+    """The names of the loaders that may read a file, best first."""
+    return (name for name, loader in installed().items() if loader.recognizes(path, head))
+
+
+def layouts(path: Path, profile: Profile, loader: str | None = None) -> tuple[str, Iterator[Layout]]:
+    """The name of the loader that reads a file, and its layouts.
+
+    Raises:
+        OtherFormatError: The file is not in a format that we read.
+        UnreadableError: It is, or its suffix says so, but it cannot be read.
+    """
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    cause = "" if head else "the file is empty; save or copy it again"
+    for name in () if cause else [loader] if loader else candidates(path, head):
+        try:
+            rest = iter(named(name).read(path, profile))
+            return name, chain(list(islice(rest, 1)), rest)
+        except OtherFormatError as error:
+            cause = str(error)
+    suffix = path.suffix.lower()
+    if loader or any(suffix in getattr(each, "SUFFIXES", ()) for each in installed().values()):
+        raise UnreadableError(cause or f"its content is not that of a {suffix} file; export it again")
+    raise OtherFormatError(cause or "it is in no format that we read")
