@@ -1,0 +1,199 @@
+"""A category in plain words. Each description depends on the category's form alone."""
+
+from collections import Counter
+from collections.abc import Iterable
+from string import ascii_uppercase
+
+from rfpa_catalog.metrics.forms import DOOR, WALL, Form, read_form
+from rfpa_catalog.metrics.program import room_counts
+from rfpa_catalog.plan import COMPASS, ROOM_TYPES
+
+_NOUNS = {name: name for name in ROOM_TYPES} | {
+    "living": "living room",
+    "dining": "dining room",
+    "storage": "store",
+    "other": "other room",
+}
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SHEET = {"N": "top", "E": "right", "S": "bottom", "W": "left"}
+_HUBS = (  # of two rooms with a door between them, the later opens off the earlier
+    *("hall", "living", "dining", "stair", "kitchen", "bedroom"),
+    *("study", "other", "bathroom", "storage", "balcony"),
+)
+_MOST_ROOMS_TO_NAME = 16  # the links of a larger plan are counted by type, not listed
+
+_Clause = tuple[int, list[int]]  # a room, and rooms that are linked to it
+
+
+def describe_program(program: str) -> str:
+    """`Living room, two bedrooms, bathroom, kitchen and balcony.`"""
+    counts = room_counts(program)
+    rooms = [
+        _some(room_type, count) if count > 1 else _NOUNS[room_type] for room_type, count in counts.items()
+    ]
+    return _sentence([_listed(["one other room" if room == "other room" else room for room in rooms])])
+
+
+def describe_graph(graph_form: str) -> str:
+    """Which rooms open off which, then which share a wall. Like rooms are lettered where they must be."""
+    form = read_form(graph_form)
+    if len(form.types) == 1:
+        return "A single room."
+    if len(form.types) > _MOST_ROOMS_TO_NAME:
+        doors, walls = _counted_links(form, DOOR, "door"), _counted_links(form, WALL, "wall")
+    else:
+        doors, walls = _listed_links(form)
+    return " ".join([_sentence(doors or ["no doors are drawn between the rooms"]), _sentence(walls)]).strip()
+
+
+def describe_location(location_form: str, *, compass: bool = True) -> str:
+    """Where the rooms lie, which is not the way that they face.
+
+    Args:
+        compass: False says top, right, bottom and left, for plans whose north is unknown.
+    """
+    form = read_form(location_form)
+    if len(form.types) == 1:
+        return "A single room."
+    sides = COMPASS if compass else _SHEET
+    living = form.types.count("living")
+    clauses: list[str] = []
+    for quadrant in (*sides, "C"):
+        rooms = [room for room, side in enumerate(form.quadrants) if side == quadrant]
+        rooms = rooms[1:] if quadrant == "C" and living == 1 else rooms
+        if rooms:
+            verb = "" if clauses else " lie" if len(rooms) > 1 else " lies"
+            where = "at the centre" if quadrant == "C" else f"to the {sides[quadrant]}"
+            clauses.append(f"{_placed_rooms(form, rooms, sides)}{verb} {where}")
+    seen_from = ("the middle of the plan", "the living room", "the middle of the living rooms")[
+        min(living, 2)
+    ]
+    return f"Seen from {seen_from}, {'; '.join(clauses)}."
+
+
+def _listed_links(form: Form) -> tuple[list[str], list[str]]:
+    everyone = range(len(form.types))
+    doors = _clauses(form, DOOR, sorted(everyone, key=lambda room: _HUBS.index(form.types[room])))
+    walls = _clauses(form, WALL, everyone)
+    shut = [room for room in everyone if DOOR not in form.links[room].values()] if doors else []
+    mentions = [shut, *(rooms for hub, others in doors + walls for rooms in ([hub], others))]
+    # A type that is mentioned in part only once needs no letters: "one bedroom" is plain enough.
+    in_part = Counter(
+        room_type
+        for rooms in mentions
+        for room_type, like in _by_type(form, rooms).items()
+        if len(like) < form.types.count(room_type)
+    )
+
+    def named(rooms: list[int]) -> str:
+        names = []
+        for room_type, like in _by_type(form, rooms).items():
+            if in_part[room_type] > 1 and len(like) < form.types.count(room_type):
+                letters = [ascii_uppercase[room - form.types.index(room_type)] for room in like]
+                names.append(f"{_noun(room_type, len(like))} {_listed(letters)}")
+            else:
+                names.append(_of_all(form, room_type, len(like)))
+        return _listed(names)
+
+    opening = [f"{named(rooms)} open{'s' * (len(rooms) == 1)} off {named([hub])}" for hub, rooms in doors]
+    if shut:
+        opening.append(f"{named(shut)} {'has' if len(shut) == 1 else 'have'} no door to another room")
+    sharing = [
+        f"{named([hub])} {'with' if index else 'shares a wall with'} {named(rooms)}"
+        for index, (hub, rooms) in enumerate(walls)
+    ]
+    return opening, sharing
+
+
+def _clauses(form: Form, weight: int, hubs: Iterable[int]) -> list[_Clause]:
+    """Each link of one weight once, under whichever of its rooms comes first in `hubs`."""
+    done: set[int] = set()
+    clauses = []
+    for hub in hubs:
+        done.add(hub)
+        if rooms := [room for room, link in form.links[hub].items() if link == weight and room not in done]:
+            clauses.append((hub, rooms))
+    return clauses
+
+
+def _counted_links(form: Form, weight: int, noun: str) -> list[str]:
+    pairs = Counter(
+        (form.types[hub], form.types[room])
+        for hub, rooms in _clauses(form, weight, range(len(form.types)))
+        for room in rooms
+    )
+    clauses: list[str] = []
+    for (a, b), count in pairs.most_common():
+        what = "" if clauses else f" {noun}s are" if count > 1 else f" {noun} is"
+        between = _noun(a, 2) if a == b else f"{_NOUNS[a]} and {_NOUNS[b]}"
+        clauses.append(f"{_number(count)}{what} between {between}")
+    return clauses
+
+
+def _placed_rooms(form: Form, rooms: list[int], sides: dict[str, str]) -> str:
+    """The rooms of one quadrant, each told from like rooms in other quadrants by a neighbour if it can be."""
+    names = []
+    for room_type, like in _by_type(form, rooms).items():
+        rest = [room for room, other in enumerate(form.types) if other == room_type and room not in like]
+        if not rest or len(form.types) > _MOST_ROOMS_TO_NAME:
+            names.append(_of_all(form, room_type, len(like)))
+            continue
+        for mark, count in Counter([_mark(form, room, rest, sides) for room in like]).items():
+            names.append(_some(room_type, count) + mark)
+    return _listed(names)
+
+
+def _mark(form: Form, room: int, rest: list[int], sides: dict[str, str]) -> str:
+    """Words for a link that this room has and none of `rest` has, such as ` (beside the kitchen)`."""
+    for placed in (False, True):
+        taken = {neighbour for other in rest for neighbour in _neighbours(form, other, placed)}
+        if own := [neighbour for neighbour in _neighbours(form, room, placed) if neighbour not in taken]:
+            weight, room_type, quadrant = max(own, key=lambda neighbour: neighbour[0])
+            article = "the" if form.types.count(room_type) == 1 else "an" if room_type == "other" else "a"
+            where = f" to the {sides[quadrant]}" if quadrant in sides else ""
+            return (
+                f" ({'with a door to' if weight == DOOR else 'beside'} {article} {_NOUNS[room_type]}{where})"
+            )
+    return ""
+
+
+def _neighbours(form: Form, room: int, placed: bool) -> list[tuple[int, str, str]]:
+    links = form.links[room].items()
+    return [(weight, form.types[other], form.quadrants[other] if placed else "") for other, weight in links]
+
+
+def _by_type(form: Form, rooms: list[int]) -> dict[str, list[int]]:
+    groups: dict[str, list[int]] = {}
+    for room in rooms:
+        groups.setdefault(form.types[room], []).append(room)
+    return groups
+
+
+def _of_all(form: Form, room_type: str, count: int) -> str:
+    """`the kitchen`, `both bedrooms`, `all three bedrooms`, or `two bedrooms` if there are more."""
+    if count < form.types.count(room_type):
+        return _some(room_type, count)
+    every = "the" if count == 1 else "both" if count == 2 else f"all {_number(count)}"
+    return f"{every} {_noun(room_type, count)}"
+
+
+def _some(room_type: str, count: int) -> str:
+    return f"{_number(count)} {_noun(room_type, count)}"
+
+
+def _noun(room_type: str, count: int) -> str:
+    noun = _NOUNS[room_type]
+    return noun if count == 1 else noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+
+
+def _number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+
+
+def _listed(items: list[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+
+
+def _sentence(clauses: list[str]) -> str:
+    text = "; ".join(clauses)
+    return text and f"{text[0].upper()}{text[1:]}."

@@ -1,0 +1,36 @@
+"""Step 1: the program, which is the count of each room type."""
+
+from functools import lru_cache
+from string import digits
+
+from rfpa_catalog.plan import ROOM_TYPES, Plan
+
+PAPER_TYPES = ROOM_TYPES[:5]
+
+
+def program(plan: Plan) -> str:
+    """The counts of the paper's five types, then any others by name: `1-2-1-1-1-study1-hall2`."""
+    return _program(tuple(sorted([room.type for room in plan.rooms])))
+
+
+def room_counts(program: str) -> dict[str, int]:
+    """The count of each type that a program has at least one of, in the order of `ROOM_TYPES`."""
+    parts = program.split("-")
+    counts = dict(zip(PAPER_TYPES, map(int, parts), strict=False))
+    for part in parts[len(PAPER_TYPES) :]:
+        room_type = part.rstrip(digits)
+        counts[room_type] = int(part.removeprefix(room_type))
+    return {room_type: count for room_type, count in counts.items() if count}
+
+
+def room_difference(a: str, b: str) -> int:
+    """The sum over room types of the difference in count between two programs."""
+    ours, theirs = room_counts(a), room_counts(b)
+    return sum(abs(ours.get(room_type, 0) - theirs.get(room_type, 0)) for room_type in ours | theirs)
+
+
+@lru_cache(maxsize=4096)
+def _program(types: tuple[str, ...]) -> str:
+    five = [str(types.count(room_type)) for room_type in PAPER_TYPES]
+    others = [f"{other}{types.count(other)}" for other in ROOM_TYPES[len(five) :] if other in types]
+    return "-".join(five + others)
