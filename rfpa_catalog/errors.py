@@ -27,3 +27,12 @@ class DatabaseError(RfpaError):
 
 class RefusedError(RfpaError):
     """An action that would destroy someone's work or pass a guard."""
+
+
+def cause_of(error: Exception) -> str:
+    """Why a file could not be read, whoever raised the error."""
+    if isinstance(error, RfpaError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"it cannot be opened: {error.strerror}"
+    return f"it cannot be read and may be damaged ({type(error).__name__}: {error})"

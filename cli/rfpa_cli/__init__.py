@@ -1,0 +1,1 @@
+"""The `rfpa` command. Each command parses, calls the library and prints."""

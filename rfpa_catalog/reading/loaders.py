@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import entry_points
@@ -9,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from rfpa_catalog import limits
 from rfpa_catalog.errors import OtherFormatError, UnreadableError, UsageError
 from rfpa_catalog.layout import Layout
 
@@ -54,13 +56,37 @@ def installed() -> dict[str, Loader]:
 def named(name: str) -> Loader:
     """The loader of that name."""
     if name not in installed():
-        raise UsageError(f"There is no loader called {name!r}. Choose from: {', '.join(sorted(installed()))}.")
+        raise UsageError(
+            f"There is no loader called {name!r}. Choose from: {', '.join(sorted(installed()))}."
+        )
     return installed()[name]
 
 
 def candidates(path: Path, head: bytes) -> Iterator[str]:
     """The names of the loaders that may read a file, best first."""
     return (name for name, loader in installed().items() if loader.recognizes(path, head))
+
+
+def companions(path: Path, head: bytes | None = None) -> list[Path]:
+    """The other files that reading this one opens."""
+    head = _head(path) if head is None else head
+    return [
+        file
+        for loader in installed().values()
+        if hasattr(loader, "companions") and loader.recognizes(path, head)
+        for file in loader.companions(path)
+    ]
+
+
+def fingerprint(path: Path) -> tuple[str, list[str]]:
+    """A hash of the content of a file and its companions, and the companions' names."""
+    head = _head(path)
+    others = sorted(companions(path, head))
+    digest = hashlib.sha256(head)
+    for file in [path, *others] if len(head) == HEAD_BYTES else others:
+        with file.open("rb") as content:
+            digest.update(hashlib.file_digest(content, "sha256").digest())
+    return digest.hexdigest()[:32], [file.name for file in others]
 
 
 def layouts(path: Path, profile: Profile, loader: str | None = None) -> tuple[str, Iterator[Layout]]:
@@ -70,9 +96,10 @@ def layouts(path: Path, profile: Profile, loader: str | None = None) -> tuple[st
         OtherFormatError: The file is not in a format that we read.
         UnreadableError: It is, or its suffix says so, but it cannot be read.
     """
-    with path.open("rb") as file:
-        head = file.read(HEAD_BYTES)
+    head = _head(path)
     cause = "" if head else "the file is empty; save or copy it again"
+    if len(head) == HEAD_BYTES and path.stat().st_size > limits.FILE_BYTES:
+        cause = f"it is larger than {limits.FILE_BYTES // 2**30} GiB; split it"
     for name in () if cause else [loader] if loader else candidates(path, head):
         try:
             rest = iter(named(name).read(path, profile))
@@ -83,3 +110,8 @@ def layouts(path: Path, profile: Profile, loader: str | None = None) -> tuple[st
     if loader or any(suffix in getattr(each, "SUFFIXES", ()) for each in installed().values()):
         raise UnreadableError(cause or f"its content is not that of a {suffix} file; export it again")
     raise OtherFormatError(cause or "it is in no format that we read")
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb", buffering=0) as file:
+        return file.read(HEAD_BYTES)

@@ -1,0 +1,106 @@
+"""Data to stdout; notes and progress to stderr."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rfpa_catalog.text import printable, write_csv
+from rfpa_cli.options import Format
+
+TABLE_ROWS = 20
+
+
+def print_rows(
+    rows: Sequence[Mapping[str, Any]],
+    format: Format,
+    *,
+    total: int | None = None,
+    noun: str = "row",
+    columns: Sequence[str] | None = None,
+    shown: int = TABLE_ROWS,
+) -> None:
+    """Print all rows as JSON or CSV, or the first of them, in `columns`, as a table with the total."""
+    if format is Format.json:
+        _print_json(rows)
+    elif format is Format.csv:
+        write_csv(rows, sys.stdout)
+    else:
+        total = len(rows) if total is None else total
+        first = rows[:shown]
+        if first:
+            _print_table(first, columns or list(first[0]))
+        more = f", the first {len(first)} shown; --format csv or json gives all" if total > len(first) else ""
+        print(f"{total:,} {noun}{'s' * (total != 1)}{more}")
+
+
+def print_record(record: Mapping[str, Any], format: Format) -> None:
+    """Print one object."""
+    if format is Format.json:
+        _print_json(record)
+    elif format is Format.csv:
+        write_csv([record], sys.stdout)
+    else:
+        width = max(map(len, record))
+        for key, value in record.items():
+            print(f"{key:<{width}}  {_cell(value, digits=4)}")
+
+
+def note(message: str) -> None:
+    """Tell the user something that is not data."""
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def write_file(path: Path, text: str) -> None:
+    """Save a drawing or a page, and say so."""
+    path.write_text(text, encoding="utf-8")
+    note(f"Wrote {path}")
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[str], None]]:
+    """A spinner at a terminal; call what it gives with how far the work has come."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status(doing) as status:
+        yield lambda state: status.update(f"{doing} {state}")
+
+
+def _print_json(data: Any) -> None:
+    print(json.dumps(data, default=str))
+
+
+def _print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        numeric = any(type(row.get(column)) in (int, float) for row in rows)
+        table.add_column(Text(printable(column)), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(
+            *(Text(_cell(row.get(column), digits=1 if "area" in column else 3)) for column in columns)
+        )
+    Console(width=None if sys.stdout.isatty() else 100_000).print(table)
+
+
+def _cell(value: Any, *, digits: int) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return str(round(value, digits))
+    if isinstance(value, list | tuple):
+        return ", ".join(_cell(item, digits=digits) for item in value)
+    return printable(str(value))

@@ -1,0 +1,168 @@
+"""The files in what a user points at: files, folders, zips and tables in memory."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import tempfile
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from rfpa_catalog import limits
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Input: TypeAlias = "str | os.PathLike[str] | DataFrame"
+_LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_DIGITS = re.compile(r"\d+")
+
+
+class Source(NamedTuple):
+    """A file to read.
+
+    Attributes:
+        path: What identifies it: its resolved path, in which a zip is a folder.
+        project: The name of the folder that was given.
+        name: Its path below that folder.
+        file: Where its bytes lie while it is read.
+        given: Whether the user named this very file, so that it fails if it is not ours.
+        error: Why it cannot even be opened.
+    """
+
+    path: str
+    project: str
+    name: str
+    file: str
+    given: bool = False
+    error: str | None = None
+
+    @property
+    def file_id(self) -> str:
+        """The id of its plans, less any `#dwelling`."""
+        return f"{self.project}/{self.name}"
+
+    def uploaded(self) -> Source:
+        """The same file, identified by its project and name since its path is only for the moment."""
+        return self._replace(path=f"upload:{self.file_id}")
+
+
+def sources(inputs: Iterable[Input], scratch: Path, *, project: str | None = None) -> Iterator[Source]:
+    """Every file of the inputs, in the order of their names. Zips and tables are unpacked into `scratch`."""
+    for item in inputs:
+        if not isinstance(item, str | os.PathLike):
+            yield _table(item, scratch, project or "tables")
+            continue
+        given = Path(os.path.abspath(Path(item).expanduser()))  # noqa: PTH100, a link keeps its own name
+        folder = given if given.is_dir() else given.parent
+        top = Source(_text(str(given.resolve())), project or _text(folder.name) or "plans", "", str(given))
+        if given.is_dir():
+            yield from _folder(top, scratch, 0, ())
+        elif given.is_file():
+            yield from _file(top._replace(name=_text(given.name), given=True), scratch, 0)
+        else:
+            yield top._replace(name=_text(given.name), error="there is no such file or folder")
+
+
+def _folder(folder: Source, scratch: Path, depth: int, above: tuple[str, ...]) -> Iterator[Source]:
+    if folder.path in above:  # a link back up
+        return
+    try:
+        with os.scandir(folder.file) as entries:
+            names = [(_order(entry.name), entry.name, _kind(entry)) for entry in entries]
+    except OSError as error:
+        yield folder._replace(error=f"the folder cannot be listed: {error.strerror}")
+        return
+    below = f"{folder.name}/" if folder.name else ""
+    for _, entry, kind in sorted(names):
+        if entry.startswith(_LITTER):
+            continue
+        name, file = _text(entry), folder.file + os.sep + entry
+        source = Source(folder.path + os.sep + name, folder.project, below + name, file)
+        if kind == "link":
+            source, kind = source._replace(path=_text(os.path.realpath(file))), _kind(Path(file).resolve())
+        if kind == "folder":
+            yield from _folder(source, scratch, depth, (*above, folder.path))
+        elif kind == "file":
+            yield from _file(source, scratch, depth)
+
+
+def _file(source: Source, scratch: Path, depth: int) -> Iterator[Source]:
+    if not source.name.lower().endswith(".zip"):
+        yield source
+        return
+    unpacked = tempfile.mkdtemp(dir=scratch)
+    try:
+        with zipfile.ZipFile(source.file) as archive:
+            if refusal := _past_limits(archive, depth):
+                yield source._replace(error=f"{refusal}; unzip it and give the folder")
+                return
+            yield from _unpack(archive, source, unpacked)
+    except (zipfile.BadZipFile, OSError) as error:
+        yield source._replace(error=f"the zip cannot be opened, and may be cut off ({error})")
+        return
+    yield from _folder(source._replace(file=unpacked), scratch, depth + 1, ())
+
+
+def _past_limits(archive: zipfile.ZipFile, depth: int) -> str | None:
+    members = archive.infolist()
+    if depth >= limits.ZIP_NESTING:
+        return f"zips are nested more than {limits.ZIP_NESTING} deep"
+    if len(members) > limits.ZIP_MEMBERS:
+        return f"the zip holds more than {limits.ZIP_MEMBERS:,} files"
+    size, packed = sum(each.file_size for each in members), sum(each.compress_size for each in members)
+    if size > limits.UNZIPPED_BYTES:
+        return f"the zip unpacks to more than {limits.UNZIPPED_BYTES // 2**30} GiB"
+    if size > max(limits.ZIP_RATIO * packed, 2**24):
+        return f"the zip unpacks to more than {limits.ZIP_RATIO} times its size"
+    return None
+
+
+def _unpack(archive: zipfile.ZipFile, source: Source, folder: str) -> Iterator[Source]:
+    """Unpack all that can be, and give the members that cannot."""
+    for member in archive.infolist():
+        try:
+            archive.extract(member, folder)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+            partial = Path(folder, member.filename).resolve()
+            if partial.is_relative_to(Path(folder).resolve()) and partial.is_file():
+                partial.unlink()
+            cause = "it needs a password" if member.flag_bits & 1 else str(error)
+            yield source._replace(
+                path=f"{source.path}{os.sep}{member.filename}",
+                name=f"{source.name}/{member.filename}",
+                error=f"it cannot be unzipped: {cause}",
+            )
+
+
+def _table(frame: DataFrame, scratch: Path, project: str) -> Source:
+    """A table in memory as a file. `frame.attrs["name"]` names it; without that its content does."""
+    file = Path(tempfile.mkdtemp(dir=scratch), "table.parquet" if hasattr(frame, "crs") else "table.csv")
+    if file.suffix == ".csv":
+        frame.to_csv(file, index=False)
+    else:
+        mixed = [column for column, kind in frame.dtypes.items() if kind == "object"]
+        frame.astype(dict.fromkeys(mixed, "string")).to_parquet(file)
+    name = frame.attrs.get("name") or f"table-{hashlib.sha256(file.read_bytes()).hexdigest()[:8]}"
+    return Source("", project, name, str(file), given=True).uploaded()
+
+
+def _kind(entry: os.DirEntry[str] | Path) -> str:
+    return "link" if entry.is_symlink() else "folder" if entry.is_dir() else "file" if entry.is_file() else ""
+
+
+def _order(name: str) -> str:
+    """`2.png` before `10.png`."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), name)
+
+
+def _text(name: str) -> str:
+    """A file name spelt the same on every system."""
+    if name.isascii():
+        return name
+    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))
