@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+# What a name may say besides a room type. `gross` is an outline round a whole flat or floor.
+NOT_ROOMS = ("shaft", "lift", "void", "roof", "outside", "shared", "gross", "ignore")
+
 
 @dataclass(frozen=True)
 class Profile:

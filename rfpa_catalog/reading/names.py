@@ -1,0 +1,176 @@
+"""What a room's name says it is for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from fnmatch import translate
+from functools import lru_cache
+
+from rfpa_catalog.layout import Space
+from rfpa_catalog.plan import ROOM_TYPES, Room
+from rfpa_catalog.reading.profile import NOT_ROOMS, Profile
+from rfpa_catalog.reading.vocabulary import Term, fold
+from rfpa_catalog.reading.words import read_terms
+
+__all__ = ["HABITABLE_AREA", "NOT_ROOMS", "is_habitable", "read_name", "settle_types", "space_use"]
+
+HABITABLE_AREA = 7.0  # m²: a smaller room is not taken for a bedroom unless its name says so
+LONGEST_NAME = 200  # characters; longer text is a note, not a name
+
+# Of several uses the first wins. "Zimmer/Büro" may be a bedroom, so a bare room comes before a study.
+_PRECEDENCE = (*ROOM_TYPES[:6], "room", *ROOM_TYPES[6:], *NOT_ROOMS)
+# Rooms that others are named after: in "Bedroom Closet" and "Balkon Wohnen" they are never the head.
+_SERVED = frozenset(["living", "bedroom", "kitchen", "dining", "study", "other"])
+# Uses that also say where a room lies, so that word order decides: "Garden Bedroom", "Kitchen Garden".
+_PLACES = frozenset(["roof", "outside", "lift"])
+_HEAD_LAST = frozenset(["en", "zh", "ja"])
+# A flat named for its size: "2 Bed Flat", "3.5-Zimmer-Wohnung".
+_SIZE_FIRST = re.compile(r"(\d(?:[.,]5)?|one|two|three|four|five)\W*[^\W\d_]\D*", re.IGNORECASE)
+
+
+def read_name(name: str, profile: Profile) -> str | None:
+    """What a name says: one of `ROOM_TYPES`, `room` for a bare "room", one of `NOT_ROOMS`, or None.
+
+    The profile's names come before the vocabulary.
+    """
+    if profile.names and (use := _office_names(tuple(profile.names.items()))(name)):
+        return use
+    return _read(name)
+
+
+def space_use(space: Space, profile: Profile) -> str | None:
+    """What a space is for, by its type, else its name, else its other names; see `read_name`.
+
+    Other names never make it a bare "room": a layer called ROOMS says nothing of what lies on it.
+    """
+    if space.type:
+        return space.type
+    use = read_name(space.name, profile)
+    if use not in (None, "room"):
+        return use
+    others = (read_name(name, profile) for name in space.other_names)
+    return next((other for other in others if other not in (None, "room")), use)
+
+
+def settle_types(rooms: Iterable[Room]) -> tuple[Room, ...]:
+    """Type the rooms whose names depend on the rest of their dwelling.
+
+    Rooms called only "room" are bedrooms if they are habitable, except that the largest is the living room
+    of a dwelling with none. A "studio" beside a living room is a study, as in Italian.
+    """
+    settled = list(rooms)
+    living = [index for index, room in enumerate(settled) if room.type == "living" and not room.inferred]
+    if len(living) > 1:
+        studios = [index for index in living if _is_studio(settled[index])]
+        for index in studios if len(studios) < len(living) else ():
+            settled[index] = settled[index]._replace(type="study")
+    bare = [
+        index for index, room in enumerate(settled) if room.typed_by == "generic" and room.type != "stair"
+    ]
+    largest = None if living else max(bare, key=lambda index: round(settled[index].area, 6), default=None)
+    for index in bare:
+        room_type = "living" if index == largest else "bedroom"
+        settled[index] = settled[index]._replace(type=room_type if is_habitable(settled[index]) else "other")
+    return tuple(settled)
+
+
+def is_habitable(room: Room) -> bool:
+    """Whether a room is large enough to be taken for a bedroom."""
+    return round(room.area, 6) >= HABITABLE_AREA
+
+
+def _is_studio(room: Room) -> bool:
+    return room.typed_by == "name" and _unnumbered(room.name) == "studio"
+
+
+@lru_cache(maxsize=8)
+def _office_names(names: tuple[tuple[str, str], ...]) -> Callable[[str], str | None]:
+    """A profile's look-up: the very name, else the name without its number, else the longest pattern."""
+    exact = {_spaced(name): use for name, use in names}
+    patterns = [
+        (re.compile(translate(re.sub(r"([?\[])", r"[\1]", _spaced(name)))), use)
+        for name, use in sorted(names, key=lambda entry: -len(entry[0]))
+        if "*" in name
+    ]
+
+    @lru_cache(maxsize=65_536)
+    def look_up(name: str) -> str | None:
+        text = _spaced(name)
+        use = exact.get(text) or exact.get(_unnumbered(name) or text)
+        return use or next((use for pattern, use in patterns if pattern.match(text)), None)
+
+    return look_up
+
+
+def _spaced(name: str) -> str:
+    return " ".join(fold(name).split())
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"^[\W\d_]+|[\W\d_]+$", "", _spaced(name))
+
+
+@lru_cache(maxsize=65_536)
+def _read(name: str) -> str | None:
+    if len(name) > LONGEST_NAME:
+        return None
+    terms = read_terms(name)
+    if terms and terms[-1].meaning == "gross" and _SIZE_FIRST.fullmatch(name.strip()):
+        return "gross"
+    uses = {_use(part) for part in _parts(terms)}
+    return next((use for use in _PRECEDENCE if use in uses), None)
+
+
+def _parts(terms: list[Term]) -> list[list[Term]]:
+    """The terms of each use that a name lists. What follows "with", or "of" after a noun, is left out."""
+    parts: list[list[Term]] = [[]]
+    for term in terms:
+        named = [each for each in parts[-1] if each.table != "grammar"]
+        if term.meaning == "with" and named:
+            break
+        if term.meaning == "of" and any(each.table != "implied" for each in named):
+            break
+        if term.meaning == "and":
+            parts.append([])
+        else:
+            parts[-1].append(term)
+    return parts
+
+
+def _use(terms: list[Term]) -> str | None:
+    """The use that words with no conjunction between them name."""
+    nouns = [term for term in terms if term.table == "nouns"]
+    meanings = {term.meaning for term in terms}
+    if "unclear" not in meanings:
+        # Beside a noun, an abbreviation from another language is somebody's code.
+        spoken = frozenset().union(*(noun.languages for noun in nouns))
+        short = [term for term in terms if term.table == "short" and (not nouns or term.languages & spoken)]
+        nouns = [term for term in terms if term in nouns or term in short]
+    use = _head(nouns) if nouns else None
+    if use is None and "unclear" not in meanings:
+        implied = [term.meaning for term in terms if term.table == "implied"]
+        use = _implied(implied)
+    if "communal" in meanings and use in ("hall", "stair", "storage", "other"):
+        return "shared"
+    return use
+
+
+def _head(nouns: list[Term]) -> str:
+    """The use of the noun that the others describe."""
+    languages = frozenset.intersection(*(noun.languages for noun in nouns))
+    uses = [noun.meaning for noun in (nouns[::-1] if languages & _HEAD_LAST else nouns)]
+    if uses[0] in _PLACES:
+        return uses[0]
+    uses = [use for use in uses if use not in _PLACES]
+    if hole := next((use for use in uses if use in ("shaft", "void")), None):
+        return hole
+    return next((use for use in uses if use not in _SERVED), min(uses, key=_PRECEDENCE.index))
+
+
+def _implied(uses: list[str]) -> str | None:
+    """The use of a name with no noun. "Guest Room" is a bedroom; "Attic Room" and "Flat 2 Room" are rooms."""
+    for use in ("living", "bedroom", "room"):
+        if use in uses:
+            return use
+    return min(uses, key=_PRECEDENCE.index, default=None)

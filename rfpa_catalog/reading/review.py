@@ -1,0 +1,62 @@
+"""Why a plan's bedroom count may not be trusted."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rfpa_catalog.plan import Plan, Room
+from rfpa_catalog.reading.names import is_habitable
+
+SMALLEST_BEDROOM = 3.0  # m²: a bed, and room to reach it
+REPEATS = 4  # this many rooms of one name may be a label that was copied and never changed
+
+
+def review_reasons(plan: Plan) -> list[str]:
+    """The doubts of a plan's reading, and what its rooms show. With none, the bedroom count is trusted.
+
+    A room whose type the format fixes, or that the user has corrected, is never a reason.
+    """
+    named = [room for room in plan.rooms if room.typed_by not in ("source", "user")]
+    if not named:
+        return list(plan.doubts)
+    reasons = list(_doubtful_rooms(plan, named))
+    implausible = _implausible_names(plan, [room for room in named if room.typed_by != "unknown"])
+    if implausible:
+        reasons.append(implausible)
+    elif not reasons and _lacks_main_room(plan):
+        reasons.append("no room is named as a living room or a bedroom")
+    return list(dict.fromkeys([*plan.doubts, *reasons]))
+
+
+def _doubtful_rooms(plan: Plan, named: list[Room]) -> Iterator[str]:
+    for room in named:
+        if room.typed_by == "unknown" and room.type == "other" and is_habitable(room):
+            size = f" of {room.area:.1f} m²" if plan.scaled else ""
+            fault = f"is named {room.name!r}, which is not recognised" if room.name.strip() else "has no name"
+            yield f"a room{size} {fault}, and may be a bedroom"
+        elif room.type == "bedroom" and plan.scaled and room.area < SMALLEST_BEDROOM:
+            yield f"{room.name!r} reads as a bedroom, but has only {room.area:.1f} m²"
+
+
+def _implausible_names(plan: Plan, named: list[Room]) -> str | None:
+    """How the names, taken together, look like a program's defaults or copies of one label."""
+    serviced = plan.count("bathroom") + plan.count("kitchen") > 0
+    bare = sum(room.typed_by == "generic" for room in named)
+    if not serviced and (bare >= REPEATS or bare == len(plan.rooms) > 1):
+        return f'{bare} rooms are called only "room", and none is a kitchen or a bathroom'
+    repeats = Counter((room.name.casefold(), room.type) for room in named)
+    for (name, room_type), count in repeats.most_common(1):
+        most = count >= REPEATS and count > len(plan.rooms) / 2
+        # Many a dwelling is mostly bedrooms, or mostly cupboards, if it has the other rooms too.
+        whole = (
+            serviced and plan.count("bedroom") > 0 and room_type in ("bedroom", "storage", "balcony", "hall")
+        )
+        if (most and not whole) or count == len(plan.rooms) > 1:
+            written = next(room.name for room in named if room.name.casefold() == name)
+            return f"{count} of {len(plan.rooms)} rooms are named {written!r}"
+    return None
+
+
+def _lacks_main_room(plan: Plan) -> bool:
+    return not any(room.type in ("living", "bedroom") or room.typed_by == "user" for room in plan.rooms)

@@ -1,0 +1,63 @@
+"""The words that rooms are named with: a TOML file a language, each value a comma-separated list of terms.
+
+| Table | Its terms |
+|---|---|
+| `nouns` | Name a use, whatever words stand beside them. |
+| `short` | Abbreviations and everyday words. They count only where the name's other words are known. |
+| `implied` | As `short`, but any noun outranks them: "Guest" is a bedroom, and "Guest WC" is not. |
+| `grammar` | `and`, `with`, `of`, `communal`, `qualifier`, and `unclear` for words never to be mended. |
+
+Case, accents, spaces and punctuation do not matter, so `bed room` and `W.C.` need no entries of their own.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "ð": "d", "þ": "th"})
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+
+
+class Term(NamedTuple):
+    """What a term means, the table that lists it, and the languages that have it."""
+
+    meaning: str
+    table: str
+    languages: frozenset[str]
+
+
+def fold(text: str) -> str:
+    """Text without its case, accents and character widths."""
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@cache
+def terms() -> dict[str, Term]:
+    """Every term, by its folded letters."""
+    found: dict[str, Term] = {}
+    for key, term in entries():
+        known = found.get(key)
+        found[key] = known._replace(languages=known.languages | term.languages) if known else term
+    return found
+
+
+def entries() -> Iterator[tuple[str, Term]]:
+    """Each entry of each file. A term with an umlaut comes twice: Küche as `kuche` and as `kueche`."""
+    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
+        if not file.name.endswith(".toml"):
+            continue
+        language = frozenset([file.name.removesuffix(".toml")])
+        for table, lists in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            for meaning, listed in lists.items():
+                term = Term(meaning, table, language)
+                letters = re.sub(r"[^\w,]", "", listed)
+                for key in dict.fromkeys(fold(f"{letters},{letters.translate(_SPELT_OUT)}").split(",")):
+                    if key:
+                        yield key, term

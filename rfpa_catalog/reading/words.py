@@ -1,0 +1,144 @@
+"""Cutting a room's name into the vocabulary's terms: phrases, compounds and typing slips."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from rfpa_catalog.reading.vocabulary import Term, fold, terms
+
+UNKNOWN = Term("unclear", "grammar", frozenset())
+LONGEST_PHRASE = 6  # words
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Chinese characters
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W\d_{_UNSPACED}]+|\d+|[/\\+&,;、(\[]")
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
+_INITIALS = re.compile(r"(?<![^\W\d_])([^\W\d_])[/\\&+](?=[^\W\d_](?![^\W\d_]))")  # W/C, С/У, L/D/K
+_NOISE = re.compile(r"(?<=\d)(st|nd|rd|th|e|er|ere|eme)\b|['’`]s\b|・")
+_MARKS = {mark: Term("of" if mark in "([" else "and", "grammar", frozenset()) for mark in "/\\+&,;、(["}
+_COMPOUNDING = frozenset(["de", "nl", "sv", "no", "da", "fi", "is"])
+_LINKING_LETTERS = ("", "s", "n", "e", "en", "es", "er")
+
+
+def read_terms(name: str) -> list[Term]:
+    """The terms of a name in order, with `UNKNOWN` for each word that is none. Numbers are left out."""
+    text = fold(_CAMEL_CASE.sub(" ", unicodedata.normalize("NFKC", name)))
+    text = _NOISE.sub(" ", _INITIALS.sub(r"\1", re.sub(r"\bw/(?!\w\b)", " with ", text)))
+    tokens = _TOKEN.findall(text)
+    if len(tokens) == 1 and tokens[0] in terms():  # only here is one letter a word: K, but not K12
+        return [terms()[tokens[0]]]
+    found = list(_phrases(tokens))
+    if UNKNOWN in found and len(tokens) > 1:
+        mended = _mend("".join(token for token in tokens if not token.isdigit()))
+        if mended:
+            return [mended]
+    return found
+
+
+def _phrases(tokens: list[str]) -> Iterator[Term]:
+    """The longest term that begins at each word."""
+    start = 0
+    while start < len(tokens):
+        for end in range(min(len(tokens), start + LONGEST_PHRASE), start, -1):
+            key = "".join(tokens[start:end])
+            term = terms().get(key)
+            if term and (len(key) > 1 or term.table == "grammar" or _unspaced(key)):
+                yield term
+                break
+        else:
+            numbered = end < len(tokens) and tokens[end].isdigit()
+            yield from _word(tokens[start], numbered=numbered)
+        start = end
+
+
+def _word(word: str, *, numbered: bool) -> list[Term]:
+    """The terms in a word that the vocabulary does not list."""
+    if word in _MARKS:
+        return [_MARKS[word]]
+    if _unspaced(word):
+        return _characters(word)
+    if word.isdigit() or len(word) <= (2 if numbered else 1):  # a room's number: 12, A101, XY-3
+        return []
+    if parts := _compound(word, None):
+        return _head_first(parts)
+    if mended := _mend(word):
+        return [mended]
+    for cut in range(3, len(word) - 4):
+        head = terms().get(word[cut:])
+        if head and head.table == "nouns" and head.languages & _COMPOUNDING and "en" not in head.languages:
+            return [head, UNKNOWN]
+    return [UNKNOWN]
+
+
+def _compound(word: str, languages: frozenset[str] | None) -> list[Term] | None:
+    """The terms of one language that a word is made of: Gäste|bad, Küche|n|schrank."""
+    for cut in range(len(word), 2, -1):
+        term = terms().get(word[:cut])
+        if term is None or term.meaning in ("unclear", "and", "with", "of"):
+            continue
+        shared = term.languages & (languages or _COMPOUNDING | {"en"})
+        if not shared:
+            continue
+        if cut == len(word):
+            return [term]
+        for link in _LINKING_LETTERS if shared & _COMPOUNDING else ("",):
+            if word.startswith(link, cut) and (rest := _compound(word[cut + len(link) :], shared)):
+                return [term, *rest]
+    return None
+
+
+def _head_first(parts: list[Term]) -> list[Term]:
+    """A compound's parts, ordered as its language orders separate words: Flurschrank as Schrank Flur."""
+    return parts if all("en" in part.languages for part in parts) else parts[::-1]
+
+
+def _characters(text: str) -> list[Term]:
+    """The terms in Chinese or Japanese text, which has no spaces. The head comes last, so start there."""
+    found = []
+    while text:
+        start = next((start for start in range(len(text)) if text[start:] in terms()), len(text) - 1)
+        found.append(terms().get(text[start:], UNKNOWN))
+        text = text[:start]
+    return found[::-1]
+
+
+def _mend(word: str) -> Term | None:
+    """The term that a word is one slip away from, if that is beyond doubt. It counts as `short`."""
+    if len(word) < 5 or _unspaced(word):
+        return None
+    near = process.extract(
+        word, _by_initial().get(word[0], []), scorer=OSA.distance, score_cutoff=2, limit=None
+    )
+    slips = [key for key, distance, _ in near if distance == 1 and _is_slip(word, key)]
+    if not slips:
+        return None
+    # With a wrong letter, a word two slips away is a rival too: Badroom may be Bedroom or Bathroom.
+    reach = 2 if all(len(key) == len(word) and sorted(key) != sorted(word) for key in slips) else 1
+    if len({terms()[key].meaning for key, distance, _ in near if distance <= reach}) > 1:
+        return None
+    term = terms()[slips[0]]
+    return term._replace(table="short") if term.table == "nouns" else term
+
+
+def _is_slip(word: str, key: str) -> bool:
+    """Whether one edit is a likely slip. In short words most edits make another word: Diving, Stare."""
+    swapped = sorted(word) == sorted(key)
+    doubled = any(word[i] == word[i - 1] and word[:i] + word[i + 1 :] == key for i in range(1, len(word)))
+    return swapped or doubled or len(word) < len(key) or len(key) >= 7
+
+
+@cache
+def _by_initial() -> dict[str, list[str]]:
+    keys: dict[str, list[str]] = {}
+    for key in terms():
+        keys.setdefault(key[0], []).append(key)
+    return keys
+
+
+def _unspaced(text: str) -> bool:
+    return "\u3040" <= text[0] <= "\u9fff"
