@@ -1,0 +1,226 @@
+"""The way to a Neo4j, be it the private database, a server by address or the caller's own driver."""
+
+import logging
+import os
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from rfpa_catalog import server
+from rfpa_catalog.errors import DatabaseError, UsageError
+from rfpa_catalog.server.folder import USERNAME, CatalogFolder
+from rfpa_catalog.store.address import locate
+
+T = TypeVar("T")
+
+_SECONDS_TO_CONNECT = 5
+_SECONDS_OF_RETRIES = 30
+_RESTARTS = 2  # in one call: a query that kills the server each time must end
+_DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
+_LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired)
+
+# The driver logs what it also raises. With no handler at all, Python would print that on stderr.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Connection:
+    """Runs Cypher, retrying what may pass and raising DatabaseError for the rest. Threads may share one.
+
+    The driver's own error is the `__cause__` of the DatabaseError.
+    """
+
+    def __init__(self, driver: neo4j.Driver, database: str | None = None) -> None:
+        """Use the caller's driver, which `close` leaves open."""
+        self.driver = driver
+        self.database = database
+        self.uri: str | None = None
+        self.folder: Path | None = None  # of a private database
+        self._restarting = threading.Lock()
+        self._closed = False
+
+    @classmethod
+    def open(
+        cls,
+        catalog: str | Path | None = None,
+        *,
+        auth: tuple[str, str] | neo4j.Auth | None = None,
+        database: str | None = None,
+    ) -> Self:
+        """Connect to an address, or to the private database in a folder, which is started if need be.
+
+        The defaults are RFPA_CATALOG and, for an address, NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE.
+        """
+        place = locate(catalog)
+        if isinstance(place, Path):
+            folder = CatalogFolder(place)
+            uri = folder.likely_uri() or str(server.start(place, keep=False).uri)
+            connection = cls(_driver(uri, (USERNAME, folder.password())), "neo4j")
+            connection.uri, connection.folder = uri, place
+        else:
+            if auth is None and (password := os.environ.get("NEO4J_PASSWORD")):
+                auth = (os.environ.get("NEO4J_USERNAME") or USERNAME, password)
+            connection = cls(_driver(place, auth), database or os.environ.get("NEO4J_DATABASE") or None)
+            connection.uri = place
+        try:
+            connection._verify()
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def read(self, cypher: str, /, **params: Any) -> list[neo4j.Record]:
+        """The rows of one query, run in a read transaction."""
+        return self.reading(lambda transaction: list(transaction.run(cypher, params)))
+
+    def reading(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
+        """Run `work` in one read transaction. It may be run more than once."""
+        return self._retrying(lambda session: session.execute_read(work))
+
+    def write(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
+        """Run `work` in one write transaction. It may be run more than once, and is committed once."""
+        return self._retrying(lambda session: session.execute_write(work))
+
+    def run(self, cypher: str, /, **params: Any) -> list[neo4j.Record]:
+        """Run a statement that commits by itself, as schema changes do. It must be safe to repeat."""
+        return self._retrying(lambda session: list(session.run(cypher, params)))
+
+    @contextmanager
+    def session(self) -> Iterator[neo4j.Session]:
+        """A session for what must not be tried twice."""
+        try:
+            with self._session(self.driver) as session:
+                yield session
+        except _DRIVER_ERRORS as error:
+            raise self._explain(error) from error
+
+    def close(self) -> None:
+        """Let go of the server. A private database stays up for the next command."""
+        self._closed = True
+        if self.uri:
+            self.driver.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _session(self, driver: neo4j.Driver) -> neo4j.Session:
+        if self._closed:
+            raise UsageError("This catalog has been closed. Open it again.")
+        return driver.session(
+            database=self.database,
+            # On a cluster, bookmarks make reads follow writes. A private database needs none, and after a
+            # restore would wait for a transaction that it has never seen.
+            bookmark_manager=None if self.folder else driver.execute_query_bookmark_manager,
+            max_transaction_retry_time=-1,  # the driver would go on trying a dead server
+        )
+
+    def _retrying(self, attempt: Callable[[neo4j.Session], T]) -> T:
+        """Retry a deadlock or a change of leader, but not a server that is down and is not ours to start."""
+        deadline, pause, restarts = None, 0.05, 0
+        while True:
+            driver = self.driver
+            try:
+                with self._session(driver) as session:
+                    return attempt(session)
+            except _DRIVER_ERRORS as error:
+                deadline = deadline or time.monotonic() + _SECONDS_OF_RETRIES
+                if not (_may_pass(error) or driver is not self.driver) or time.monotonic() > deadline:
+                    raise self._explain(error) from error
+                if isinstance(error, _LOST) and self._verify():
+                    deadline, restarts = None, restarts + 1
+                    if restarts > _RESTARTS:
+                        raise self._explain(error) from error
+            time.sleep(pause * random.uniform(0.5, 1.5))
+            pause = min(2 * pause, 2)
+
+    def _verify(self) -> bool:
+        """Make sure that the server answers. Returns whether a private database had to be found again."""
+        try:
+            if self.folder:
+                with self._restarting:
+                    with suppress(*_DRIVER_ERRORS):
+                        self.driver.verify_connectivity()
+                        return False
+                    self._restart(self.folder)
+            self.driver.verify_connectivity()
+        except (*_DRIVER_ERRORS, ValueError) as error:
+            raise self._explain(error) from error
+        return self.folder is not None
+
+    def _restart(self, folder: Path) -> None:
+        if not CatalogFolder(folder).is_catalog():
+            raise DatabaseError(
+                f"The catalog in {folder} has been moved or deleted. Open it where it is now."
+            )
+        status = server.start(folder, keep=False)
+        if status.uri and status.uri != self.uri:
+            old, self.driver = self.driver, _driver(status.uri, (USERNAME, str(status.password)))
+            self.uri = status.uri
+            old.close()
+
+    def _explain(self, error: Exception) -> DatabaseError:
+        where = f"The database in {self.folder}" if self.folder else f"Neo4j at {self.uri or 'its address'}"
+        code = _code(error)
+        if isinstance(error, exceptions.AuthError) or code.endswith(("RateLimit", "CredentialsExpired")):
+            advice = "Set NEO4J_USERNAME and NEO4J_PASSWORD."
+            if self.folder:
+                advice = (
+                    f"If you changed it, write the new one in {CatalogFolder(self.folder).password_file}."
+                )
+            return DatabaseError(f"{where} refused the user name or password ({_said(error)}). {advice}")
+        if code.endswith("DatabaseNotFound"):
+            return DatabaseError(f"{where} has no database {self.database!r}. Check NEO4J_DATABASE.")
+        if "Memory" in code:
+            advice = "Raise RFPA_HEAP and run `rfpa db stop`" if self.folder else "Give it a larger heap"
+            return DatabaseError(f"{where} ran out of memory ({_said(error)}). {advice}, or ask for less.")
+        if isinstance(error, exceptions.IncompleteCommit):
+            return DatabaseError(
+                f"{where} went away while storing a change, which is there whole or not at all. Run it again."
+            )
+        if isinstance(error, (*_LOST, exceptions.ConnectionPoolError, ValueError)):
+            advice = "Check that it is running, and the host, the port and the scheme (+s is for TLS)."
+            if self.folder:
+                advice = f"Try again; its logs are in {CatalogFolder(self.folder).home}."
+            return DatabaseError(f"{where} cannot be reached ({_said(error).splitlines()[0]}). {advice}")
+        if isinstance(error, exceptions.DatabaseError | exceptions.DatabaseUnavailable):
+            advice = "Check that its disk has room, then " + (
+                "run `rfpa db stop`" if self.folder else "restart it"
+            )
+            return DatabaseError(f"{where} failed ({_said(error)}). {advice} and try again.")
+        return DatabaseError(f"{where} answered: {_said(error)}")
+
+
+def _driver(uri: str, auth: tuple[str, str] | neo4j.Auth | None) -> neo4j.Driver:
+    try:
+        return neo4j.GraphDatabase.driver(
+            uri,
+            auth=auth,
+            connection_timeout=_SECONDS_TO_CONNECT,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+    except (exceptions.ConfigurationError, ValueError) as error:
+        raise UsageError(f"Cannot use the address {uri}: {error}") from error
+
+
+def _may_pass(error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
+    """Neo4j calls running out of memory transient, but the same query would run out again."""
+    return error.is_retryable() and "Memory" not in _code(error)
+
+
+def _code(error: Exception) -> str:
+    return (error.code or "") if isinstance(error, exceptions.Neo4jError) else ""
+
+
+def _said(error: Exception) -> str:
+    message = error.message if isinstance(error, exceptions.Neo4jError) else str(error)
+    return (message or type(error).__name__).rstrip(".:")
