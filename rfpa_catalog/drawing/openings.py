@@ -1,0 +1,201 @@
+"""Doors, windows, the entrance and wall-less openings, cut through the walls.
+
+A plan does not record which way a door swings. It is drawn as an architect would assume: from the more public
+room into the more private, hinged beside the nearer wall, and clear of other doors where it can be.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from rfpa_catalog.drawing import svg
+from rfpa_catalog.drawing.palette import GLASS, GREY, INK, PAPER
+from rfpa_catalog.drawing.sheet import Sheet
+from rfpa_catalog.drawing.svg import Shapes
+from rfpa_catalog.drawing.walls import Walls
+from rfpa_catalog.plan import OpeningKind, Plan, Point, Room
+
+Box = tuple[float, float, float, float]
+
+TWO_LEAVES = 125.0  # cm; a wider door is double
+SLIDING = 185.0  # and one wider still slides
+CUPBOARD = 2.2  # m²; the door of a smaller room opens outward
+PRIVACY = {"balcony": 0, "stair": 1, "hall": 2, "living": 3, "dining": 4, "kitchen": 5}
+
+
+class Face(NamedTuple):
+    """Where a room meets an opening: its offset from the opening's line, and the side (±1) that it lies on."""
+
+    room: int
+    offset: float
+    side: int
+
+
+class Cut(NamedTuple):
+    """An opening on the sheet. Its faces are those of indoor rooms first."""
+
+    kind: OpeningKind
+    start: Point
+    along: Point
+    width: float
+    faces: list[Face]
+
+    def at(self, distance: float, offset: float) -> Point:
+        """The point at a distance along the opening and an offset across it."""
+        (x, y), (dx, dy) = self.start, self.along
+        return x + dx * distance - dy * offset, y + dy * distance + dx * offset
+
+    def band(self, near: float, far: float, start: float = 0, end: float = 1) -> str:
+        """Path data for the rectangle between two offsets, over a share of the width."""
+        start, end = start * self.width, end * self.width
+        return svg.loop([self.at(start, near), self.at(end, near), self.at(end, far), self.at(start, far)])
+
+
+class Leaf(NamedTuple):
+    """A door leaf: its hinge, and its free edge when shut and when open."""
+
+    hinge: Point
+    shut: Point
+    open: Point
+
+    @property
+    def box(self) -> Box:
+        """The bounds of its swing."""
+        xs, ys = zip(*self, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    @property
+    def swing(self) -> str:
+        """Path data for its arc."""
+        (x, y), (x0, y0), (x1, y1) = self
+        radius, clockwise = round(math.dist(self.hinge, self.shut)), (x0 - x) * (y1 - y) > (y0 - y) * (x1 - x)
+        return f"{svg.line([self.shut])}A{radius} {radius} 0 0 {clockwise:d} {x1:.0f} {y1:.0f}"
+
+
+def draw_openings(
+    plan: Plan, sheet: Sheet, shapes: Shapes, fills: Sequence[str], walls: Walls
+) -> tuple[str, dict[int, list[Box]]]:
+    """The openings, and for each room the door swings that its label should keep clear of."""
+    floors: dict[str, str] = defaultdict(str)
+    swings: dict[int, list[Box]] = defaultdict(list)
+    frames = panes = leaves = arcs = arrows = ""
+    for cut in _cuts(plan, sheet, shapes, walls):
+        face, other = cut.faces[0], cut.faces[-1]
+        inner = face.offset + face.side * walls.inward
+        outer = other.offset + other.side * walls.inward
+        if other is face or plan.rooms[other.room].type == "balcony":
+            outer = face.offset - face.side * walls.outward
+        middle = (inner + outer) / 2
+        if cut.kind == "window":
+            frames += cut.band(inner, outer)
+            panes += svg.line([cut.at(0, middle), cut.at(cut.width, middle)])
+            continue
+        beyond = PAPER if other is face else fills[other.room]
+        floors[beyond] += cut.band(outer - 2 * face.side, middle + face.side)
+        floors[fills[face.room]] += cut.band(inner + 2 * face.side, outer if other is face else middle)
+        if cut.kind == "entrance":
+            tip, tail = outer - 12 * face.side, outer - 46 * face.side
+            half = cut.width / 2
+            arrows += svg.loop([cut.at(half, tip), cut.at(half - 19, tail), cut.at(half + 19, tail)])
+        if cut.kind == "opening":
+            continue
+        if cut.width > SLIDING:
+            frames += cut.band(middle - 5, middle, 0, 0.55) + cut.band(middle, middle + 5, 0.45, 1)
+            continue
+        room, hung = _hang(cut, plan.rooms, shapes, walls, swings)
+        for leaf in hung:
+            leaves += svg.line([leaf.hinge, leaf.open])
+            arcs += leaf.swing
+            swings[room].append(leaf.box)
+    pen = sheet.pen
+    gaps = "".join(svg.filled(data, colour) for colour, data in floors.items())
+    glazing = svg.stroked(frames, INK, 0.6 * pen, fill=GLASS) + svg.stroked(panes, INK, 0.9 * pen)
+    doors = svg.stroked(arcs, GREY, 0.55 * pen) + svg.stroked(leaves, INK, 1.4 * pen)
+    layers = {"gaps": gaps, "windows": glazing, "doors": doors, "entrance": svg.filled(arrows, INK)}
+    return "".join(svg.group(name, body) for name, body in layers.items()), swings
+
+
+def _cuts(plan: Plan, sheet: Sheet, shapes: Shapes, walls: Walls) -> list[Cut]:
+    """Each opening, set against the faces of its rooms, wherever in the wall the source drew it."""
+    openings = [opening for opening in plan.openings if opening.rooms]
+    ends = sheet.points(
+        [end for opening in openings for end in (opening.start, opening.end)],
+        [plan.rooms[opening.rooms[0]].storey for opening in openings for _ in range(2)],
+    )
+    pairs = zip(openings, ends.reshape(-1, 2, 2).tolist(), strict=True)
+    stretches = [(opening.kind, opening.rooms, start, end) for opening, (start, end) in pairs]
+    cuts, meetings = [], []
+    for kind, rooms, (x0, y0), (x1, y1) in (*stretches, *_open_stretches(plan, shapes, walls)):
+        width = math.hypot(x1 - x0, y1 - y0)
+        in_order = sorted(rooms, key=lambda room: plan.rooms[room].type == "balcony")
+        if width >= 1 and plan.rooms[in_order[0]].type != "balcony":
+            cuts.append(Cut(kind, (x0, y0), ((x1 - x0) / width, (y1 - y0) / width), width, []))
+            meetings += [(cuts[-1], room) for room in in_order]
+    if not meetings:
+        return []
+    met = shapes[[room for _, room in meetings]]
+    middles = np.array([cut.at(cut.width / 2, 0) for cut, _ in meetings])
+    normals = np.array([(-cut.along[1], cut.along[0]) for cut, _ in meetings])
+    nearest = shapely.get_coordinates(shapely.shortest_line(shapely.boundary(met), shapely.points(middles)))[
+        ::2
+    ]
+    offsets = ((nearest - middles) * normals).sum(axis=1).tolist()
+    inside = shapely.contains_xy(met, nearest + 3 * normals).tolist()
+    for (cut, room), offset, ahead in zip(meetings, offsets, inside, strict=True):
+        cut.faces.append(Face(room, offset, 1 if ahead else -1))
+    return cuts
+
+
+def _open_stretches(
+    plan: Plan, shapes: Shapes, walls: Walls
+) -> Iterator[tuple[OpeningKind, tuple[int, ...], Point, Point]]:
+    """An opening along the whole contact of each pair of rooms that is open but has no opening drawn."""
+    drawn = {frozenset(opening.rooms) for opening in plan.openings if opening.kind == "opening"}
+    for a, b, kind, _ in plan.links:
+        if kind != "open" or frozenset((a, b)) in drawn:
+            continue
+        reach = shapes[a].distance(shapes[b]) + 2
+        contact = shapes[a].boundary.intersection(shapes[b].buffer(reach, join_style="mitre"))
+        for part in shapely.get_parts(shapely.line_merge(contact).simplify(1)):
+            points = shapely.get_coordinates(part)
+            for index, step in enumerate(np.diff(points, axis=0)):
+                length = math.hypot(*step)
+                if length > 2 * walls.inward + 5:
+                    trim = step / length * walls.inward  # spare the walls at the contact's two ends
+                    start = points[index] + trim * (1 if index == 0 or length < 20 else -1)
+                    end = points[index + 1] - trim * (1 if index == len(points) - 2 else -1)
+                    yield "opening", (a, b), tuple(start), tuple(end)
+
+
+def _hang(
+    cut: Cut, rooms: Sequence[Room], shapes: Shapes, walls: Walls, swings: dict[int, list[Box]]
+) -> tuple[int, list[Leaf]]:
+    """The room that a door opens into, and its leaves."""
+    choices = []
+    indoors = [face for face in cut.faces if rooms[face.room].type != "balcony"]
+    for face in sorted(indoors, key=lambda face: -_privacy(rooms[face.room])):
+        offset = face.offset + face.side * walls.inward
+        reach = cut.width / 2 if cut.width > TWO_LEAVES else cut.width
+        leaves = [
+            Leaf(cut.at(hinge, offset), cut.at(shut, offset), cut.at(hinge, offset + face.side * reach))
+            for hinge, shut in ((0, reach), (cut.width, cut.width - reach))
+        ]
+        if cut.width <= TWO_LEAVES:
+            corners = shapely.get_coordinates(shapes[face.room]).tolist()
+            leaves = [min(leaves, key=lambda leaf: min(math.dist(leaf.hinge, each) for each in corners))]
+        if not any(_overlap(leaf.box, box) for leaf in leaves for box in swings[face.room]):
+            return face.room, leaves
+        choices.append((face.room, leaves))
+    return choices[0]
+
+
+def _privacy(room: Room) -> float:
+    return 1.5 if room.area < CUPBOARD else PRIVACY.get(room.type, 6) + 1 / (1 + room.area)
+
+
+def _overlap(a: Box, b: Box) -> bool:
+    return min(a[2], b[2]) - max(a[0], b[0]) > 20 and min(a[3], b[3]) - max(a[1], b[1]) > 20

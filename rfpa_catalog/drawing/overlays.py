@@ -1,0 +1,61 @@
+"""The RFP-A steps drawn over a plan: the room graph, and the quadrants round the living room."""
+
+import math
+from collections.abc import Sequence
+
+import shapely
+
+from rfpa_catalog.drawing import svg
+from rfpa_catalog.drawing.labels import Label
+from rfpa_catalog.drawing.palette import DOOR_LINK, INK, PAPER, QUADRANT, WALL_LINK
+from rfpa_catalog.drawing.sheet import Sheet
+from rfpa_catalog.drawing.svg import Shapes
+from rfpa_catalog.metrics.location import origin, quadrants
+from rfpa_catalog.plan import Plan, Point
+
+BADGE = 8.5  # pens
+# Where north is unknown, a quadrant is only a direction on the page.
+ON_THE_PAGE = {"N": "↑", "E": "→", "S": "↓", "W": "←", "C": "C"}
+
+
+def nodes(shapes: Shapes, labels: Sequence[Label], pen: float) -> list[Point]:
+    """Where each room's node stands: in the room, beside its label."""
+    points = []
+    for shape, label in zip(shapes, labels, strict=True):
+        (left, top, right, bottom), x, y = label.box, label.x, label.y
+        step = BADGE * pen if label.size else 0
+        places = [(x, top - step), (x, bottom + step), (left - step, y), (right + step, y)]
+        inside = (place for place in places if shapely.contains_xy(shape, *place))
+        points.append(next(inside, places[0]))
+    return points
+
+
+def draw_graph(plan: Plan, points: Sequence[Point], pen: float) -> str:
+    """DOOR links as solid red lines, WALL links as dashed blue ones, and a dot for each room."""
+    data = {1: "", 2: ""}
+    for link in plan.links:
+        data[link.weight] += svg.line([points[link.a], points[link.b]])
+    walls = svg.stroked(data[1], WALL_LINK, 1.3 * pen, svg.dashed(5 * pen, 4 * pen))
+    dot = f'fill="{PAPER}" stroke="{INK}" stroke-width="{1.5 * pen:.1f}"'
+    dots = "".join(svg.circle(point, 4.5 * pen, dot) for point in points)
+    return svg.group("graph", walls + svg.stroked(data[2], DOOR_LINK, 2.2 * pen) + dots)
+
+
+def draw_quadrants(plan: Plan, sheet: Sheet, points: Sequence[Point]) -> str:
+    """The diagonals that part the quadrants, on every storey, and each room's quadrant as a badge."""
+    pen, centre, diagonals = sheet.pen, origin(plan), ""
+    for storey, (left, top, right, bottom) in sheet.panels.items():
+        x, y = sheet.points([centre], [storey])[0].tolist()
+        for turn in range(45, 360, 90):
+            dx, dy = sheet.heading(plan.north + turn)
+            reach = min(
+                ((right if dx > 0 else left) - x) / dx if abs(dx) > 1e-9 else math.inf,
+                ((bottom if dy > 0 else top) - y) / dy if abs(dy) > 1e-9 else math.inf,
+            )
+            diagonals += svg.line([(x, y), (x + 0.96 * reach * dx, y + 0.96 * reach * dy)])
+    badges = ""
+    for point, quadrant in zip(points, quadrants(plan), strict=True):
+        letter = ON_THE_PAGE[quadrant] if plan.north_source == "unknown" else quadrant
+        badges += svg.circle(point, BADGE * pen, f'fill="{QUADRANT}"') + svg.text(letter, *point, 11 * pen)
+    lines = svg.stroked(diagonals, QUADRANT, 1.1 * pen, svg.dashed(9 * pen, 4 * pen))
+    return svg.group("quadrants", lines + badges, f'fill="{PAPER}" font-weight="600"')

@@ -1,0 +1,121 @@
+"""The sheet: where a plan's metres fall on the page.
+
+A sheet counts centimetres from its top left corner, with y down, so a plan on a national grid is written in
+numbers as short as any other. Each storey has a panel of its own.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from rfpa_catalog.drawing import svg
+from rfpa_catalog.drawing.svg import Shapes
+from rfpa_catalog.plan import Plan, Point
+
+METRE = 100.0
+BORDER = 95.0  # round each panel, for the outer wall and the entrance's arrow
+FOOT = 46  # pens, under the panels, for the scale bar and the north arrow
+CAPTION = 22  # pens, under each panel where there are several
+PANELS_IN_A_ROW = 3
+
+Points = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A page, and the transform onto it.
+
+    Attributes:
+        up: The bearing in the plan that points up the page.
+        panels: For each storey, the left, top, right and bottom of its panel.
+        shifts: For each storey, what is added to turned coordinates to bring them into its panel.
+        pen: The centimetres in one pixel at the drawing's natural size. Lines and lettering are sized by it.
+    """
+
+    up: float
+    panels: dict[int, tuple[float, float, float, float]]
+    shifts: dict[int, Point]
+    width: float
+    height: float
+    pen: float
+
+    @classmethod
+    def around(cls, shapes: Shapes, storeys: Sequence[int], *, north: float = 0, pixels: int = 560) -> Sheet:
+        """A sheet that holds these shapes, with their main walls square to it and north as near up as may be.
+
+        Args:
+            storeys: Those that get a panel.
+            pixels: The size that a panel is lettered for; a smaller one gets heavier lines and letters.
+        """
+        up = north + _skew(shapes, north)
+        points = shapely.get_coordinates(shapes) @ _turn(up) if len(shapes) else np.zeros((1, 2))
+        left, top = (points.min(axis=0) - BORDER).tolist()
+        wide, high = (np.ptp(points, axis=0) + 2 * BORDER).tolist()
+        columns = min(len(storeys), PANELS_IN_A_ROW) or 1
+        pen = max(wide * math.sqrt(columns), high, 900) / pixels
+        width = max(wide * columns, 260 * pen)
+        step = high + (CAPTION * pen if len(storeys) > 1 else 0)
+        panels, shifts = {}, {}
+        for index, storey in enumerate(storeys):
+            row, column = divmod(index, columns)
+            x, y = (width - wide * columns) / 2 + column * wide, row * step
+            panels[storey], shifts[storey] = (x, y, x + wide, y + high), (x - left, y - top)
+        return cls(up, panels, shifts, width, math.ceil(len(storeys) / columns) * step + FOOT * pen, pen)
+
+    @classmethod
+    def of(cls, plan: Plan, *, pixels: int = 560) -> Sheet:
+        """The sheet for one plan."""
+        return cls.around(polygons(plan), plan.storeys, north=plan.north, pixels=pixels)
+
+    def points(self, points: Sequence[Point] | Points, storeys: Sequence[int]) -> Points:
+        """Where points fall, each on its storey."""
+        shifts = np.reshape([self.shifts[storey] for storey in storeys], (-1, 2))
+        return np.asarray(np.reshape(points, (-1, 2)) @ _turn(self.up) + shifts, dtype=np.float64)
+
+    def shapes(self, shapes: Shapes, storeys: Sequence[int]) -> Shapes:
+        """Where shapes fall, each on its storey."""
+        each = np.repeat(storeys, shapely.get_num_coordinates(shapes)).tolist()
+        return np.asarray(shapely.transform(shapes, lambda points: self.points(points, each)))
+
+    def rooms(self, plan: Plan) -> Shapes:
+        """Where a plan's rooms fall."""
+        return self.shapes(polygons(plan), [room.storey for room in plan.rooms])
+
+    def heading(self, bearing: float) -> Point:
+        """The unit vector on the page for a bearing in the plan."""
+        angle = math.radians(bearing - self.up)
+        return math.sin(angle), -math.cos(angle)
+
+    def document(self, body: str, title: str) -> str:
+        """The finished SVG."""
+        return svg.document(body, title=title, width=self.width, height=self.height, pen=self.pen)
+
+
+def polygons(plan: Plan) -> Shapes:
+    """A plan's rooms as an array."""
+    return np.array([room.polygon for room in plan.rooms], dtype=object)
+
+
+def _turn(up: float) -> Points:
+    sin, cos = math.sin(math.radians(up)), math.cos(math.radians(up))
+    return METRE * np.array([[cos, -sin], [-sin, -cos]])
+
+
+def _skew(shapes: Shapes, north: float) -> float:
+    """The least angle from north to the direction of the main walls, to within the drafting's accuracy."""
+    points, owners = shapely.get_coordinates(shapes, return_index=True)
+    dx, dy = np.diff(points, axis=0)[owners[1:] == owners[:-1]].T
+    angles, lengths = np.degrees(np.arctan2(dx, dy)) - north, np.hypot(dx, dy)
+    if not lengths.any():
+        return 0.0
+    commonest = np.bincount(np.rint(angles).astype(int) % 90, lengths).argmax()
+    errors = (angles - commonest + 45) % 90 - 45
+    near = np.abs(errors) <= 0.51
+    skew = commonest + (errors[near] @ lengths[near]) / lengths[near].sum()
+    return float((round(skew, 6) + 45) % 90 - 45)

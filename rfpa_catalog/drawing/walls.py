@@ -1,0 +1,51 @@
+"""Solid walls, derived from the rooms.
+
+A plan stores no walls. A broad dark stroke round every room, with the floors painted over it, leaves exactly
+the walls between rooms that are net of them, and an outer wall. Rooms drawn to centre lines leave nothing
+between them, so they get a partition on top.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import shapely
+
+from rfpa_catalog.drawing import svg
+from rfpa_catalog.drawing.palette import INK
+from rfpa_catalog.drawing.svg import Shapes
+from rfpa_catalog.plan import Plan
+
+TOUCHING = 4.0  # cm; rooms nearer than this have no wall drawn between them
+PARTITION = 10.0
+OUTER_ON_CENTRE_LINES = 20.0
+OUTER = 30.5  # two of these close the thickest wall that links rooms
+THICKEST_OUTER = 45.0
+
+
+class Walls(NamedTuple):
+    """How far, in centimetres, the walls reach outward and inward from a room's outline."""
+
+    outward: float
+    inward: float
+
+    @classmethod
+    def of(cls, plan: Plan, shapes: Shapes) -> "Walls":
+        """The walls that suit the gaps between a plan's rooms."""
+        links = [link for link in plan.links if link.kind in ("wall", "door")]
+        gaps = shapely.distance(shapes[[link.a for link in links]], shapes[[link.b for link in links]])
+        if links and gaps.max() < TOUCHING:
+            return cls(OUTER_ON_CENTRE_LINES, PARTITION / 2)
+        outdoors = [room.type == "balcony" for room in plan.rooms]
+        facades = [gap for link, gap in zip(links, gaps, strict=True) if outdoors[link.a] != outdoors[link.b]]
+        outward = min(max([OUTER, *facades]), THICKEST_OUTER)
+        return cls(float(outward), PARTITION / 2 if (gaps < TOUCHING).any() else 0.0)
+
+    def under(self, outlines: Sequence[str]) -> str:
+        """The mass that indoor floors are painted over."""
+        return svg.group(
+            "walls", svg.stroked("".join(outlines), INK, 2 * self.outward, 'stroke-miterlimit="2.5"')
+        )
+
+    def over(self, outlines: Sequence[str]) -> str:
+        """The partitions, where rooms are drawn to centre lines."""
+        return svg.group("walls", svg.stroked("".join(outlines), INK, 2 * self.inward)) if self.inward else ""
