@@ -1,0 +1,119 @@
+"""The JSON on which HouseGAN++ and HouseDiffusion train: RPLAN's rooms and doors as chains of edges."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_catalog.layout import Gap, Layout, Space
+from rfpa_catalog.plan import Point
+from rfpa_loaders.rplan import ORIGINS, PIXEL, SIDE
+
+if TYPE_CHECKING:
+    from shapely import Polygon
+
+    from rfpa_catalog.reading.profile import Profile
+
+ORDER = 5
+TYPES = {
+    1: ("Living room", "living"),
+    2: ("Kitchen", "kitchen"),
+    3: ("Bedroom", "bedroom"),
+    4: ("Bathroom", "bathroom"),
+    5: ("Balcony", "balcony"),
+    6: ("Entrance hall", "hall"),
+    7: ("Dining room", "dining"),
+    8: ("Study", "study"),
+    10: ("Storage", "storage"),
+}
+_FRONT_DOOR, _DOOR = 15, 17
+_KEYS = ("room_type", "edges", "ed_rm")
+
+_Edge = tuple[Point, Point]
+
+
+def recognizes(path: Path, head: bytes) -> bool:
+    """Whether it is a JSON object with this format's keys."""
+    text = head.replace(b"\0", b"")  # UTF-16, as Windows' shells save it
+    keys = sum(f'"{key}"'.encode() in text for key in (*_KEYS, "boxes"))
+    return keys >= 2 and text.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"{")
+
+
+def read(path: Path, profile: Profile) -> list[Layout]:
+    """The one flat in the file."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"its JSON is cut off or damaged ({error}); copy it again") from error
+    if missing := [key for key in _KEYS if not isinstance(record, dict) or key not in record]:
+        raise OtherFormatError(f"it lacks {' and '.join(missing)}, which HouseGAN++ JSON has")
+
+    # Each edge carries its owner's type. `room_type` falls out of step where two doors share one owner.
+    edges: dict[tuple[int, int], list[_Edge]] = defaultdict(list)
+    try:
+        for (x0, y0, x1, y1, code, *_), (owner, *_) in zip(record["edges"], record["ed_rm"], strict=True):
+            edges[int(owner), int(code)].append(((float(x0), float(y0)), (float(x1), float(y1))))
+        listed = sum(int(code) not in (_FRONT_DOOR, _DOOR) for code in record["room_type"])
+    except (TypeError, ValueError, OverflowError) as error:
+        raise UnreadableError(
+            "each of `edges` must be [x0, y0, x1, y1, type, other], with its owner in `ed_rm`; convert it again"
+        ) from error
+
+    spaces, gaps = [], []
+    for (owner, code), own in sorted(edges.items()):
+        if code in (_FRONT_DOOR, _DOOR):
+            gaps += [Gap("door" if code == _DOOR else "entrance", _outline(ring)) for ring in _rings(own)]
+        else:
+            name, room_type = TYPES.get(code, (f"Type {code}", None))
+            spaces.append(Space(name, _room(own), room_type, source_id=str(owner)))
+    if len(spaces) < listed:
+        raise UnreadableError(f"it lists {listed} rooms but has the edges of {len(spaces)}; convert it again")
+    return [Layout(spaces, gaps, origins=dict(ORIGINS))]
+
+
+def _rings(edges: list[_Edge]) -> Iterator[list[Point]]:
+    """Chain edges end to end, whichever way each runs."""
+    onward = defaultdict(list)
+    for start, end in reversed(edges):
+        onward[start].append(end)
+        onward[end].append(start)
+    for start, _ in edges:
+        ring = [start]
+        while onward[ring[-1]] and (len(ring) == 1 or ring[-1] != start):
+            ring.append(onward[ring[-1]].pop())
+            onward[ring[-1]].remove(ring[-2])
+        if len(ring) > 1:
+            yield ring
+
+
+def _room(edges: list[_Edge]) -> Polygon:
+    """A ring inside a room's largest is a hole."""
+    shell, *others = sorted((_outline(ring) for ring in _rings(edges)), key=lambda ring: -ring.area)
+    for other in others if shell.is_valid else ():
+        shell = (
+            shell - other.buffer(-PIXEL, join_style="mitre")
+            if shell.contains(other)
+            else shell | other.buffer(0)
+        )
+    return shell
+
+
+def _outline(ring: list[Point]) -> Polygon:
+    """The whole pixels, in metres, through whose centres a ring runs. One that crosses itself is left so."""
+    from math import isfinite
+
+    from shapely import LineString, Polygon, make_valid
+
+    points = [((x + 0.5) * PIXEL, (SIDE - y - 0.5) * PIXEL) for x, y in ring]
+    if not all(isfinite(x + y) for x, y in points):
+        raise UnreadableError("an edge has a coordinate that is not a number; convert it again")
+    shape = Polygon(points) if len(points) > 3 else LineString(points)
+    if not shape.is_valid:
+        drawn, shape = shape, make_valid(shape)
+        if shape.area > 1.04 * drawn.area:
+            return drawn
+    return shape.buffer(PIXEL / 2, cap_style="square", join_style="mitre")

@@ -1,0 +1,99 @@
+"""From a picture of labels to polygons that cover whole pixels."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numba import njit
+from numpy.typing import NDArray
+
+from rfpa_catalog.geometry.edges import Floats, Ints, Shapes
+
+Labels = NDArray[np.int32]
+
+
+def regions(labels: NDArray[Any], *, pixel: float) -> list[tuple[int, shapely.Polygon]]:
+    """The label and valid polygon of each patch of pixels that share a label and join along their sides.
+
+    Args:
+        labels: Rows of integers, top row first. 0 is background.
+        pixel: A pixel's side in metres. The picture's lower left corner is the origin, and y is up.
+    """
+    height, width = labels.shape
+    xs, ys = np.arange(width + 1.0) * pixel, np.arange(height, -1.0, -1) * pixel
+    return grid_regions(np.ascontiguousarray(labels, np.int32), xs, ys)
+
+
+def grid_regions(labels: Labels, xs: Floats, ys: Floats) -> list[tuple[int, shapely.Polygon]]:
+    """As `regions`, for cells of any size: column `i` lies between `xs[i]` and `xs[i + 1]`, and rows likewise."""
+    points, owners, rings, plain = _trace(labels, xs, ys)
+    if not len(rings):
+        return []
+    polygons = shapely.polygons(shapely.linearrings(points, indices=owners))
+    if not plain:
+        polygons, rings = _cut_holes(polygons, rings, xs, ys)
+    return list(zip(rings[:, 0].tolist(), polygons.tolist(), strict=True))
+
+
+def _cut_holes(polygons: Shapes, rings: Ints, xs: Floats, ys: Floats) -> tuple[Shapes, Ints]:
+    """Give each hole to the smallest shell round it, and part the rings that touch themselves at a corner."""
+    polygons = shapely.make_valid(polygons, method="structure")
+    is_shell = rings[:, 3] == 1
+    shells, shell_rings = polygons[is_shell], rings[is_shell]
+    tree, holes = shapely.STRtree(shells), {}  # type: ignore[var-annotated]
+    for hole, (label, row, column, _) in zip(polygons[~is_shell], rings[~is_shell], strict=True):
+        cell = shapely.Point(xs[column : column + 2].mean(), ys[row : row + 2].mean())
+        around = [i for i in tree.query(cell, predicate="within") if shell_rings[i, 0] == label]
+        holes.setdefault(min(around, key=lambda i: shells[i].area), []).append(hole)
+    for shell, cut in holes.items():
+        shells[shell] = shells[shell] - shapely.union_all(cut)
+    return shells, shell_rings
+
+
+@njit(cache=True, nogil=True)
+def _trace(labels: Labels, xs: Floats, ys: Floats) -> tuple[Floats, Ints, Ints, bool]:
+    """Walk round every patch and hole, with the patch on the right hand.
+
+    Returns:
+        The corners; the ring of each; a row (label, row, column, is a shell) a ring, naming a cell of its
+        patch; and whether there is no hole and no ring that may touch itself.
+    """
+    height, width = labels.shape
+    walked = np.zeros((height, width), np.bool_)  # along the top of a cell
+    corners = [(0, 0, 0) for _ in range(0)]
+    starts = [(np.int64(0), 0, 0, 0) for _ in range(0)]
+    plain = True
+    for row in range(height):
+        for column in range(width):
+            label = labels[row, column]
+            if label == 0 or walked[row, column] or (row and labels[row - 1, column] == label):
+                continue
+            x, y, dx, dy, turns = column, row, 1, 0, 0
+            while True:
+                if dx == 1:
+                    walked[y, x] = True
+                x, y = x + dx, y + dy
+                right = _holds(labels, x + (dx - dy - 1) // 2, y + (dy + dx - 1) // 2, label)
+                left = _holds(labels, x + (dx + dy - 1) // 2, y + (dy - dx - 1) // 2, label)
+                if left or not right:
+                    corners.append((x, y, len(starts)))
+                    plain = plain and (right or not left)
+                    dx, dy, turns = (dy, -dx, turns - 1) if right else (-dy, dx, turns + 1)
+                if x == column and y == row and dx == 1:
+                    break
+            starts.append((np.int64(label), row, column, 1 if turns > 0 else 0))
+            plain = plain and turns > 0
+    points, owners = np.empty((len(corners), 2)), np.empty(len(corners), np.int64)
+    for i, (x, y, ring) in enumerate(corners):
+        points[i, 0], points[i, 1], owners[i] = xs[x], ys[y], ring
+    rings = np.empty((len(starts), 4), np.int64)
+    for i, start in enumerate(starts):
+        rings[i, 0], rings[i, 1], rings[i, 2], rings[i, 3] = start
+    return points, owners, rings, plain
+
+
+@njit(cache=True, nogil=True)
+def _holds(labels: Labels, column: int, row: int, label: int) -> bool:
+    return 0 <= row < labels.shape[0] and 0 <= column < labels.shape[1] and labels[row, column] == label

@@ -1,0 +1,1 @@
+"""What follows from the shapes of rooms alone: walls, doors, stairs, outlook and size."""

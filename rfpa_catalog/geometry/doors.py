@@ -1,0 +1,198 @@
+"""Which rooms a door, opening or window lies between.
+
+Each stretch of outline near a gap is probed straight out. Where the probes meet the gap they make a *run*.
+The best run is the opening; a blob of merged doors has several good ones. A door that merely touches a
+room, or pokes its end into another wall, makes a run that is short and deep, and loses.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numba import njit
+
+from rfpa_catalog.geometry.edges import Flags, Floats, Ints
+from rfpa_catalog.geometry.facing import DISTANCE, OTHER, OUTSIDE, WALL_THICKNESS, X0, X1, Y0, Y1
+
+NARROWEST = 0.3  # anything narrower is a sliver, not a door
+_NARROWEST_DOUBTFUL = 0.4  # for a second door in one shape, or one that stands off its wall
+_STANDS_OFF = 0.25  # how far from its wall a gap may be drawn
+_STEP = 0.1
+_HAIR = 1e-6
+_MOST_RUNS = 256
+
+# The columns of a run. The last four are sums over its length.
+_ROOM, _OTHER, _X0, _Y0, _X1, _Y1, _LENGTH, _FIT, _DEPTH, _THICKNESS = range(10)
+
+Placed = tuple[int, int, int, float, float, float, float, float]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def place(
+    ends: Floats,
+    first: Ints,
+    boxes: Floats,
+    near: Ints,
+    near_first: Ints,
+    table: Floats,
+    starts: Ints,
+    thickest: Floats,
+    windows: Flags,
+) -> list[Placed]:
+    """Find the openings that the gaps make. The gaps are the shapes that follow the rooms.
+
+    Args:
+        table: The rooms' stretches, with `starts`.
+        thickest: For each gap, the thickest wall through which it can join two rooms.
+        windows: Which gaps are windows. They need no second room, and may run past several.
+
+    Returns:
+        (gap, room, other room or OUTSIDE, x0, y0, x1, y1, thickness), with the room on the left.
+    """
+    rooms = len(starts) - 1
+    found = [(0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)]
+    runs = np.empty((_MOST_RUNS, 10))
+    for gap in range(len(windows)):
+        shape, count = rooms + gap, 0
+        outline = ends[first[shape] : first[shape + 1]]
+        west, south = boxes[shape, 0] - 2 * WALL_THICKNESS, boxes[shape, 1] - 2 * WALL_THICKNESS
+        east, north = boxes[shape, 2] + 2 * WALL_THICKNESS, boxes[shape, 3] + 2 * WALL_THICKNESS
+        for room in near[near_first[shape] : near_first[shape + 1]]:
+            if room >= rooms or not len(outline):
+                continue
+            for i in range(starts[room], starts[room + 1]):
+                x0, y0, x1, y1 = table[i, X0], table[i, Y0], table[i, X1], table[i, Y1]
+                if max(x0, x1) > west and min(x0, x1) < east and max(y0, y1) > south and min(y0, y1) < north:
+                    count = _probe(runs, count, outline, table[i], room, thickest[gap])
+        listed, best_fit = len(found), 0.0
+        for _ in range(count):
+            run = _best(runs, count, windows[gap])
+            room, other, length = int(runs[run, _ROOM]), int(runs[run, _OTHER]), runs[run, _LENGTH]
+            fit, runs[run, _FIT] = runs[run, _FIT] / length, -1.0
+            if len(found) == listed:
+                if length < (NARROWEST if fit > 0.79 else _NARROWEST_DOUBTFUL) - _HAIR:
+                    break
+                best_fit = fit
+            else:
+                wanted = length >= _NARROWEST_DOUBTFUL and length > runs[run, _DEPTH] / length + _HAIR
+                wanted &= fit >= best_fit - 0.1 and (other >= 0 or windows[gap])
+                for k in range(listed, len(found)):  # the same opening, seen from its other side
+                    wanted &= not (found[k][1] == other and found[k][2] == room)
+                if not wanted:
+                    continue
+            x0, y0, x1, y1 = runs[run, _X0], runs[run, _Y0], runs[run, _X1], runs[run, _Y1]
+            found.append((gap, room, other, x0, y0, x1, y1, runs[run, _THICKNESS] / length))
+    return found
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _best(runs: Floats, count: int, window: bool) -> int:
+    """The run that is longest and fits best. A door would rather join two rooms."""
+    best, highest = 0, -np.inf
+    for run in range(count):
+        score, length = runs[run, _FIT], runs[run, _LENGTH]
+        if runs[run, _DEPTH] / length > 1.5 * length:
+            score *= 0.5
+        if runs[run, _OTHER] < 0 and not window:
+            score *= 0.4
+        if score > highest + _HAIR:
+            best, highest = run, score
+    return best
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _probe(runs: Floats, count: int, outline: Floats, stretch: Floats, room: int, thickest: float) -> int:
+    """Add to the runs the parts of one stretch that have the gap in front of them."""
+    x, y = stretch[X0], stretch[Y0]
+    length = math.hypot(stretch[X1] - x, stretch[Y1] - y)
+    ux, uy = (stretch[X1] - x) / length, (stretch[Y1] - y) / length
+    done, end = np.inf, -np.inf
+    for edge in range(len(outline)):
+        for column in (0, 2):
+            along = (outline[edge, column] - x) * ux + (outline[edge, column + 1] - y) * uy
+            done, end = min(done, along), max(end, along)
+    done, end = max(done, 0.0), min(end, length)
+    paired = stretch[OTHER] >= 0 and stretch[DISTANCE] <= thickest + _HAIR
+    while done < end - _HAIR:
+        stop = min(done + _STEP, end)
+        for edge in range(len(outline)):
+            along = (outline[edge, 0] - x) * ux + (outline[edge, 1] - y) * uy
+            if done + _HAIR < along < stop:
+                stop = along
+        begin, middle, done = done, (done + stop) / 2, stop
+        other, wall = stretch[OTHER], stretch[DISTANCE]
+        low, high = _crossing(outline, x + middle * ux, y + middle * uy, ux, uy, wall / 2 if paired else 0.05)
+        if paired and (wall <= WALL_THICKNESS or max(low, wall - high) <= WALL_THICKNESS + _HAIR):
+            miss = max(low - wall, -high)
+        elif low <= WALL_THICKNESS:
+            other, miss = OUTSIDE, max(low - WALL_THICKNESS / 2, -high)
+            wall = min(max(low, 0.0) + max(high, 0.0), 2 * WALL_THICKNESS if low > 0 else WALL_THICKNESS)
+        else:
+            continue
+        if miss > (_STANDS_OFF if other >= 0 or high < 0 else WALL_THICKNESS):
+            continue
+        fit = 1.0 if miss < -0.005 else 0.8 - 1.5 * max(miss, 0.0)
+        cx, cy = x + wall / 2 * uy, y - wall / 2 * ux
+        x0, y0, x1, y1 = cx + begin * ux, cy + begin * uy, cx + stop * ux, cy + stop * uy
+        run = _extend(runs, count, room, other, x0, y0, x1, y1)
+        count, piece = max(count, run + 1), stop - begin
+        runs[run, _LENGTH] += piece
+        runs[run, _FIT] += piece * fit
+        runs[run, _DEPTH] += piece * (high - low)
+        runs[run, _THICKNESS] += piece * wall
+    return count
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _crossing(outline: Floats, x: float, y: float, ux: float, uy: float, aim: float) -> tuple[float, float]:
+    """How far out a probe enters and leaves the gap. Of several crossings, the one nearest to `aim`."""
+    before = earlier = -np.inf
+    after = later = np.inf
+    inside, crossings = False, 0
+    for edge in range(len(outline)):
+        ax, ay, bx, by = (
+            outline[edge, 0] - x,
+            outline[edge, 1] - y,
+            outline[edge, 2] - x,
+            outline[edge, 3] - y,
+        )
+        t0, t1 = ax * ux + ay * uy, bx * ux + by * uy
+        if (t0 > 0) == (t1 > 0):
+            continue
+        n0, n1 = ax * uy - ay * ux, bx * uy - by * ux
+        out = n0 + (n1 - n0) * t0 / (t0 - t1)
+        crossings += 1
+        if out <= aim:
+            inside, before, earlier = not inside, max(before, out), max(earlier, min(before, out))
+        else:
+            after, later = min(after, out), min(later, max(after, out))
+    if crossings % 2:  # a line
+        nearest = before if aim - before < after - aim else after
+        return nearest, nearest
+    if inside:
+        return before, after
+    return (earlier, before) if aim - before < after - aim else (after, later)
+
+
+@njit(cache=True, nogil=True)
+def _extend(
+    runs: Floats, count: int, room: int, other: float, x0: float, y0: float, x1: float, y1: float
+) -> int:
+    """The run that a piece continues, round a curve or past a jog but not round a corner; or a new one."""
+    for run in range(count - 1, -1, -1):
+        if runs[run, _ROOM] != room or runs[run, _OTHER] != other:
+            continue
+        dx, dy = runs[run, _X1] - runs[run, _X0], runs[run, _Y1] - runs[run, _Y0]
+        if dx * (x1 - x0) + dy * (y1 - y0) < 0.8 * math.hypot(dx, dy) * math.hypot(x1 - x0, y1 - y0):
+            continue
+        if math.hypot(x0 - runs[run, _X1], y0 - runs[run, _Y1]) < 0.15:
+            runs[run, _X1], runs[run, _Y1] = x1, y1
+            return run
+        if math.hypot(x1 - runs[run, _X0], y1 - runs[run, _Y0]) < 0.15:
+            runs[run, _X0], runs[run, _Y0] = x0, y0
+            return run
+    run = min(count, _MOST_RUNS - 1)
+    for column, value in enumerate((float(room), other, x0, y0, x1, y1, 0.0, 0.0, 0.0, 0.0)):
+        runs[run, column] = value
+    return run

@@ -1,0 +1,86 @@
+"""Mending outlines where that is harmless, and saying what is wrong where it is not."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely import GeometryType, Polygon
+from shapely.geometry.base import BaseGeometry
+
+from rfpa_catalog.geometry.edges import Flags, Shapes
+
+_SPECK = 0.02  # of a room's area: a loop or loose part this small is a slip of the pen
+_CRACK = 0.02  # parts this close are one room
+
+
+class Mended(NamedTuple):
+    """The best polygon that an outline gives, if any, and what is wrong with it, if anything.
+
+    Attributes:
+        fault: Completes the sentence "The room …".
+        broken: Whether the outline is no polygon at all, rather than several.
+    """
+
+    polygon: Polygon | None
+    fault: str | None = None
+    broken: bool = False
+
+
+def sound(shapes: Shapes) -> Flags:
+    """Which shapes are valid, flat polygons without holes, as nearly all are. The others need `mend`."""
+    plain: Flags = shapely.get_num_interior_rings(shapes) == 0
+    plain &= shapely.get_type_id(shapes) == GeometryType.POLYGON
+    plain &= shapely.get_coordinate_dimension(shapes) == 2
+    plain &= shapely.is_valid(shapes)
+    plain &= shapely.area(shapes) > 1e-6
+    return plain
+
+
+def mend(shape: BaseGeometry | None) -> Mended:
+    """One valid polygon for an outline, rid of heights, repeated points, spikes, cracks and specks."""
+    if shape is None or shape.is_empty:
+        return Mended(None, "has no outline", broken=True)
+    if not np.isfinite(shapely.get_coordinates(shape)).all():
+        return Mended(None, "has a coordinate that is not a number", broken=True)
+    drawn = [_enclosed(part) for part in single_parts(shapely.force_2d(shape))]
+    valid = shapely.make_valid(drawn, method="structure", keep_collapsed=False)
+    whole = valid[0] if len(valid) == 1 else shapely.union_all(valid)
+    parts = _polygons(whole)
+    if not parts:
+        return Mended(None, "has an outline that encloses no area", broken=True)
+    for part, mended in zip(drawn, valid, strict=True):
+        # Loops that wind both ways, or twice, make the drawn area differ from the enclosed one.
+        if not part.is_valid and abs(part.area - mended.area) > 2 * _SPECK * whole.area:
+            where = shapely.is_valid_reason(part).partition("[")[2].rstrip("]").split()
+            at = f" at ({float(where[0]):.2f}, {float(where[1]):.2f})" if where else ""
+            return Mended(parts[0], f"has an outline that crosses itself{at}", broken=True)
+    if len(parts) > 1:
+        parts = (
+            _polygons(whole.buffer(_CRACK, join_style="mitre").buffer(-_CRACK, join_style="mitre")) or parts
+        )
+    largest = shapely.remove_repeated_points(parts[0])
+    if (rest := sum(part.area for part in parts[1:])) > _SPECK * whole.area:
+        return Mended(
+            largest, f"is in {len(parts)} separate parts; {rest:.1f} m² beside the largest is left out"
+        )
+    return Mended(largest)
+
+
+def single_parts(shape: BaseGeometry) -> list[BaseGeometry]:
+    """The points, lines and polygons of a shape, however deeply they are nested."""
+    if not hasattr(shape, "geoms"):
+        return [shape]
+    return [part for member in shape.geoms for part in single_parts(member)]
+
+
+def _enclosed(part: BaseGeometry) -> Polygon:
+    """CAD exports often give a room as a closed line."""
+    if isinstance(part, Polygon):
+        return part
+    return Polygon(part.coords) if part.is_closed and len(part.coords) > 3 else Polygon()
+
+
+def _polygons(shape: BaseGeometry) -> list[Polygon]:
+    return sorted((part for part in single_parts(shape) if part.area > 1e-6), key=lambda part: -part.area)

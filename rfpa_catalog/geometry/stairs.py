@@ -1,0 +1,128 @@
+"""Stairs: the spaces that they fill, and the rooms that they join between storeys."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from rfpa_catalog.geometry.edges import Shapes
+from rfpa_catalog.geometry.facing import WALL_THICKNESS
+from rfpa_catalog.layout import Stair
+from rfpa_catalog.plan import Link, Plan
+
+_FILLS = 0.6  # the share of a space that a stair must cover to fill it
+_STACKED = 0.3  # the share of the smaller of two stair rooms that must lie over the other
+_NO_LANDING = frozenset({"shaft", "lift", "void", "roof", "outside", "gross", "ignore"})
+# Among the rooms round a stairwell, how likely each is to be the one that the stair arrives in.
+_LANDING = {"stair": 8, "hall": 6, "shared": 6, "living": 2, "bathroom": 0.2, "storage": 0.2, "balcony": 0.2}
+
+
+class Stairwells:
+    """The spaces of a building, for looking up what lies under and over a stair."""
+
+    def __init__(self, polygons: Shapes, storeys: Sequence[int], stairs: Sequence[Stair]) -> None:
+        self._polygons = polygons
+        self._stairs = [stair._replace(shape=_footprint(stair.shape)) for stair in stairs if stair.shape]
+        self._on: dict[int, list[int]] = defaultdict(list)
+        for space, storey in enumerate(storeys):
+            self._on[storey].append(space)
+        self._trees = {storey: shapely.STRtree(polygons[spaces]) for storey, spaces in self._on.items()}
+
+    def filled(self) -> list[int]:
+        """The spaces that are mostly stair."""
+        flights = defaultdict(list)
+        for shape, lower, upper in self._stairs:
+            for space in self._overlaps(shape, lower) | self._overlaps(shape, upper):
+                flights[space].append(shape)
+        return [
+            space
+            for space, shapes in flights.items()
+            if (shapely.union_all(shapes) & self._polygons[space]).area >= _FILLS * self._polygons[space].area
+        ]
+
+    def links(self, uses: Sequence[str | None], *, one_dwelling: bool) -> list[Link]:
+        """The links that the stairs make, then those of stair rooms that no drawn stair accounts for."""
+        pairs = [
+            (self._landing(shape, lower, uses), self._landing(shape, upper, uses))
+            for shape, lower, upper in self._stairs
+            if lower != upper
+            # In a building, a stair that stands in no space is a common one, and joins no flats.
+            and (one_dwelling or self._under(shape, lower, uses) or self._under(shape, upper, uses))
+        ]
+        served = {space for pair in pairs for space in pair}
+        for lower, upper in pairwise(sorted(self._on)):
+            stacked = [
+                (below, above)
+                for below in self._stair_rooms(lower, uses)
+                for above, area in self._overlaps(self._polygons[below], upper).items()
+                if uses[above] == "stair"
+                and not (below in served and above in served)
+                and area >= _STACKED * min(self._polygons[below].area, self._polygons[above].area)
+            ]
+            if not stacked and one_dwelling and not self._stairs:  # the stair is a room on one storey only
+                stacked = [
+                    (space, landing)
+                    for here, there in ((lower, upper), (upper, lower))
+                    for space in self._stair_rooms(here, uses)
+                    if (landing := self._landing(self._polygons[space], there, uses)) is not None
+                ][:1]
+            pairs += stacked
+        return [Link(min(a, b), max(a, b), "stair") for a, b in pairs if a is not None and b is not None]
+
+    def _stair_rooms(self, storey: int, uses: Sequence[str | None]) -> list[int]:
+        return [space for space in self._on[storey] if uses[space] == "stair"]
+
+    def _overlaps(self, shape: BaseGeometry, storey: int) -> dict[int, float]:
+        """The m² that a shape shares with each space of a storey."""
+        if storey not in self._trees:
+            return {}
+        spaces = sorted(self._on[storey][i] for i in self._trees[storey].query(shape, predicate="intersects"))
+        areas = shapely.area(shapely.intersection(self._polygons[spaces], shape))
+        return {space: area for space, area in zip(spaces, areas.tolist(), strict=True) if area > 0}
+
+    def _under(self, shape: BaseGeometry, storey: int, uses: Sequence[str | None]) -> dict[int, float]:
+        """The rooms that a stair stands in, unless it only grazes them."""
+        under = {s: area for s, area in self._overlaps(shape, storey).items() if uses[s] not in _NO_LANDING}
+        return under if sum(under.values()) >= _STACKED * shape.area else {}
+
+    def _landing(self, shape: BaseGeometry, storey: int, uses: Sequence[str | None]) -> int | None:
+        """The room that a stair stands in, or else the likeliest of those round its well."""
+        under = self._under(shape, storey, uses) or self._overlaps(shape.buffer(WALL_THICKNESS), storey)
+        scores = {
+            s: area * _LANDING.get(uses[s] or "", 1)
+            for s, area in under.items()
+            if uses[s] not in _NO_LANDING
+        }
+        return max(scores, key=scores.__getitem__, default=None)
+
+
+def stairs_of(plan: Plan) -> list[Stair]:
+    """A token stair for each of a plan's stair links, from which an exported plan gets the same links back.
+
+    It has a small patch inside each of the two rooms, where the other's storey has no room if that can be.
+    """
+    stairs = []
+    for link in plan.links:
+        if link.kind != "stair":
+            continue
+        lower, upper = sorted((plan.rooms[link.a], plan.rooms[link.b]), key=lambda room: room.storey)
+        both = lower.polygon & upper.polygon
+        places = [both] if both.area > 0.01 else [lower.polygon, upper.polygon]
+        patches = []
+        for place in places:
+            if len(places) == 2:
+                others = [r.polygon for r in plan.rooms if r.storey in (lower.storey, upper.storey)]
+                free = place - shapely.union_all([other for other in others if other is not place])
+                place = free if free.area > 0.01 else place
+            patches.append(place.representative_point().buffer(0.05, cap_style="square") & place)
+        stairs.append(Stair(shapely.union_all(patches), lower.storey, upper.storey))
+    return stairs
+
+
+def _footprint(shape: BaseGeometry) -> BaseGeometry:
+    """A stair drawn as a line or a point is given a stair's width."""
+    return shapely.make_valid(shape) if shape.area else shape.buffer(0.4)
