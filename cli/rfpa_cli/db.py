@@ -1,0 +1,121 @@
+"""`rfpa db`: the private database, and backups of any catalog."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rfpa_catalog.errors import UsageError
+from rfpa_cli.options import CatalogOption, Format, FormatOption
+from rfpa_cli.output import note, print_record, progress
+
+if TYPE_CHECKING:
+    from rfpa_catalog.store.backup import Transfer
+
+    from rfpa_catalog.server import Status
+
+app = typer.Typer(help="Start, stop, back up and restore the database.", no_args_is_help=True)
+
+
+@app.command()
+def start(catalog: CatalogOption = None, format: FormatOption = Format.table) -> None:
+    """Start the private database, and keep it up until `rfpa db stop`.
+
+    Other commands start it by themselves, and it then stops after 30 minutes with no client.
+    """
+    from rfpa_catalog import server
+
+    print_record(_record(server.start(_folder(catalog))), format)
+
+
+@app.command()
+def stop(catalog: CatalogOption = None) -> None:
+    """Stop the private database. The next command that needs it starts it again."""
+    from rfpa_catalog import server
+
+    folder = _folder(catalog)
+    note(f"Stopped the database in {folder}" if server.stop(folder) else f"No database runs in {folder}")
+
+
+@app.command()
+def status(
+    show_password: Annotated[
+        bool,
+        typer.Option("--show-password", help="Also the user and password, for Neo4j Browser or a driver."),
+    ] = False,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Say whether the private database runs, and at which address."""
+    from rfpa_catalog import server
+
+    state = server.status(_folder(catalog))
+    credentials = {"username": state.username, "password": state.password} if show_password else {}
+    print_record(_record(state) | credentials, format)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the file if it exists.")] = False,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Write the catalog, with all that users added to it, to one file.
+
+    Example: rfpa db backup monday.rfpa
+    """
+    from rfpa_catalog.store.backup import back_up
+
+    with progress("Backing up") as report:
+        transfer = back_up(file, catalog, force=force, progress=report)
+    _print_transfer(transfer, format)
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `rfpa db backup` wrote.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace a catalog that is not empty.")] = False,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Bring a backup into a private database or onto a server, whole or not at all.
+
+    Example: rfpa db restore monday.rfpa --catalog bolt://graph.example.com
+    """
+    from rfpa_catalog.store import restore
+
+    with progress("Restoring") as report:
+        transfer = restore.restore(file, catalog, force=force, progress=report)
+    _print_transfer(transfer, format)
+
+
+def _folder(catalog: str | None) -> Path:
+    from rfpa_catalog.store.address import locate
+
+    place = locate(catalog)
+    if not isinstance(place, Path):
+        raise UsageError(
+            f"{place} is a server that rfpa does not run. Give --catalog a private database's folder."
+        )
+    return place
+
+
+def _record(state: Status) -> dict[str, Any]:
+    return {
+        "running": state.running,
+        "uri": state.uri,
+        "pid": state.pid,
+        "folder": str(state.folder),
+        "stays_up": state.stays_up,
+    }
+
+
+def _print_transfer(transfer: Transfer, format: Format) -> None:
+    record = asdict(transfer)
+    for warning in record.pop("warnings"):
+        note(warning)
+    print_record(record, format)
