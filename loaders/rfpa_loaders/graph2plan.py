@@ -1,0 +1,111 @@
+"""Graph2Plan's MATLAB files: a struct `data` of room outlines, doors and windows, in RPLAN's pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_catalog.layout import Gap, Layout, Space
+from rfpa_catalog.plan import OpeningKind
+from rfpa_loaders.rplan import CLASSES, PIXEL, SIDE
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from rfpa_catalog.reading.profile import Profile
+
+ORDER = 20
+VERSION = 1
+NO_LENGTH = 0.01  # m
+OPENINGS: dict[str, OpeningKind] = {"doors": "door", "windows": "window"}
+
+
+def recognizes(path: Path, head: bytes) -> bool:
+    """Whether it is a MATLAB file."""
+    return head.startswith(b"MATLAB ") and b"MAT-file" in head[:128]
+
+
+def read(path: Path, profile: Profile) -> Iterator[Layout]:
+    """The plan in the file or, where `data` is an array of structs, each of them."""
+    records = _records(path)
+    for number, record in enumerate(records):
+        try:
+            layout = _layout(record)
+        except UnreadableError as error:
+            layout = Layout([], error=str(error))
+        except (ValueError, TypeError, IndexError) as error:
+            layout = Layout(
+                [], error=f"its fields are not as Graph2Plan writes them ({error}); save it again"
+            )
+        if len(records) > 1:
+            layout.name = str(number)
+        elif layout.error:
+            raise UnreadableError(layout.error)
+        yield layout
+
+
+def _records(path: Path) -> list[dict[str, Any]]:
+    import zlib
+
+    from scipy.io.matlab import MatReadError, loadmat
+
+    try:
+        with path.open("rb") as file:
+            data = loadmat(file, variable_names=["data"]).get("data")
+    except NotImplementedError as error:
+        raise OtherFormatError("it is in MATLAB's 7.3 format; save it with the option -v7") from error
+    except (MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error) as error:
+        raise UnreadableError("the MATLAB file is damaged or cut short; save or copy it again") from error
+    fields = (data.dtype.names or ()) if data is not None and data.size else ()
+    if "rType" not in fields and "boundary" not in fields:
+        raise OtherFormatError("it has no struct called data with Graph2Plan's fields")
+    if not {"rType", "rBoundary"} <= set(fields):
+        raise UnreadableError(
+            "it has no room outlines (rType and rBoundary); run Graph2Plan's alignment first"
+        )
+    return [{field: record[field] for field in fields} for record in data.ravel()]
+
+
+def _layout(record: dict[str, Any]) -> Layout:
+    import numpy as np
+    from shapely import LineString
+
+    from rfpa_loaders.painted import filled, visible
+
+    classes = record["rType"].ravel().astype(int)
+    outlines = record["rBoundary"]
+    outlines = outlines.ravel() if outlines.dtype == object else outlines.reshape(-1, *outlines.shape[-2:])
+    if len(classes) != len(outlines):
+        raise UnreadableError(f"it has {len(classes)} room types for {len(outlines)} outlines; save it again")
+    order = np.ravel(record.get("order", [])).astype(int) - 1  # counted from 1, as MATLAB does
+    if sorted(order) != list(range(len(classes))):
+        order = np.arange(len(classes))
+    rooms = [room for room in order.tolist() if 0 <= classes[room] < len(CLASSES)]
+    shapes = visible([filled([_metres(outlines[room].reshape(-1, 2))]) for room in rooms])
+
+    spaces, gaps, warnings = [], [], []
+    for room, shape in sorted(zip(rooms, shapes, strict=True)):
+        name, room_type = CLASSES[classes[room]]
+        if shape.is_empty:
+            warnings.append(f"room {room} ({name}) has no area that shows, and is left out")
+        else:
+            spaces.append(Space(name, shape, room_type, source_id=str(room)))
+    for field, kind in OPENINGS.items():
+        for room, x, y, dx, dy, _ in np.reshape(record.get(field, []), (-1, 6)).astype(float):
+            line = LineString(_metres(np.array([[x, y], [x + dx, y + dy]])))
+            if line.length > NO_LENGTH:
+                gaps.append(Gap(kind, line))
+            else:
+                warnings.append(f"a {kind} of room {room:.0f} has no length, and is left out")
+    if len(boundary := record.get("boundary", ())) >= 2:
+        gaps.append(Gap("entrance", LineString(_metres(boundary[:2, :2]))))
+    origins = {"units": "nominal: RPLAN's 18 m to 256 pixels"}
+    return Layout(spaces, gaps, scaled=False, warnings=warnings, origins=origins)
+
+
+def _metres(points: NDArray[Any]) -> NDArray[np.float64]:
+    """Pixels with y down, as metres with y up."""
+    return (points.astype(float) * (1, -1) + (0, SIDE)) * PIXEL

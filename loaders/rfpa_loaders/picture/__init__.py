@@ -1,0 +1,31 @@
+"""Pictures of plans, as generative models write them: rooms in flat colours, told apart by a palette."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rfpa_catalog.layout import Layout
+    from rfpa_catalog.reading.profile import Profile
+
+ORDER = 20  # after RPLAN, whose label rasters are PNGs too
+SUFFIXES = (".png",)
+VERSION = 1
+
+
+def recognizes(path: Path, head: bytes) -> bool:
+    """Whether the file begins as a PNG, JPEG, WebP, GIF or BMP does."""
+    return (
+        head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"))
+        or (head.startswith(b"RIFF") and head[8:12] == b"WEBP")
+        or (head.startswith(b"BM") and head[6:10] == bytes(4))
+    )
+
+
+def read(path: Path, profile: Profile) -> list[Layout]:
+    """The one plan that the picture shows."""
+    from rfpa_loaders.picture.decoding import decode
+    from rfpa_loaders.picture.reader import read_pixels
+
+    return [read_pixels(decode(path), profile)]

@@ -1,0 +1,123 @@
+"""Take specks and grain out of a picture without wearing away its one-pixel lines."""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+
+SPECK = 36  # a speck differs from each neighbour by more than this, summed over the channels
+FLAT = 30  # and a flat colour by less
+
+
+def denoise(pixels: Pixels) -> tuple[Pixels, float]:
+    """The cleaned picture, and its grain: the usual difference between neighbours within a room."""
+    pixels = _despeckle(pixels)
+    grain = _grain(pixels)
+    return (_smooth(pixels, int(2.5 * grain) + 6) if grain > 1 else pixels), grain
+
+
+def flat_colours(pixels: Pixels, step: int) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
+    """The colours that stay the same for `step` pixels each way, and the share of the picture in each."""
+    codes, counts = np.unique(_flat_samples(pixels, step), return_counts=True)
+    colours = np.stack([codes >> 16, codes >> 8 & 255, codes & 255], axis=1).astype(np.int16)
+    return colours, counts * step**2 / (pixels.shape[0] * pixels.shape[1])
+
+
+@njit(cache=True, nogil=True)
+def _apart(pixels: Pixels, y: int, x: int, v: int, u: int) -> int:
+    red = abs(np.int32(pixels[y, x, 0]) - np.int32(pixels[v, u, 0]))
+    green = abs(np.int32(pixels[y, x, 1]) - np.int32(pixels[v, u, 1]))
+    blue = abs(np.int32(pixels[y, x, 2]) - np.int32(pixels[v, u, 2]))
+    return int(red + green + blue)
+
+
+@njit(cache=True, nogil=True)
+def _despeckle(pixels: Pixels) -> Pixels:
+    """Give a pixel that is unlike its four neighbours the colour of the one that it should continue.
+
+    Where a picture's edges are level or upright, a pixel is its neighbour across plus its neighbour above,
+    less the one on the diagonal between them. Each of the four diagonals has a say.
+    """
+    height, width = pixels.shape[:2]
+    cleaned = pixels.copy()
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            if (
+                _apart(pixels, y, x, y, x - 1) <= SPECK
+                or _apart(pixels, y, x, y, x + 1) <= SPECK
+                or _apart(pixels, y, x, y - 1, x) <= SPECK
+                or _apart(pixels, y, x, y + 1, x) <= SPECK
+            ):
+                continue
+            least = 1 << 30
+            for dy, dx in ((0, 0), (0, -1), (0, 1), (-1, 0), (1, 0)):
+                misfit = 0
+                for v, u in ((y - 1, x - 1), (y - 1, x + 1), (y + 1, x - 1), (y + 1, x + 1)):
+                    for c in range(3):
+                        expected = np.int32(pixels[y, u, c]) + np.int32(pixels[v, x, c]) - pixels[v, u, c]
+                        misfit += abs(expected - pixels[y + dy, x + dx, c])
+                if misfit < least:
+                    least = misfit
+                    for c in range(3):
+                        cleaned[y, x, c] = pixels[y + dy, x + dx, c]
+    return cleaned
+
+
+@njit(cache=True, nogil=True)
+def _grain(pixels: Pixels) -> float:
+    """The median, over what is neither white nor black, of a pixel's difference from the next."""
+    counts = np.zeros(256, np.int64)
+    total = 0
+    for y in range(0, pixels.shape[0] - 1, 2):
+        for x in range(pixels.shape[1] - 1):
+            if 45 < np.int32(pixels[y, x, 0]) + np.int32(pixels[y, x, 1]) + pixels[y, x, 2] < 735:
+                step = _apart(pixels, y, x, y, x + 1) if x % 2 else _apart(pixels, y, x, y + 1, x)
+                counts[min(step, 255)] += 1
+                total += 1
+    seen = 0
+    for step in range(256):
+        seen += counts[step]
+        if 2 * seen >= total:
+            return float(step)
+    return 0.0
+
+
+@njit(cache=True, nogil=True)
+def _smooth(pixels: Pixels, within: int) -> Pixels:
+    """Average each pixel with those of its eight neighbours that are like it."""
+    height, width = pixels.shape[:2]
+    smoothed = pixels.copy()
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            red = green = blue = count = 0
+            for v in range(y - 1, y + 2):
+                for u in range(x - 1, x + 2):
+                    alike = int(_apart(pixels, y, x, v, u) <= within)
+                    red += alike * pixels[v, u, 0]
+                    green += alike * pixels[v, u, 1]
+                    blue += alike * pixels[v, u, 2]
+                    count += alike
+            share = 1 / count
+            smoothed[y, x, 0] = red * share + 0.5
+            smoothed[y, x, 1] = green * share + 0.5
+            smoothed[y, x, 2] = blue * share + 0.5
+    return smoothed
+
+
+@njit(cache=True, nogil=True)
+def _flat_samples(pixels: Pixels, step: int) -> NDArray[np.int32]:
+    height, width = pixels.shape[:2]
+    codes = np.empty((height // step) * (width // step), np.int32)
+    count = 0
+    for y in range(step, height - step, step):
+        for x in range(step, width - step, step):
+            across = max(_apart(pixels, y, x, y, x - step), _apart(pixels, y, x, y, x + step))
+            down = max(_apart(pixels, y, x, y - step, x), _apart(pixels, y, x, y + step, x))
+            if max(across, down) < FLAT:
+                red, green, blue = pixels[y, x, 0], pixels[y, x, 1], pixels[y, x, 2]
+                codes[count] = np.int32(red) << 16 | np.int32(green) << 8 | np.int32(blue)
+                count += 1
+    return codes[:count]

@@ -1,0 +1,211 @@
+"""Find the fills: the patches of one palette colour, short of their outlines and blurred edges.
+
+Rasters here hold a row of the palette, or a fill's number, for each pixel, and `NONE` elsewhere. A kernel
+that works along rows is run on the transposed rasters for the columns.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Raster = NDArray[np.int16]
+Flags = NDArray[np.bool_]
+
+NONE = -1
+COLOUR, AREA, THICKNESS, MISFIT, TOP, LEFT, BOTTOM, RIGHT = range(8)  # the columns of `number_fills`' table
+MOST_FILLS = 30_000
+SAME_HUE = 0.92  # the cosine of the angle between two hues
+
+
+@njit(cache=True, nogil=True)
+def classify(pixels: NDArray[np.uint8], colours: Raster, reach: NDArray[np.float64]) -> tuple[Raster, Raster]:
+    """Each pixel's nearest colour, where it is within that colour's `reach`, and its distance from it."""
+    height, width = pixels.shape[:2]
+    classes = np.empty((height, width), np.int16)
+    misfits = np.empty((height, width), np.int16)
+    last, nearest, misfit = -1, NONE, 0.0
+    for y in range(height):
+        for x in range(width):
+            red, green, blue = np.int64(pixels[y, x, 0]), np.int64(pixels[y, x, 1]), np.int64(pixels[y, x, 2])
+            if last != red << 16 | green << 8 | blue:
+                last = red << 16 | green << 8 | blue
+                least = 1 << 30
+                for k in range(len(colours)):
+                    r, g, b = red - colours[k, 0], green - colours[k, 1], blue - colours[k, 2]
+                    if r * r + g * g + b * b < least:
+                        least, nearest = r * r + g * g + b * b, k
+                misfit = np.sqrt(least)
+                if misfit > reach[nearest]:
+                    nearest = NONE
+            classes[y, x], misfits[y, x] = nearest, misfit
+    return classes, misfits
+
+
+@njit(cache=True, nogil=True)
+def clear_faint_lines(classes: Raster, misfits: Raster, rooms: Flags, width: int, contrast: float) -> Raster:
+    """Clear the pixels that stand out from their own colour on both sides: lines that blur has thinned."""
+    cleared = classes.copy()
+    for y in range(width, classes.shape[0] - width):
+        for x in range(width, classes.shape[1] - width):
+            colour, floor = classes[y, x], misfits[y, x] - contrast
+            if floor <= 0 or colour == NONE or not rooms[colour]:
+                continue
+            for dy, dx in ((0, 1), (1, 0)):
+                before = after = False
+                for step in range(1, width + 1):
+                    v, u = step * dy, step * dx
+                    before |= classes[y - v, x - u] == colour and misfits[y - v, x - u] < floor
+                    after |= classes[y + v, x + u] == colour and misfits[y + v, x + u] < floor
+                if before and after:
+                    cleared[y, x] = NONE
+    return cleared
+
+
+@njit(cache=True, nogil=True)
+def square_sizes(classes: Raster) -> Raster:
+    """The side of the largest square of one class that has each pixel as its lower right corner."""
+    sizes = np.ones(classes.shape, np.int16)
+    for y in range(1, classes.shape[0]):
+        for x in range(1, classes.shape[1]):
+            if classes[y, x] == classes[y - 1, x] == classes[y, x - 1] == classes[y - 1, x - 1]:
+                sizes[y, x] = min(sizes[y - 1, x], sizes[y, x - 1], sizes[y - 1, x - 1]) + 1
+    return sizes
+
+
+@njit(cache=True, nogil=True)
+def clear_slivers(classes: Raster, sizes: Raster, least: NDArray[np.int64]) -> Raster:
+    """Keep the pixels that lie in a square of their colour's `least` size. Blends along edges do not."""
+    kept = np.full(classes.shape, NONE, np.int16)
+    for y in range(classes.shape[0]):
+        for x in range(classes.shape[1]):
+            colour = classes[y, x]
+            if colour == NONE or sizes[y, x] < least[colour]:
+                continue
+            side = 1 if sizes[y, x] > least[colour] else least[colour]  # the rest is in squares seen before
+            for v in range(y - side + 1, y + 1):
+                for u in range(x - side + 1, x + 1):
+                    kept[v, u] = colour
+    return kept
+
+
+@njit(cache=True, nogil=True)
+def mend_lines(classes: Raster, parted: Flags, doors: Flags, width: int, gap: int) -> None:
+    """Close the breaks in level lines that have one of the `parted` colours on both sides.
+
+    A line is at most `width` thick. Its breaks of up to `gap` are closed if more is drawn than is missing.
+    """
+    rows, columns = classes.shape
+    for y in range(1, rows - 1):
+        x = 0
+        while x < columns:
+            colour = _flanking(classes, parted, doors, y, x, width)
+            if colour == NONE:
+                x += 1
+                continue
+            start = x
+            while start > 0 and classes[y, start - 1] == colour and x - start <= gap:
+                start -= 1
+            missing = x - start if x - start <= gap else 0
+            start, end, drawn = x - missing, x, 0
+            while x < columns and x - end <= gap:
+                if classes[y, x] != colour:
+                    missing, end = missing + x - end, x
+                    if _flanking(classes, parted, doors, y, x, width) != colour:
+                        break
+                    drawn, end = drawn + 1, x + 1
+                x += 1
+            if drawn > max(missing, gap * 2 // 3):
+                for u in range(start, end):
+                    classes[y, u] = NONE
+
+
+@njit(cache=True, nogil=True)
+def add_shades(
+    pixels: NDArray[np.uint8], classes: Raster, colours: Raster, door: int, rivals: Flags, least: float
+) -> None:
+    """Give the door's colour to unclassed pixels of its hue, however much black or white is mixed in.
+
+    A door is so thin that blur may leave none of it pure. A pixel needs `least` of the door's chroma, and
+    a hue nearer to the door's than to any of the `rivals`.
+    """
+    hues, chromas = np.empty((len(colours), 2)), np.empty(len(colours))
+    for k in range(len(colours)):
+        warm, cool, chromas[k] = _chroma(colours[k, 0], colours[k, 1], colours[k, 2])
+        hues[k, 0], hues[k, 1] = warm / max(chromas[k], 1), cool / max(chromas[k], 1)
+    for y in range(classes.shape[0]):
+        for x in range(classes.shape[1]):
+            if classes[y, x] != NONE:
+                continue
+            warm, cool, chroma = _chroma(pixels[y, x, 0], pixels[y, x, 1], pixels[y, x, 2])
+            share = warm * hues[door, 0] + cool * hues[door, 1]
+            if share > max(least * chromas[door], SAME_HUE * chroma) and chroma < 1.5 * chromas[door]:
+                classes[y, x] = door
+                for k in range(len(colours)):
+                    if rivals[k] and warm * hues[k, 0] + cool * hues[k, 1] > share:
+                        classes[y, x] = NONE
+
+
+@njit(cache=True, nogil=True)
+def number_fills(classes: Raster, misfits: Raster, sizes: Raster) -> tuple[Raster, NDArray[np.int64]]:
+    """Number the connected patches of one colour, and measure each: a row of the table a patch."""
+    height, width = classes.shape
+    numbers = np.full((height, width), NONE, np.int16)
+    table = np.empty((MOST_FILLS, 8), np.int64)
+    stack = np.empty((height * width + 1, 2), np.int32)
+    count = 0
+    for top in range(height):
+        for first in range(width):
+            colour = classes[top, first]
+            if colour == NONE or numbers[top, first] != NONE or count == MOST_FILLS:
+                continue
+            area, thickness, misfit, left, bottom, right = 0, 0, 255, first, top, first
+            stack[0, 0], stack[0, 1], depth = top, first, 1
+            while depth:
+                depth -= 1
+                y, x = stack[depth, 0], stack[depth, 1]
+                if numbers[y, x] != NONE:
+                    continue
+                while x > 0 and classes[y, x - 1] == colour:
+                    x -= 1
+                start = x
+                while x < width and classes[y, x] == colour:
+                    numbers[y, x] = count
+                    thickness, misfit = max(thickness, sizes[y, x]), min(misfit, misfits[y, x])
+                    x += 1
+                area += x - start
+                left, bottom, right = min(left, start), max(bottom, y + 1), max(right, x)
+                for v in (max(y - 1, 0), min(y + 1, height - 1)):
+                    for u in range(start, x):
+                        run_starts = classes[v, u] == colour and (u == start or classes[v, u - 1] != colour)
+                        if run_starts and numbers[v, u] == NONE:
+                            stack[depth, 0], stack[depth, 1], depth = v, u, depth + 1
+            row = table[count]
+            row[COLOUR], row[AREA], row[THICKNESS], row[MISFIT] = colour, area, thickness, misfit
+            row[TOP], row[LEFT], row[BOTTOM], row[RIGHT] = top, left, bottom, right
+            count += 1
+    return numbers, table[:count]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _flanking(classes: Raster, parted: Flags, doors: Flags, y: int, x: int, width: int) -> int:
+    """The `parted` colour that lies both above and below a pixel of a line, if one does."""
+    if classes[y, x] != NONE and (parted[classes[y, x]] or doors[classes[y, x]]):
+        return NONE
+    above, below, own = y, y, classes[y, x]
+    while above > 0 and y - above < width and (classes[above, x] == NONE or classes[above, x] == own):
+        above -= 1
+    colour = classes[above, x]
+    if colour == NONE or not parted[colour]:
+        return NONE
+    while below < len(classes) - 1 and below - above <= width and classes[below, x] != colour:
+        below += 1
+    return int(colour) if classes[below, x] == colour else NONE
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _chroma(red: int, green: int, blue: int) -> tuple[float, float, float]:
+    """A colour's two coordinates across the grey axis, and its distance from that axis."""
+    warm, cool = (float(red) - green) / 2**0.5, (2.0 * blue - red - green) / 6**0.5
+    return warm, cool, np.sqrt(warm * warm + cool * cool)
