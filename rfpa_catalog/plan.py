@@ -104,6 +104,7 @@ class Plan:
         scaled: False where the scale is nominal, as in a generator's picture. Sizes are then never shown.
         dwelling: The source's own name for it (a zone, a flat number), if it has one.
         doubts: Why its reading may be wrong, apart from what its rooms' names show.
+        reviewed: Reasons for review that a user has looked at and accepted.
         plan_id: `project/name` once stored; for a plan read from a file, the name alone.
     """
 
@@ -117,6 +118,7 @@ class Plan:
     scaled: bool = True
     dwelling: str | None = None
     doubts: tuple[str, ...] = ()
+    reviewed: tuple[str, ...] = ()
     plan_id: str = ""
 
     @property

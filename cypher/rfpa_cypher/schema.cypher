@@ -1,0 +1,12 @@
+// Constraints bind only our own labels. The indexes are on Plan, so that users' queries use them.
+CREATE CONSTRAINT rfpa_catalog IF NOT EXISTS FOR (c:RfpaCatalog) REQUIRE c.name IS UNIQUE;
+CREATE CONSTRAINT rfpa_plan IF NOT EXISTS FOR (p:RfpaPlan) REQUIRE p.plan_id IS UNIQUE;
+CREATE CONSTRAINT rfpa_category IF NOT EXISTS FOR (c:RfpaCategory) REQUIRE c.signature IS UNIQUE;
+CREATE CONSTRAINT rfpa_source IF NOT EXISTS FOR (s:RfpaSource) REQUIRE s.path IS UNIQUE;
+CREATE INDEX rfpa_source_file IF NOT EXISTS FOR (s:RfpaSource) ON (s.file_id);
+CREATE INDEX rfpa_plan_id IF NOT EXISTS FOR (p:Plan) ON (p.plan_id);
+CREATE INDEX rfpa_program IF NOT EXISTS FOR (p:Plan) ON (p.program);
+CREATE INDEX rfpa_graph_signature IF NOT EXISTS FOR (p:Plan) ON (p.graph_signature);
+CREATE INDEX rfpa_door_signature IF NOT EXISTS FOR (p:Plan) ON (p.door_signature);
+CREATE INDEX rfpa_location_signature IF NOT EXISTS FOR (p:Plan) ON (p.location_signature);
+CREATE INDEX rfpa_quadrant_code IF NOT EXISTS FOR (p:Plan) ON (p.quadrant_code);

@@ -1,0 +1,7 @@
+// Links that a revision brings.
+UNWIND $links AS row
+MATCH (plan) WHERE elementId(plan) = row.plan
+MATCH (plan)-[:HAS_ROOM]->(a:RfpaRoom {rfpa_index: row.a})
+MATCH (plan)-[:HAS_ROOM]->(b:RfpaRoom {rfpa_index: row.b})
+CREATE (a)-[link:$(row.type)]->(b)
+SET link = row.properties

@@ -1,0 +1,5 @@
+// Rooms that a revision brings.
+UNWIND $rooms AS row
+MATCH (plan) WHERE elementId(plan) = row.plan
+CREATE (plan)-[:HAS_ROOM]->(room:$(row.labels))
+SET room = row.properties

@@ -1,0 +1,4 @@
+// Those of these categories that the catalog has met, with how many numbers each has given out.
+UNWIND $signatures AS signature
+MATCH (c:RfpaCategory {signature: signature})
+RETURN collect([signature, elementId(c), c.category, coalesce(c.rfpa_numbers, 0), c:PlanCategory]) AS categories

@@ -1,0 +1,6 @@
+// Change just these properties and labels, and leave the rest. A null removes a property.
+UNWIND $changes AS change
+MATCH (node) WHERE elementId(node) = change.node
+SET node += change.properties
+REMOVE node:$(change.drop)
+SET node:$(change.add)

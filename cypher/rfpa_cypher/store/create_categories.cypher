@@ -1,0 +1,7 @@
+// New categories of one level, each within its parent if it has one.
+UNWIND $categories AS row
+CREATE (c:PlanCategory:RfpaCategory)
+SET c = row.properties
+WITH c, row
+MATCH (parent:RfpaCategory {signature: row.parent})
+CREATE (c)-[:WITHIN]->(parent)

@@ -1,0 +1,5 @@
+// Free the ids of files that have no plan left.
+UNWIND $file_ids AS file_id
+MATCH (s:RfpaSource {file_id: file_id})
+WHERE NOT EXISTS { MATCH (p:RfpaPlan) WHERE p.plan_id STARTS WITH file_id AND p.rfpa_file = file_id }
+DETACH DELETE s

@@ -1,0 +1,14 @@
+// What the catalog remembers of the files at these paths or with these ids, and how many of their plans it has.
+CALL () {
+  UNWIND $paths AS path
+  MATCH (s:RfpaSource {path: path})
+  RETURN s
+  UNION
+  UNWIND $file_ids AS file_id
+  MATCH (s:RfpaSource {file_id: file_id})
+  RETURN s
+}
+WITH s, s.file_id AS file_id
+RETURN collect([s.path, file_id, s.project, s.digest, s.options, s.loader, s.stamp, s.plans,
+  COUNT { MATCH (p:RfpaPlan) WHERE p.plan_id STARTS WITH file_id AND p.rfpa_stamp = s.stamp
+    AND p.rfpa_file = file_id }]) AS sources

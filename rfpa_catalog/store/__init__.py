@@ -1,0 +1,1 @@
+"""Plans in Neo4j. Everything here reads, changes and deletes only nodes that carry our own labels."""

@@ -1,0 +1,158 @@
+"""Correcting, recategorising and removing stored plans."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rfpa_catalog.errors import NotFoundError, RefusedError, UsageError
+from rfpa_catalog.plan import ROOM_TYPES
+from rfpa_catalog.reading.review import review_reasons
+from rfpa_catalog.store import properties as ours
+from rfpa_catalog.store.corrections import Corrections
+from rfpa_catalog.store.record import record_of
+from rfpa_catalog.store.store import BATCH, Store, batches, run_for
+from rfpa_catalog.store.stored import StoredPlan, stored_plans
+from rfpa_catalog.store.writing import Revision, delete_plans, revise_plans
+from rfpa_catalog.text import suggestion
+
+if TYPE_CHECKING:
+    from neo4j import ManagedTransaction
+
+_SETTLED_BY = {
+    "north": "use --north",
+    "north_source": "use --north",
+    "review": "use --reviewed or --room NAME=TYPE",
+    "project": "ingest its file again with --project",
+    **dict.fromkeys(("bedrooms", "bathrooms", "balconies"), "correct a room's type with --room NAME=TYPE"),
+}
+
+
+def correct(
+    store: Store,
+    ids: Sequence[str],
+    *,
+    north: float | None,
+    rooms: Mapping[str, str],
+    reviewed: bool,
+    fields: Mapping[str, Any],
+) -> None:
+    """Store corrections and the firm's own fields. Nothing is written unless all of them can be."""
+    if north is None and not (rooms or reviewed or fields):
+        raise UsageError("Nothing to set. Give a north, a room's type, reviewed, or key=value.")
+    if north is not None and not math.isfinite(north):
+        raise UsageError(f"North must be a number of degrees, not {north}.")
+    _check_fields(fields)
+    types = _room_types(store, ids, rooms)
+
+    def revision(stored: StoredPlan) -> Revision:
+        corrections = Corrections.of(stored)
+        if north is not None:
+            corrections = corrections._replace(north=float(north) % 360)
+        for room in stored.rooms:
+            room_type = types.get(room.properties["room_id"]) or types.get(_folded(room.properties["name"]))
+            if room_type:
+                corrections.rooms[str(room.number)] = room_type
+        plan = corrections.applied(stored.plan(), stored.rooms)
+        if reviewed:
+            plan = replace(plan, reviewed=(*plan.reviewed, *review_reasons(plan)))
+        identity = {"rfpa_corrections": corrections.text(), **store.signed()}
+        return Revision(stored, record_of(plan), stored.rooms, identity)
+
+    for batch in batches(ids, BATCH):
+        store.write(partial(_revise, batch, revision, fields))
+
+
+def refresh(store: Store, ids: Sequence[str], progress: Callable[[int], None]) -> int:
+    """Categorise plans again from their stored rooms. Returns how many changed category."""
+
+    def revision(stored: StoredPlan) -> Revision:
+        return Revision(stored, record_of(stored.plan()), stored.rooms, {})
+
+    moved = 0
+    for done, batch in enumerate(batches(ids, BATCH)):
+        moved += store.write(partial(_revise, batch, revision, {}))
+        progress(done * BATCH + len(batch))
+    return moved
+
+
+def remove(store: Store, ids: Sequence[str], *, force: bool) -> int:
+    """Delete plans. Unless forced, none is deleted if others have added to any. Returns how many were."""
+    if not force and len(ids) > BATCH:
+        for batch in batches(ids, BATCH):
+            store.write(partial(_removable, batch, False))
+    return sum(store.write(partial(_remove, batch, force)) for batch in batches(ids, BATCH))
+
+
+def _revise(
+    ids: list[str],
+    revision: Callable[[StoredPlan], Revision],
+    fields: Mapping[str, Any],
+    transaction: ManagedTransaction,
+) -> int:
+    plans = stored_plans(transaction, ids)
+    if fields:
+        own = {"properties": dict(fields), "drop": [], "add": []}
+        run_for(
+            transaction, "store/change_nodes", changes=[{"node": each.node.element, **own} for each in plans]
+        )
+    return revise_plans(transaction, [revision(stored) for stored in plans])
+
+
+def _remove(ids: list[str], force: bool, transaction: ManagedTransaction) -> int:
+    plans = _removable(ids, force, transaction)
+    delete_plans(transaction, plans)
+    files = list({plan.node.properties["rfpa_file"] for plan in plans})
+    run_for(transaction, "store/forget_sources", file_ids=files)
+    return len(plans)
+
+
+def _removable(ids: list[str], force: bool, transaction: ManagedTransaction) -> list[StoredPlan]:
+    plans = stored_plans(transaction, ids)
+    for plan in () if force else plans:
+        if additions := plan.additions():
+            raise RefusedError(
+                f"Removing {plan.plan_id} would destroy what someone added to it: "
+                f"{', '.join(additions[:5])}. Use --force to remove it all the same."
+            )
+    return plans
+
+
+def _check_fields(fields: Mapping[str, Any]) -> None:
+    for key, value in fields.items():
+        if key.lower() in ours.PLAN or key.lower().startswith(ours.PREFIX):
+            advice = _SETTLED_BY.get(key.lower(), "choose another name for your field")
+            raise RefusedError(f"{key} is computed by the catalog and cannot be set; {advice}.")
+        if not key.strip() or not key.isprintable():
+            raise UsageError(f"{key!r} cannot name a field.")
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        kinds = {type(item) for item in items}
+        too_large = any(type(item) is int and abs(item) >= 2**63 for item in items)
+        if too_large or len(kinds) > 1 or not kinds <= {str, int, float, bool}:
+            raise UsageError(f"{key} must be text, a number, a truth value or a list of one of those.")
+
+
+def _room_types(store: Store, ids: Sequence[str], rooms: Mapping[str, str]) -> dict[str, str]:
+    """The type for each room id and folded name, once all are known to exist."""
+    if not rooms:
+        return {}
+    names = store.read("store/room_names", ids=list(ids), wanted=list(rooms))[0]["names"]
+    folded = set(map(_folded, names))
+    types = {}
+    for name, given in rooms.items():
+        room_type = given.strip().lower()
+        if room_type not in ROOM_TYPES:
+            hint = suggestion(given, ROOM_TYPES)
+            raise UsageError(f"{given!r} is no room type.{hint} The types are {', '.join(ROOM_TYPES)}.")
+        if _folded(name) not in folded:
+            hint = suggestion(name, names) or f" The rooms are called {', '.join(map(repr, names[:20]))}."
+            raise NotFoundError(f"No room is called {name!r}.{hint}")
+        types[name] = types[_folded(name)] = room_type
+    return types
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())

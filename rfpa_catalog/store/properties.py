@@ -1,0 +1,38 @@
+"""The properties that are ours. All others on our nodes are someone's own, and are left alone."""
+
+from typing import Any
+
+Properties = dict[str, Any]
+
+FORMAT = 1
+"""The shape of the stored graph. A change needs a migration."""
+READING_RULES = 1
+"""Raise it when a file would be read differently, so that ingest replaces its plans."""
+CATEGORY_RULES = 1
+"""Raise it when stored rooms would be categorised differently."""
+
+PREFIX = "rfpa_"
+"""Begins the names of properties that only our own code reads."""
+
+IDENTITY = frozenset(
+    {
+        *("plan_id", "project", "name", "source", "reading_rules", "changed_by", "changed_at"),
+        *("rfpa_file", "rfpa_stamp", "rfpa_corrections"),
+    }
+)
+"""Where a plan came from. These outlast recategorising it."""
+PLAN = IDENTITY | {
+    *("dwelling", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north", "north_source"),
+    *("doors_known", "windows_known", "review", "category", "category_rules", "program"),
+    *("graph_signature", "door_signature", "location_signature", "quadrant_code"),
+    *("rfpa_openings", "rfpa_doubts", "rfpa_reviewed"),
+}
+ROOM = frozenset(
+    {
+        *("room_id", "name", "type", "typed_by", "inferred", "polygon", "area", "width", "depth", "storey"),
+        *("quadrant", "facing", "windows", "entrance", "source_id", "declared_area"),
+        *("rfpa_index", "rfpa_outlook", "rfpa_nominal_size"),
+    }
+)
+LINK = frozenset({"kind", "width", "length", "rfpa"})
+CATEGORY = frozenset({"level", "signature", "category", "description", "form", "rfpa_numbers"})
