@@ -1,0 +1,33 @@
+"""IFC models (2x3, 4 and 4.3), as `.ifc` or `.ifczip`."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rfpa_loaders.ifc.files import ZIP_MARK, companions
+
+if TYPE_CHECKING:
+    from rfpa_catalog.layout import Layout
+    from rfpa_catalog.reading.profile import Profile
+
+__all__ = ["ORDER", "SUFFIXES", "companions", "read", "recognizes"]
+
+ORDER = 10
+SUFFIXES = (".ifc", ".ifczip")
+_HEADER = re.compile(rb"ISO-10303-21\s*;.*?FILE_SCHEMA\s*\(\s*\(\s*'\s*IFC", re.DOTALL | re.IGNORECASE)
+
+
+def recognizes(path: Path, head: bytes) -> bool:
+    """Whether the file has an IFC header, or is a zip called `.ifczip`."""
+    if head.startswith(ZIP_MARK):
+        return path.suffix.lower() in SUFFIXES
+    return b"ISO-10303-21" in head[:1024] and _HEADER.search(head) is not None
+
+
+def read(path: Path, profile: Profile) -> list[Layout]:
+    """The model, with the doors of its companions, as one building."""
+    from rfpa_loaders.ifc.building import read_building
+
+    return [read_building(path, profile)]

@@ -1,0 +1,105 @@
+"""From an IFC file to a `Layout`."""
+
+from __future__ import annotations
+
+from difflib import SequenceMatcher
+from pathlib import Path
+from statistics import median
+
+from rfpa_catalog import limits
+from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_catalog.layout import Layout, Space
+from rfpa_catalog.reading.names import space_use
+from rfpa_catalog.reading.profile import Profile
+from rfpa_loaders.ifc.balconies import slab_balconies
+from rfpa_loaders.ifc.fabric import Fabric
+from rfpa_loaders.ifc.files import companions, read_with
+from rfpa_loaders.ifc.levels import Levels
+from rfpa_loaders.ifc.north import north_of
+from rfpa_loaders.ifc.parsing import Model, open_model
+from rfpa_loaders.ifc.spaces import read_spaces
+
+_THINNEST_WALL = 0.06  # m: spaces that are closer, with no wall between, are open to each other
+_ROOM_AREAS = (0.5, 2000.0)  # m²: outside these, the middling space shows that the unit is wrong
+_EXPORT_ROOMS = "export it again with its rooms or zones as spaces (see docs/exporting.md)"
+
+
+def read_building(path: Path, profile: Profile) -> Layout:
+    """The spaces of a model, with its own walls, doors and stairs and those of its companions."""
+    if owners := read_with(path):
+        raise OtherFormatError(f"it has doors and no spaces, and is read with {owners[0].name}")
+    model = open_model(path)
+    _check_contents(model)
+    volumes, shapeless = read_spaces(model, profile)
+    if not volumes:
+        raise UnreadableError(f"none of its spaces is a room with a shape; {_EXPORT_ROOMS}")
+    if not _ROOM_AREAS[0] < (area := median(v.space.polygon.area for v in volumes)) < _ROOM_AREAS[1]:
+        raise UnreadableError(
+            f"its spaces measure about {area:.3g} m² each, so its unit of length is wrong; export it again"
+        )
+    others = _companion_models(path)
+    models = [model, *others.values()]
+    levels = Levels(volumes)
+    fabric = Fabric(models, levels)
+    spaces = [v.space._replace(storey=storey) for v, storey in zip(volumes, levels.of_space, strict=True)]
+    spaces += slab_balconies(models, spaces, [volume.use for volume in volumes], fabric, levels)
+    north, reason = north_of(model)
+    layout = Layout(
+        spaces,
+        fabric.gaps,
+        fabric.stairs,
+        fabric.walls,
+        building=True,
+        north=north or 0.0,
+        north_source="unknown" if north is None else "file",
+        open_within=_THINNEST_WALL if fabric.walls else None,
+        origins={"units": "the model's own", "north": reason},
+    )
+    if others:
+        layout.origins["doors"] = ", ".join(other.name for other in others)
+    if fabric.shapeless_doors:
+        layout.warnings.append(f"{fabric.shapeless_doors} of its doors have no shape, and are left out")
+    _report_shapeless(layout, shapeless, profile)
+    return layout
+
+
+def _check_contents(model: Model) -> None:
+    if not model.by_type("IfcProject"):
+        raise UnreadableError("it has no IfcProject, and so no units; export it again")
+    count = len(model.by_type("IfcSpace"))
+    if not count:
+        raise UnreadableError(f"it has no spaces (IfcSpace); {_EXPORT_ROOMS}")
+    if count > limits.SPACES:
+        raise UnreadableError(
+            f"it has {count:,} spaces, over the limit of {limits.SPACES:,}; export a building at a time"
+        )
+
+
+def _companion_models(path: Path) -> dict[Path, Model]:
+    """Of companions that are revisions of each other, the one named most like the model, then the last."""
+    ranked = sorted(
+        companions(path), key=lambda other: (SequenceMatcher(None, path.stem, other.stem).ratio(), other.name)
+    )
+    models: dict[Path, Model] = {}
+    taken: set[str] = set()
+    for other in reversed(ranked):
+        try:
+            model = open_model(other)
+        except UnreadableError as error:
+            raise UnreadableError(f"its doors are in {other.name}, where {error}") from error
+        doors = {door.GlobalId for door in model.by_type("IfcDoor")}
+        if taken.isdisjoint(doors):
+            models[other] = model
+            taken |= doors
+    return models
+
+
+def _report_shapeless(layout: Layout, spaces: list[Space], profile: Profile) -> None:
+    """Nothing tells whose a space with no shape is, so one that may be a bedroom puts every count in doubt."""
+    for space in spaces:
+        message = (
+            f"the space {space.name or space.source_id!r} has no shape that can be built, and is left out"
+        )
+        layout.warnings.append(message)
+        if space_use(space, profile) in ("bedroom", "room", None) and not layout.doubts:
+            layout.doubts.append(f"{message}; it may be a bedroom")

@@ -1,0 +1,108 @@
+"""IFC files as bytes: unzipping them, and telling which belong together. Nothing here parses a model."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from rfpa_catalog import limits
+from rfpa_catalog.errors import UnreadableError
+
+ZIP_MARK = b"PK\x03\x04"
+_CHUNK = 2**18
+_OVERLAP = 128  # longer than any match below, so that none is lost between chunks
+_PROJECT = re.compile(rb"IFCPROJECT\s*\(\s*'([^']{1,64})'")
+_SPACE = re.compile(rb"IFCSPACE\s*\(")
+_DOOR = re.compile(rb"IFCDOOR(?:STANDARDCASE)?\s*\(")
+
+
+class _Half(NamedTuple):
+    """A file that holds a project's spaces or its doors, but not both."""
+
+    project: bytes
+    spaces: bool
+
+
+def companions(path: Path) -> list[Path]:
+    """For a model with spaces and no doors, the files beside it with the same project's doors and no spaces.
+
+    The project alone does not tell, for a model's revisions share it too.
+    """
+    return _other_halves(path, spaces=True)
+
+
+def read_with(path: Path) -> list[Path]:
+    """The files of which this one is a companion."""
+    return _other_halves(path, spaces=False)
+
+
+@contextmanager
+def content(path: Path) -> Iterator[IO[bytes]]:
+    """The text of the model, from the file or from inside it."""
+    with path.open("rb") as file:
+        zipped = file.read(len(ZIP_MARK)) == ZIP_MARK
+        file.seek(0)
+        if not zipped:
+            yield file
+            return
+        try:
+            with zipfile.ZipFile(file) as archive, archive.open(_model_in(archive)) as member:
+                yield member
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            raise UnreadableError(
+                f"the zip is damaged or cut off ({error}); copy or export it again"
+            ) from error
+
+
+def _model_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    models = [
+        member
+        for member in archive.infolist()
+        if member.filename.lower().endswith(".ifc") and not member.filename.startswith("__MACOSX/")
+    ]
+    if len(models) != 1:
+        remedy = "rename it to .zip, to read them all" if models else "export it again as .ifc, not ifcXML"
+        raise UnreadableError(f"an .ifczip holds one .ifc file, and this one holds {len(models)}; {remedy}")
+    if models[0].file_size > limits.FILE_BYTES:  # zipfile never gives more than the size that is declared
+        raise UnreadableError(
+            f"it unzips to more than the limit of {limits.FILE_BYTES / 2**30:g} GB; "
+            "export it without furniture and services, or a building at a time"
+        )
+    if models[0].flag_bits & 1:
+        raise UnreadableError("the zip has a password; unzip it first")
+    return models[0]
+
+
+def _other_halves(path: Path, *, spaces: bool) -> list[Path]:
+    half = _half(path)
+    if half is None or half.spaces != spaces:
+        return []
+    siblings = (other for other in path.parent.iterdir() if other.suffix.lower() in (".ifc", ".ifczip"))
+    return sorted(other for other in siblings if _half(other) == (half.project, not spaces))
+
+
+def _half(path: Path) -> _Half | None:
+    with suppress(OSError, UnreadableError):  # a damaged file is reported when its own turn comes
+        status = path.stat()
+        if path.is_file() and status.st_size <= limits.FILE_BYTES:
+            return _scan(path.absolute(), (status.st_size, status.st_mtime_ns))
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _scan(path: Path, version: tuple[int, int]) -> _Half | None:
+    """Searches the bytes, and stops as soon as the file proves whole. `version` only keys the cache."""
+    project, spaces, doors, text = None, None, None, b""
+    with content(path) as file:
+        while not (spaces and doors) and (chunk := file.read(_CHUNK)):
+            text = text[-_OVERLAP:] + chunk
+            project = project or _PROJECT.search(text)
+            spaces = spaces or _SPACE.search(text)
+            doors = doors or _DOOR.search(text)
+    return _Half(project[1], bool(spaces)) if project and bool(spaces) != bool(doors) else None

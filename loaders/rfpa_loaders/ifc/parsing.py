@@ -1,0 +1,86 @@
+"""Opening a model with ifcopenshell, or saying why it cannot be opened."""
+
+from __future__ import annotations
+
+import mmap
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import ifcopenshell
+
+from rfpa_catalog.errors import UnreadableError
+from rfpa_loaders.ifc.files import ZIP_MARK, content
+
+# The attributes of a model's entities come from its schema, at run time.
+Model: TypeAlias = Any
+Entity: TypeAlias = Any
+
+_END = b"END-ISO-10303-21"
+_STAR = re.compile(rb"\*(?<=[(,]\*)[,)]")
+_STAR_OUTSIDE_TEXT = re.compile(rb"('[^']*')|(?<=[(,])\*(?=[,)])")
+_MAY_HAVE_STARS = re.compile(rb"SIUNIT|SUBCONTEXT|ORIENTEDEDGE|MIRROREDPROFILEDEF|'")
+
+
+def open_model(path: Path) -> Model:
+    """The whole model.
+
+    Raises:
+        UnreadableError: It is cut off, has a syntax error, or is in a schema that ifcopenshell lacks.
+    """
+    with tempfile.TemporaryDirectory(prefix="rfpa-") as folder:
+        plain = _unzipped(path, Path(folder) / "unzipped.ifc")
+        with plain.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+            if text.rfind(_END) < 0:
+                raise UnreadableError("the model is cut off before its end; copy or export it again")
+            if _has_stray_stars(text):
+                plain = Path(folder) / "mended.ifc"
+                plain.write_bytes(_STAR_OUTSIDE_TEXT.sub(lambda match: match[1] or b"$", text))
+        return _parse(plain)
+
+
+def _unzipped(path: Path, target: Path) -> Path:
+    with path.open("rb") as file:
+        if file.read(len(ZIP_MARK)) != ZIP_MARK:
+            return path
+    with content(path) as source, target.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    if not target.stat().st_size:
+        raise UnreadableError("the model in the zip is empty; export it again")
+    return target
+
+
+def _has_stray_stars(text: mmap.mmap) -> bool:
+    """Whether `*` stands for an attribute that is left out, as Renga writes it. No such shape can be built."""
+    for star in _STAR.finditer(text):
+        start = text.rfind(b"=", max(star.start() - 200, 0), star.start())
+        if start >= 0 and not _MAY_HAVE_STARS.search(text, start, star.start()):
+            return True
+    return False
+
+
+def _parse(path: Path) -> Model:
+    log = ifcopenshell.logger()
+    try:
+        return ifcopenshell.open(path, format=".ifc", logger=log)
+    except ifcopenshell.SchemaError as error:
+        schema = str(error).rpartition(": ")[2]
+        raise UnreadableError(
+            f"its schema, {schema}, is not one that can be read; export it again as IFC 2x3, 4 or 4.3"
+        ) from error
+    except ifcopenshell.Error as error:
+        raise UnreadableError(
+            f"the IFC has a syntax error{_where(path, log.get_log())}; export it again"
+        ) from error
+
+
+def _where(path: Path, log: str) -> str:
+    """The first fault in the parser's log, with its line."""
+    fault = re.search(r"\] ([^\]\n]*?) at offset (\d+)", log)
+    if not fault:
+        return ""
+    with path.open("rb") as file:
+        line = file.read(int(fault[2])).count(b"\n") + 1
+    return f" on line {line} ({fault[1][:80]})"
