@@ -11,8 +11,6 @@ from rfpa_catalog.drawing.sheet import Sheet
 from rfpa_catalog.drawing.walls import Walls
 from rfpa_catalog.plan import Plan
 
-THUMBNAIL_PIXELS = 300
-
 
 def draw(plan: Plan, *, graph: bool = False, quadrants: bool = False, thumbnail: bool = False) -> str:
     """A plan as a self-contained SVG drawing, with its storeys side by side.
@@ -25,7 +23,7 @@ def draw(plan: Plan, *, graph: bool = False, quadrants: bool = False, thumbnail:
         quadrants: Draw the quadrants over it.
         thumbnail: For a grid of small pictures: no names, areas or scale bar.
     """
-    sheet = Sheet.of(plan, pixels=THUMBNAIL_PIXELS) if thumbnail else Sheet.of(plan)
+    sheet = Sheet.of(plan, small=thumbnail)
     body = draw_on(sheet, plan, graph=graph, quadrants=quadrants, lettered=not thumbnail)
     body += margin.north_arrow(sheet, known_north(plan), worded=not thumbnail)
     if not thumbnail:

@@ -99,7 +99,7 @@ def draw_labels(labels: Sequence[Label], halos: Sequence[str | None]) -> str:
 
 
 def _fitted(label: Label, shape: shapely.Polygon, doors: Sequence[Box]) -> Label:
-    """The best setting, place and size, from a grid of places, for a label that does not fit at the centre."""
+    """The best setting, place and size for a label that does not fit at its room's centre."""
     bounds = shapely.bounds(shape)
     span = bounds[2:] - bounds[:2]
     inner = shapely.get_coordinates(shapely.point_on_surface(shape))

@@ -28,7 +28,7 @@ PRIVACY = {"balcony": 0, "stair": 1, "hall": 2, "living": 3, "dining": 4, "kitch
 
 
 class Face(NamedTuple):
-    """Where a room meets an opening: its offset from the opening's line, and the side (±1) that it lies on."""
+    """Where a room meets an opening: its offset from the opening's line, and its side (±1)."""
 
     room: int
     offset: float
@@ -132,7 +132,7 @@ def _cuts(plan: Plan, sheet: Sheet, shapes: Shapes, walls: Walls) -> list[Cut]:
     for kind, rooms, (x0, y0), (x1, y1) in (*stretches, *_open_stretches(plan, shapes, walls)):
         width = math.hypot(x1 - x0, y1 - y0)
         in_order = sorted(rooms, key=lambda room: plan.rooms[room].type == "balcony")
-        if width >= 1 and plan.rooms[in_order[0]].type != "balcony":
+        if width >= 1 and (kind == "entrance" or plan.rooms[in_order[0]].type != "balcony"):
             cuts.append(Cut(kind, (x0, y0), ((x1 - x0) / width, (y1 - y0) / width), width, []))
             meetings += [(cuts[-1], room) for room in in_order]
     if not meetings:
@@ -176,8 +176,9 @@ def _hang(
 ) -> tuple[int, list[Leaf]]:
     """The room that a door opens into, and its leaves."""
     choices = []
-    indoors = [face for face in cut.faces if rooms[face.room].type != "balcony"]
-    for face in sorted(indoors, key=lambda face: -_privacy(rooms[face.room])):
+    for face in sorted(
+        cut.faces[:1] if cut.kind == "entrance" else cut.faces, key=lambda face: -_privacy(rooms[face.room])
+    ):
         offset = face.offset + face.side * walls.inward
         reach = cut.width / 2 if cut.width > TWO_LEAVES else cut.width
         leaves = [
@@ -194,7 +195,10 @@ def _hang(
 
 
 def _privacy(room: Room) -> float:
-    return 1.5 if room.area < CUPBOARD else PRIVACY.get(room.type, 6) + 1 / (1 + room.area)
+    area = room.area
+    return (1.5 if area < CUPBOARD and room.type not in PRIVACY else PRIVACY.get(room.type, 6)) + 1 / (
+        3 + area
+    )
 
 
 def _overlap(a: Box, b: Box) -> bool:

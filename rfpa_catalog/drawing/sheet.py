@@ -23,6 +23,8 @@ BORDER = 95.0  # round each panel, for the outer wall and the entrance's arrow
 FOOT = 46  # pens, under the panels, for the scale bar and the north arrow
 CAPTION = 22  # pens, under each panel where there are several
 PANELS_IN_A_ROW = 3
+THUMBNAIL_PIXELS, PIXELS, MOST_PIXELS = 300, 500, 1800
+BROAD_PEN = 3.0  # a broader one letters too large for the rooms, so a large plan takes more pixels instead
 
 Points = NDArray[np.float64]
 
@@ -46,19 +48,24 @@ class Sheet:
     pen: float
 
     @classmethod
-    def around(cls, shapes: Shapes, storeys: Sequence[int], *, north: float = 0, pixels: int = 560) -> Sheet:
+    def around(
+        cls, shapes: Shapes, storeys: Sequence[int], *, north: float = 0, small: bool = False
+    ) -> Sheet:
         """A sheet that holds these shapes, with their main walls square to it and north as near up as may be.
 
         Args:
             storeys: Those that get a panel.
-            pixels: The size that a panel is lettered for; a smaller one gets heavier lines and letters.
+            small: For a thumbnail, which needs heavier lines.
         """
         up = north + _skew(shapes, north)
         points = shapely.get_coordinates(shapes) @ _turn(up) if len(shapes) else np.zeros((1, 2))
         left, top = (points.min(axis=0) - BORDER).tolist()
         wide, high = (np.ptp(points, axis=0) + 2 * BORDER).tolist()
         columns = min(len(storeys), PANELS_IN_A_ROW) or 1
-        pen = max(wide * math.sqrt(columns), high, 900) / pixels
+        extent = max(wide * math.sqrt(columns), high, 9 * METRE)
+        pen = (
+            extent / THUMBNAIL_PIXELS if small else max(min(extent / PIXELS, BROAD_PEN), extent / MOST_PIXELS)
+        )
         width = max(wide * columns, 260 * pen)
         step = high + (CAPTION * pen if len(storeys) > 1 else 0)
         panels, shifts = {}, {}
@@ -69,12 +76,12 @@ class Sheet:
         return cls(up, panels, shifts, width, math.ceil(len(storeys) / columns) * step + FOOT * pen, pen)
 
     @classmethod
-    def of(cls, plan: Plan, *, pixels: int = 560) -> Sheet:
+    def of(cls, plan: Plan, *, small: bool = False) -> Sheet:
         """The sheet for one plan."""
-        return cls.around(polygons(plan), plan.storeys, north=plan.north, pixels=pixels)
+        return cls.around(polygons(plan), plan.storeys, north=plan.north, small=small)
 
     def points(self, points: Sequence[Point] | Points, storeys: Sequence[int]) -> Points:
-        """Where points fall, each on its storey."""
+        """Where points fall, each on its storey, or all on one."""
         shifts = np.reshape([self.shifts[storey] for storey in storeys], (-1, 2))
         return np.asarray(np.reshape(points, (-1, 2)) @ _turn(self.up) + shifts, dtype=np.float64)
 

@@ -1,0 +1,150 @@
+"""One design from designs.toml, worked up into rooms net of walls, with its doors and windows."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import shapely
+from shapely import LineString, Polygon, affinity
+from shapely.geometry.base import BaseGeometry
+from shapely.ops import substring
+
+HALF_PARTITION = 0.05
+OUTER_WALL = 0.3
+JAMB = 0.14  # from the centre line of the next wall to a door
+FAR = 50.0  # beyond any design
+
+TYPES = {
+    "living": ("Living", "Studio"),
+    "bedroom": ("Bedroom",),
+    "bathroom": ("Bathroom", "Shower", "En suite", "WC"),
+    "kitchen": ("Kitchen",),
+    "balcony": ("Balcony", "Loggia", "Terrace", "Patio"),
+    "dining": ("Dining",),
+    "study": ("Study",),
+    "hall": ("Hall", "Landing"),
+    "stair": ("Stair",),
+    "storage": ("Store", "Utility", "Dressing"),
+}
+DOOR_WIDTHS = {"bathroom": 0.75, "storage": 0.7, "balcony": 1.5}
+SIDES = {"N": (0, 1), "E": (1, 0), "S": (0, -1), "W": (-1, 0)}
+
+
+class Part(NamedTuple):
+    """A row of the table: a room, or an opening as a line."""
+
+    name: str | None
+    type: str
+    storey: int
+    shape: BaseGeometry
+
+
+class Design:
+    """A design at one size. Its `outlines` run along the centre lines of the walls."""
+
+    def __init__(self, data: dict[str, Any], *, stretch: Sequence[float] = (1, 1)) -> None:
+        self.rooms: dict[str, dict[str, Any]] = data["rooms"]
+        self.types = {
+            name: next(kind for kind, names in TYPES.items() if name.startswith(names)) for name in self.rooms
+        }
+        self.storeys: dict[str, int] = {name: room.get("storey", 0) for name, room in self.rooms.items()}
+        self.outlines: dict[str, Polygon] = {}
+        for name, room in self.rooms.items():
+            boxes = [shapely.box(*room["at"][first : first + 4]) for first in range(0, len(room["at"]), 4)]
+            outline = shapely.union_all(boxes).difference(_cut_away(data)).simplify(1e-6)
+            self.outlines[name] = affinity.scale(outline, *stretch, origin=(0, 0))
+
+    def parts(self) -> list[Part]:
+        """Its rooms, then its doors, then its windows."""
+        doors = [door for name in self.rooms for door in self._doors(name)]
+        rooms = [Part(name, self.types[name], self.storeys[name], self._net(name)) for name in self.rooms]
+        return rooms + doors + [window for name in self.rooms for window in self._windows(name, doors)]
+
+    def _net(self, name: str) -> Polygon:
+        net = self.outlines[name].buffer(-HALF_PARTITION, join_style="mitre")
+        if self.types[name] == "balcony":
+            return net.difference(self._others(name).buffer(OUTER_WALL - HALF_PARTITION, join_style="mitre"))
+        return net
+
+    def _others(self, name: str) -> BaseGeometry:
+        """The other indoor rooms on a room's storey."""
+        beside = [
+            other for other in self.rooms if other != name and self.storeys[other] == self.storeys[name]
+        ]
+        return shapely.union_all([self.outlines[other] for other in beside if self.types[other] != "balcony"])
+
+    def _doors(self, name: str) -> Iterator[Part]:
+        room, storey = self.rooms[name], self.storeys[name]
+        for other in room.get("open", ()):
+            for wall in self._between(name, other):
+                yield Part(None, "opening", storey, _middle(wall, wall.length - 2 * HALF_PARTITION))
+        for other in room.get("off", ()):
+            wall = max(self._between(name, other), key=lambda wall: round(wall.length, 3))
+            width, jamb = DOOR_WIDTHS.get(self.types[name], 0.82), JAMB
+            if self.types[name] == "balcony":
+                width, jamb = (width if wall.length > 4.1 else 0.85), 0.45
+            # Beside a corner of the room that it opens into, which leaves the walls free for furniture.
+            corners = shapely.multipoints(self.outlines[name].exterior.coords)
+            ends = [substring(each, jamb, jamb + width) for each in (wall, wall.reverse())]
+            door = min(ends, key=lambda door: round(door.distance(corners), 3))
+            yield Part(None, "door", storey, door if wall.length > width + 3 * jamb else _middle(wall, width))
+        if "entrance" in room:
+            wall = self._facing(name, self._facades(name, ()), room["entrance"])
+            yield Part(None, "entrance", storey, _middle(wall, 0.95))
+
+    def _windows(self, name: str, doors: Sequence[Part]) -> Iterator[Part]:
+        storey = self.storeys[name]
+        for side in self.rooms[name].get("windows", ""):
+            facades = self._facades(name, [door.shape for door in doors if door.storey == storey])
+            if side == "C":
+                panes = [wall for wall in facades if wall.length < 1]
+            else:
+                wall = self._facing(name, facades, side)
+                widest = 0.7 if self.types[name] in ("bathroom", "storage") else 2.6
+                panes = [_middle(wall, min(widest, max(0.55 * wall.length, 1.1), wall.length - 0.4))]
+            yield from (Part(None, "window", storey, pane) for pane in panes)
+
+    def _between(self, name: str, other: str) -> list[LineString]:
+        return _straights(self.outlines[name].exterior.intersection(self.outlines[other].exterior))
+
+    def _facades(self, name: str, doors: Sequence[BaseGeometry]) -> list[LineString]:
+        taken = shapely.union_all([self._others(name), *doors]).buffer(1e-3)
+        return _straights(self.outlines[name].exterior.difference(taken))
+
+    def _facing(self, name: str, facades: Sequence[LineString], side: str) -> LineString:
+        """The longest of a room's facades that looks to one side."""
+        east, north = SIDES[side]
+        looking = []
+        for wall in facades:
+            (x0, y0), (x1, y1) = wall.coords
+            outside = not shapely.contains_xy(
+                self.outlines[name], (x0 + x1 + east) / 2, (y0 + y1 + north) / 2
+            )
+            if outside and abs((x1 - x0) * east + (y1 - y0) * north) < wall.length / 2:
+                looking.append(wall)
+        return max(looking, key=lambda wall: round(wall.length, 3))
+
+
+def _cut_away(data: dict[str, Any]) -> Polygon:
+    """What a splayed wall or a rounded corner takes off a design."""
+    if "splay" in data:
+        x0, y0, x1, y1 = data["splay"]
+        return Polygon([(x0, y0), (FAR, y0), (FAR, y1), (x1, y1)])
+    if "curve" in data:
+        x, y, radius = data["curve"]
+        turns = [math.pi / 2 * step / 8 for step in range(9)]
+        arc = [
+            (round(x + radius * math.sin(turn), 3), round(y - radius * math.cos(turn), 3)) for turn in turns
+        ]
+        return Polygon([*arc, (FAR, y), (FAR, -FAR), (x, -FAR)])
+    return Polygon()
+
+
+def _straights(lines: BaseGeometry) -> list[LineString]:
+    parts = shapely.get_parts(shapely.normalize(shapely.line_merge(lines).simplify(1e-6)))
+    return [LineString(ends) for part in parts for ends in pairwise(part.coords) if math.dist(*ends) > 0.3]
+
+
+def _middle(wall: LineString, width: float) -> LineString:
+    return substring(wall, (wall.length - width) / 2, (wall.length + width) / 2)
