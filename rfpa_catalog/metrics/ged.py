@@ -1,0 +1,136 @@
+"""Step 2: RFP-GED, the cost of editing one plan's links into another's. A door costs 2 and a wall 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rfpa_catalog.metrics.canonical import Indexes
+from rfpa_catalog.metrics.ged_search import search, search_pairs
+from rfpa_catalog.metrics.graph import room_graph
+from rfpa_catalog.metrics.pairs import in_chunks, index_pairs
+from rfpa_catalog.plan import ROOM_TYPES, Plan
+
+BUDGET = 50_000_000  # each step of a search spends the square of the number of rooms
+_NO_LIMIT = 1 << 40
+_PAPER_COLUMNS = 5
+
+
+class Distance(int):
+    """RFP-GED α as a number. If the search ran out of budget, it is the least distance that was found.
+
+    Attributes:
+        lower: The true distance is no less than this.
+        pairs: The rooms that were paired, as indexes into the two plans.
+    """
+
+    lower: int
+    pairs: tuple[tuple[int, int], ...]
+
+    @property
+    def exact(self) -> bool:
+        """Whether the bounds met."""
+        return self.lower == self
+
+    def __repr__(self) -> str:
+        return str(self.lower) if self.exact else f"between {self.lower} and {int(self)}"
+
+
+class Bounds(NamedTuple):
+    """RFP-GED α of many pairs. It is exact wherever the two arrays are equal."""
+
+    lower: Indexes
+    upper: Indexes
+
+
+def rfp_ged(a: Plan, b: Plan, *, doors_only: bool = False, budget: int = BUDGET) -> Distance:
+    """RFP-GED α: the least, over bijections that preserve type, of Σ |weight in a − weight in b|.
+
+    The sum is over pairs of rooms. The plan with fewer rooms of a type gets unlinked ones, at no cost.
+    """
+    graphs = room_graph(a, doors_only=doors_only), room_graph(b, doors_only=doors_only)
+    orders = [graph.order() for graph in graphs]
+    first, second = graphs[0].form(orders[0]), graphs[1].form(orders[1])
+    text = np.frombuffer((first + second).encode("ascii"), np.uint8)
+    lower, upper, rooms = search(text, 0, len(first), _NO_LIMIT, budget, False)
+    ours, theirs = (order.tolist() for order in orders)
+    distance = Distance(upper)
+    distance.lower = lower
+    distance.pairs = tuple(
+        sorted([(ours[i], theirs[j]) for i, j in zip(*rooms.tolist(), strict=True) if i >= 0 and j >= 0])
+    )
+    return distance
+
+
+def rfp_ged_rough(a: Plan, b: Plan, *, doors_only: bool = False) -> int:
+    """RFP-GED β: the same sum with no search, for the rooms in canonical order. It is never below α."""
+    return int(rfp_ged(a, b, doors_only=doors_only, budget=0))
+
+
+def cost_matrix(plan: Plan, room: int, *, doors_only: bool = False) -> Indexes:
+    """The paper's matrix for one room: its link weight to each other room, and -1 for none or for padding.
+
+    There is a row for each of `ROOM_TYPES`, and at least five columns for that type's rooms in canonical
+    order. A living room with doors to both bedrooms has the second row `[2, 2, -1, -1, -1]`.
+    """
+    graph = room_graph(plan, doors_only=doors_only)
+    order = graph.order()
+    types, weights = graph.types[order], graph.weights[room, order].astype(np.int64)
+    columns = np.arange(len(types)) - np.searchsorted(types, types)
+    matrix = np.full((len(ROOM_TYPES), max(_PAPER_COLUMNS, columns.max() + 1)), -1, np.int64)
+    matrix[types, columns] = np.where(weights > 0, weights, -1)
+    return matrix
+
+
+class Graphs:
+    """Many plans' graphs, ready for RFP-GED between any of them.
+
+    Pairs are given as two arrays of indexes; either may be a single index.
+    """
+
+    def __init__(self, forms: Iterable[str]) -> None:
+        """From graph forms, as a catalog stores them."""
+        self._text = np.frombuffer("".join([f" {form}" for form in forms]).encode("ascii"), np.uint8)
+        self._starts = np.flatnonzero(self._text == ord(" ")) + 1
+
+    @classmethod
+    def from_plans(cls, plans: Iterable[Plan], *, doors_only: bool = False, canonical: bool = True) -> Graphs:
+        """Without `canonical`, β takes each type's rooms as they come, which is what the paper does."""
+        graphs = (room_graph(plan, doors_only=doors_only) for plan in plans)
+        return cls(graph.form(None if canonical else graph.types.argsort(kind="stable")) for graph in graphs)
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def rfp_ged(
+        self,
+        first: ArrayLike,
+        second: ArrayLike,
+        *,
+        limit: int = _NO_LIMIT,
+        budget: int = BUDGET,
+        reverse: bool = False,
+        threads: int | None = None,
+    ) -> Bounds:
+        """RFP-GED α of each pair.
+
+        Args:
+            limit: Leave a pair as soon as its lower bound is above this.
+            budget: The work allowed for each pair.
+            reverse: Search the types in the reverse of the paper's order, as its ablation does.
+        """
+        pairs = index_pairs(first, second, len(self))
+        bounds = np.empty_like(pairs)
+
+        def job(chunk: slice) -> None:
+            search_pairs(self._text, self._starts, pairs[chunk], limit, budget, reverse, bounds[chunk])
+
+        in_chunks(job, len(pairs), threads)
+        return Bounds(bounds[:, 0], bounds[:, 1])
+
+    def rfp_ged_rough(self, first: ArrayLike, second: ArrayLike, *, threads: int | None = None) -> Indexes:
+        """RFP-GED β of each pair."""
+        return self.rfp_ged(first, second, budget=0, threads=threads).upper

@@ -1,0 +1,246 @@
+"""The search behind RFP-GED: branch and bound over the bijections that preserve type.
+
+Both graphs are laid into the same slots, a block of slots for each type, padded with unlinked rooms. Types
+that leave no choice come first, as one block. At each step of the search, a lower bound comes from pairing
+the open rooms of each block as cheaply as their links to paired rooms and their counts of other links allow.
+"""
+
+import numpy as np
+from numba import njit
+
+from rfpa_catalog.metrics.assignment import Floats, assign
+from rfpa_catalog.metrics.canonical import Indexes, Weights
+from rfpa_catalog.metrics.forms import DOOR, LETTERS
+
+_LETTERS = np.frombuffer(LETTERS.encode("ascii"), np.uint8)
+_TYPES = len(LETTERS)
+
+
+@njit(cache=True, nogil=True)
+def search_pairs(
+    text: Weights, starts: Indexes, pairs: Indexes, limit: int, budget: int, reverse: bool, bounds: Indexes
+) -> None:
+    """Fill each row of `bounds` with the lower and upper bound for that pair of forms."""
+    for row in range(len(pairs)):
+        lower, upper, _ = search(text, starts[pairs[row, 0]], starts[pairs[row, 1]], limit, budget, reverse)
+        bounds[row, 0], bounds[row, 1] = lower, upper
+
+
+@njit(cache=True, nogil=True)
+def search(
+    text: Weights, first: int, second: int, limit: int, budget: int, reverse: bool
+) -> tuple[int, int, Indexes]:
+    """The lower bound, the upper bound, and the bijection that reaches the upper.
+
+    Args:
+        text: Holds two graph forms, which begin at `first` and `second`.
+        limit: A distance above this need not be found exactly.
+        budget: The work allowed. With none, the upper bound is for the rooms in their forms' order.
+        reverse: Search the types last to first.
+
+    Returns:
+        The bijection has a row for each form, and in each column two paired rooms, or -1 for padding.
+    """
+    weights, rooms, ends = _lay_out(text, first, second, reverse)
+    n = rooms.shape[1]
+    slots = np.zeros((2, n), np.int64)
+    best = 0
+    for a in range(n):
+        slots[0, a] = slots[1, a] = a
+        for b in range(a):
+            best += abs(weights[0, a, b] - weights[1, a, b])
+    if best == 0 or ends[0] == n:
+        return best, best, rooms
+    if budget == 0:
+        return 0, best, rooms
+    lower, best, partners = _branch(weights, ends, slots, best, limit, budget)
+    for slot in range(n):
+        slots[0, slot], slots[1, slot] = rooms[0, slot], rooms[1, partners[slot]]
+    return lower, best, slots
+
+
+@njit(cache=True, nogil=True)
+def _lay_out(text: Weights, first: int, second: int, reverse: bool) -> tuple[Indexes, Indexes, Indexes]:
+    """Each graph's weights between slots, each graph's room in each slot, and where each block ends."""
+    offsets = np.zeros((2, _TYPES + 1), np.int64)
+    for side in range(2):
+        start, count = second if side else first, 0
+        for kind in range(_TYPES):
+            while text[start + count] == _LETTERS[kind]:
+                count += 1
+            offsets[side, kind + 1] = count
+    n = blocks = 0
+    sizes = np.zeros(_TYPES, np.int64)
+    for kind in range(_TYPES):
+        sizes[kind] = max(offsets[0, kind + 1] - offsets[0, kind], offsets[1, kind + 1] - offsets[1, kind])
+        n += sizes[kind]
+        blocks += sizes[kind] > 1
+    rooms = np.zeros((2, n), np.int64)
+    ends = np.zeros(blocks + 1, np.int64)
+    slot = block = 0
+    for turn in range(2 * _TYPES):
+        kind = _TYPES - 1 - turn % _TYPES if reverse else turn % _TYPES
+        if (sizes[kind] > 1) == (turn >= _TYPES):
+            for place in range(sizes[kind]):
+                for side in range(2):
+                    room = offsets[side, kind] + place
+                    rooms[side, slot] = room if room < offsets[side, kind + 1] else -1
+                slot += 1
+            block += turn >= _TYPES
+            ends[block] = slot
+    weights = np.zeros((2, n, n), np.int64)
+    for side in range(2):
+        digits = (second if side else first) + offsets[side, _TYPES] + 1
+        for a in range(n):
+            for b in range(n):
+                high, low = rooms[side, a], rooms[side, b]
+                if 0 <= low < high:
+                    weight = text[digits + high * (high - 1) // 2 + low] - ord("0")
+                    weights[side, a, b] = weights[side, b, a] = weight
+    return weights, rooms, ends
+
+
+@njit(cache=True, nogil=True)
+def _branch(
+    weights: Indexes, ends: Indexes, slots: Indexes, best: int, limit: int, budget: int
+) -> tuple[int, int, Indexes]:
+    """Search depth first. The first `depth` columns of `slots` are the pairs made so far."""
+    n = slots.shape[1]
+    table = np.zeros((4, n), np.int64)
+    partners, guess, owners, blocks = table[0], table[1], table[2], table[3]
+    for slot in range(n):
+        partners[slot] = slot
+        while ends[blocks[slot]] <= slot:
+            blocks[slot] += 1
+    known = np.zeros((n, n), np.int64)  # the cost of each pairing in links to paired rooms
+    degrees = np.zeros((2, n, 2 * len(ends)), np.int64)  # links and doors to the open rooms of each block
+    for side in range(2):
+        for a in range(n):
+            for b in range(n):
+                degrees[side, a, 2 * blocks[b]] += weights[side, a, b] > 0
+                degrees[side, a, 2 * blocks[b] + 1] += weights[side, a, b] == DOOR
+    costs = np.zeros((n, n))
+    options = np.zeros((n, n))  # at each depth, the bound for each partner that is still to be tried
+    paid = depth = 0
+    while depth < ends[0]:
+        paid += _pair(weights, slots, blocks, depth, 1, known, degrees)
+        depth += 1
+    floor, arrived = 0, True
+    while budget > 0 and floor < min(best, limit + 1):
+        if arrived:
+            bound = paid + _bound(weights, ends, slots, blocks, depth, known, degrees, costs, owners, guess)
+            floor = int(np.ceil(bound)) if depth == ends[0] else floor
+            end = ends[blocks[depth]]
+            for place in range(depth, end):
+                options[depth, slots[1, place]] = bound + costs[0, place - depth]
+            options[depth, guess[slots[0, depth]]] -= 0.25  # bounds are in halves, so this only breaks a tie
+            distance = 0
+            for a in range(n):
+                for b in range(a):
+                    distance += abs(weights[0, a, b] - weights[1, guess[a], guess[b]])
+            if distance < best:
+                best = distance
+                for slot in range(n):
+                    partners[slot] = guess[slot]
+            budget -= n * n
+        arrived = _take_option(
+            weights[1], slots[1], depth, ends[blocks[depth]], options[depth], min(best - 1, limit)
+        )
+        if arrived:
+            paid += _pair(weights, slots, blocks, depth, 1, known, degrees)
+            depth += 1
+        elif depth == ends[0]:
+            floor = max(floor, min(best, limit + 1))
+        else:
+            depth -= 1
+            paid -= _pair(weights, slots, blocks, depth, -1, known, degrees)
+    return floor, best, partners
+
+
+@njit(cache=True, nogil=True)
+def _pair(
+    weights: Indexes, slots: Indexes, blocks: Indexes, depth: int, sign: int, known: Indexes, degrees: Indexes
+) -> int:
+    """Make the pair at `depth`, or with sign -1 undo it, and return its cost."""
+    n = slots.shape[1]
+    a, b, block = slots[0, depth], slots[1, depth], blocks[depth]
+    for place in range(depth + 1, n):
+        for side in range(2):
+            slot = slots[side, place]
+            weight = weights[side, slot, slots[side, depth]]
+            degrees[side, slot, 2 * block] -= sign * (weight > 0)
+            degrees[side, slot, 2 * block + 1] -= sign * (weight == DOOR)
+        for other in range(depth + 1, n):
+            if blocks[place] == blocks[other]:
+                ours, theirs = slots[0, place], slots[1, other]
+                known[ours, theirs] += sign * abs(weights[0, ours, a] - weights[1, theirs, b])
+    return int(known[a, b])
+
+
+@njit(cache=True, nogil=True)
+def _bound(
+    weights: Indexes,
+    ends: Indexes,
+    slots: Indexes,
+    blocks: Indexes,
+    depth: int,
+    known: Indexes,
+    degrees: Indexes,
+    costs: Floats,
+    owners: Indexes,
+    guess: Indexes,
+) -> float:
+    """The least that the open rooms can cost.
+
+    It also moves the room to pair next to `depth`, leaves in the first row of `costs` what each of its
+    partners would add, and fills `guess` with the bijection that the bound suggests.
+    """
+    most, chosen = -1, depth
+    for place in range(depth, ends[blocks[depth]]):  # the room that paired rooms say the most about
+        links = 0
+        for paired in range(depth):
+            links += weights[0, slots[0, place], slots[0, paired]]
+        if links > most:
+            most, chosen = links, place
+    slots[0, depth], slots[0, chosen] = slots[0, chosen], slots[0, depth]
+    for place in range(depth):
+        guess[slots[0, place]] = slots[1, place]
+    total = 0.0
+    for block in range(len(ends) - 1, blocks[depth] - 1, -1):
+        start = max(depth, ends[block - 1])
+        size = ends[block] - start
+        for row in range(size):
+            for column in range(size):
+                a, b = slots[0, start + row], slots[1, start + column]
+                unmatched = 0
+                for count in range(2 * blocks[depth], degrees.shape[2]):
+                    unmatched += abs(degrees[0, a, count] - degrees[1, b, count])
+                costs[row, column] = known[a, b] + unmatched / 2  # such a link is counted from both ends
+        total += assign(costs, size, owners)
+        for column in range(size):
+            guess[slots[0, start + owners[column]]] = slots[1, start + column]
+    return total
+
+
+@njit(cache=True, nogil=True)
+def _take_option(weights: Indexes, slots: Indexes, depth: int, end: int, options: Floats, most: int) -> bool:
+    """Move the most promising partner to `depth`, unless none could bring the distance down to `most`.
+
+    Rooms that are linked exactly as it is would give the same distances, and are struck off with it.
+    """
+    chosen = depth
+    for place in range(depth, end):
+        if options[slots[place]] < options[slots[chosen]]:
+            chosen = place
+    partner = slots[chosen]
+    if options[partner] > most or depth == len(slots) - 1:
+        return False
+    slots[depth], slots[chosen] = partner, slots[depth]
+    for place in range(depth, end):
+        twin = slots[place]
+        for other in range(len(slots)):
+            if weights[twin, other] != weights[partner, other] and other != twin and other != partner:
+                break
+        else:
+            options[twin] = np.inf
+    return True
