@@ -1,0 +1,164 @@
+"""CubiCasa5K's `model.svg`: one dwelling, in centimetres with y down, its storeys side by side."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+
+from rfpa_catalog.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry
+    from svgelements import Matrix
+
+    from rfpa_catalog.layout import Layout, Space
+    from rfpa_catalog.reading.profile import Profile
+    from rfpa_loaders.storeys import Floor
+
+ORDER = 10
+
+_OPEN_WITHIN = 0.04  # rooms with no wall between them are drawn touching
+# The first word of a class decides. What is not here is left to the room's label.
+_CLASSES = {
+    "living": "LivingRoom Lounge",
+    "bedroom": "Bedroom",
+    "bathroom": "Bath",
+    "kitchen": "Kitchen",
+    "balcony": "Outdoor",
+    "dining": "Dining EatingArea",
+    "study": "Office Library Den",
+    "hall": "Entry Hall HallWay DraughtLobby Landing",
+    "stair": "StairWell Stairs",
+    "storage": "Closet Storage DressingRoom Pantry",
+    "other": "Sauna Alcove Utility Garage CarPort TechnicalRoom Garbage SwimmingPool",
+}
+_TYPES = {word: room_type for room_type, words in _CLASSES.items() for word in words.split()}
+_NO_ROOMS = {"Elevator": "lift", "OpenToBelow": "void", "Garden": "garden"}
+
+
+class _NoDoctype(ElementTree.TreeBuilder):
+    """Entities and external references can only be declared in a DOCTYPE, which CubiCasa never writes."""
+
+    def doctype(self, name: str, pubid: str | None, system: str | None) -> None:
+        raise UnreadableError("it has a DOCTYPE, whose entities we do not expand; delete that declaration")
+
+
+def recognizes(path: Path, head: bytes) -> bool:
+    """Whether this is an SVG with a CubiCasa floor."""
+    return b"<svg" in head and re.search(rb"""class=["']Floorplan[ "']""", head) is not None
+
+
+def read(path: Path, profile: Profile) -> list[Layout]:
+    """The dwelling, with its storeys laid over each other."""
+    from svgelements import Matrix
+
+    from rfpa_loaders.storeys import stack, storey_number
+
+    try:
+        root = ElementTree.parse(path, ElementTree.XMLParser(target=_NoDoctype())).getroot()
+    except ElementTree.ParseError as error:
+        raise UnreadableError(f"the SVG is damaged or cut short ({error}); copy it again") from error
+    scale = profile.unit or 0.01
+    groups = _groups(root, Matrix.scale(scale, -scale))
+    drawn = {
+        g.get("id"): _floor(g, matrix, profile) for g, words, matrix in groups if words[0] == "Floorplan"
+    }
+    floors = {name: floor for name, floor in drawn.items() if floor.spaces}
+    if not floors:
+        raise UnreadableError("none of its floors has a Space; it holds no rooms")
+    titles = dict(_titles(root))
+    levels = [storey_number(titles.get(name or "", "")) for name in floors]
+    titled = None not in levels and len(set(levels)) == len(levels) > 1
+    for index, (floor, level) in enumerate(zip(floors.values(), levels, strict=True)):
+        floor.level = (level or 0) if titled else index
+        if titled and 0 not in levels and 0 < floor.level < 99:
+            floor.level -= 1  # Finland's first floor is on the ground
+    layout = stack(list(floors.values()))
+    layout.open_within = _OPEN_WITHIN
+    layout.origins = {
+        "units": "the profile" if profile.unit else "centimetres, as CubiCasa5K draws",
+        "north": "unknown: CubiCasa5K does not record it",
+    }
+    return [layout]
+
+
+def _floor(floorplan: ElementTree.Element, placed: Matrix, profile: Profile) -> Floor:
+    import shapely
+
+    from rfpa_catalog.layout import Gap, Wall
+    from rfpa_loaders.storeys import Floor
+
+    floor = Floor([])
+    for group, words, matrix in _groups(floorplan, placed):
+        if words[0] == "Stairs":
+            flights = [_polygon(part, inner) for part, _, inner in _groups(group, matrix)]
+            footprint = shapely.GeometryCollection([flight for flight in flights if flight]).convex_hull
+            floor.stairs += [footprint] if footprint.area else []
+        elif words[0] in ("Space", "Wall", "Door", "Window") and (shape := _polygon(group, matrix)):
+            if words[0] == "Space":
+                floor.spaces.append(_space(group, words[1:], shape, profile))
+            elif words[0] == "Wall":
+                floor.walls.append(Wall(shape))
+            else:
+                floor.gaps.append(Gap("door" if words[0] == "Door" else "window", shape))
+    floor.wells = [shapely.make_valid(space.polygon) for space in floor.spaces if space.type == "stair"]
+    return floor
+
+
+def _space(group: ElementTree.Element, kind: list[str], shape: BaseGeometry, profile: Profile) -> Space:
+    from rfpa_catalog.layout import Space
+    from rfpa_catalog.reading.names import read_name
+
+    labels = (text.text or "" for text in group.iterfind(".//*[@id='NameLabel']/{*}text"))
+    name = " ".join(labels).strip() or " ".join(kind)
+    for word in _NO_ROOMS.keys() & kind:
+        return Space(_NO_ROOMS[word], shape)
+    room_type = _TYPES.get(kind[0]) if kind else None
+    if kind == ["Room"] and read_name(name, profile) is None:
+        name = "Room"
+    return Space(name, shape, room_type, source_id=group.get("id"))
+
+
+def _groups(
+    parent: ElementTree.Element, placed: Matrix
+) -> Iterator[tuple[ElementTree.Element, list[str], Matrix]]:
+    """Every group with a class below `parent`, with its class's words and its transform to metres."""
+    from svgelements import Matrix
+
+    waiting = [(group, placed) for group in reversed(parent.findall("{*}g"))]
+    while waiting:
+        group, matrix = waiting.pop()
+        words = group.get("class", "").split()
+        if words[:1] in (["FixedFurniture"], ["Dimension"], ["SelectionControls"]):
+            continue
+        if transform := group.get("transform"):
+            matrix = Matrix(transform) * matrix
+        if words:
+            yield group, words, matrix
+        waiting += [(child, matrix) for child in reversed(group.findall("{*}g"))]
+
+
+def _polygon(group: ElementTree.Element, matrix: Matrix) -> BaseGeometry | None:
+    """A group's own first polygon, in metres."""
+    import shapely
+    from shapely.affinity import affine_transform
+
+    polygon = group.find("{*}polygon")
+    numbers = re.findall(r"-?\d*\.?\d+(?:e[-+]?\d+)?", "" if polygon is None else polygon.get("points", ""))
+    corners = [(float(x), float(y)) for x, y in zip(numbers[::2], numbers[1::2], strict=False)]
+    if len(set(corners)) < 3:
+        return None
+    return affine_transform(
+        shapely.Polygon(corners), [matrix.a, matrix.c, matrix.b, matrix.d, matrix.e, matrix.f]
+    )
+
+
+def _titles(root: ElementTree.Element) -> Iterator[tuple[str, str]]:
+    """Each floor's id, with the title printed under it."""
+    for element in root.iterfind(".//*[@class='ComposeElement']"):
+        for use in element.iterfind("{*}use"):
+            target = use.get("{http://www.w3.org/1999/xlink}href") or use.get("href", "")
+            yield target.lstrip("#"), "".join(element.itertext())

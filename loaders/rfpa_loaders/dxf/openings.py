@@ -1,0 +1,240 @@
+"""Doors and windows, whether they are blocks or loose lines and arcs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from rfpa_catalog.layout import Gap
+from rfpa_catalog.plan import OpeningKind
+from rfpa_loaders.dxf.clusters import clusters
+from rfpa_loaders.dxf.sheet import Mark, Sheet
+from rfpa_loaders.dxf.strokes import CURVES, Points, Shapes, bulges, directions, lengths, segments
+
+_NARROWEST = 0.35  # m
+_PARALLEL = math.cos(math.radians(6))
+_IN_WALL = 0.35  # m: how far the parts of one door or window lie from each other, across the wall
+
+
+class Swing(NamedTuple):
+    """The arc that a door's leaf sweeps, in drawing units. `loose` is one on a layer that says nothing."""
+
+    hinge: Points
+    tips: Points
+    loose: bool
+
+    @property
+    def radius(self) -> float:
+        """The width of the leaf."""
+        return math.dist(self.hinge, self.tips[0])
+
+
+def find_swings(sheet: Sheet, profile_names_doors: bool) -> list[Swing]:
+    """The arcs that are shaped like a door's swing."""
+    roles = ("doors", "openings") if profile_names_doors else ("doors", "openings", "windows", "walls", "")
+    swings = []
+    for mark in (mark for role in roles for mark in sheet.marks[role]):
+        loose = mark.role not in ("doors", "openings")
+        for arc in _arcs(mark, loose):
+            hinge, sweep = _circle(arc)
+            if (80 if loose else 20) < sweep < 100:
+                swings.append(Swing(hinge, arc[[0, -1]], loose))
+    return swings
+
+
+def find_openings(sheet: Sheet, swings: Sequence[Swing], walls: Points, rooms: Shapes) -> list[Gap]:
+    """Each door and window as a line along its wall, in metres.
+
+    Args:
+        walls: The walls' straight pieces.
+        rooms: The rooms' polygons, where they are known yet.
+    """
+    rings = shapely.get_rings(rooms)
+    edges = np.concatenate([walls, segments([shapely.get_coordinates(ring) for ring in rings])])
+    if not len(edges):
+        return []
+    site = _Site(
+        *map(shapely.STRtree, (shapely.linestrings(edges), shapely.linestrings(walls), rooms)), edges
+    )
+    parts = {role: _straight(sheet, role) for role in ("doors", "openings", "windows")}
+    door_parts = np.concatenate([parts["doors"], parts["openings"]])
+    leaves = (
+        np.concatenate([door_parts, _straight(sheet, "")]) if any(s.loose for s in swings) else door_parts
+    )
+    doors, swept = _hinged(swings, sheet.unit, leaves, site)
+    gaps = [Gap("door", line) for line in shapely.linestrings(_doubles_joined(doors))]
+    taken = shapely.STRtree(swept)
+    kinds: dict[str, OpeningKind] = {"doors": "door", "openings": "door", "windows": "window"}
+    for role, pieces in parts.items():
+        middles = shapely.points(pieces.mean(axis=1))
+        free = np.delete(pieces, taken.query(middles, predicate="within")[0], axis=0)
+        for line in _along_walls(pieces if role == "windows" else free, site, doors=role != "windows"):
+            gaps.append(Gap(kinds[role] if role != "openings" else "opening", line))
+    return gaps
+
+
+def settle_openings(gaps: Sequence[Gap], rooms: Shapes) -> list[Gap]:
+    """Layers of "openings" mix sliding doors with windows: one between two rooms is a door."""
+    tree = shapely.STRtree(rooms)
+    settled = []
+    for gap in gaps:
+        if gap.kind == "opening":
+            sides = tree.query(gap.shape.centroid, predicate="dwithin", distance=_IN_WALL)
+            gap = gap._replace(kind="door" if len(sides) > 1 else "window")
+        settled.append(gap)
+    return settled
+
+
+class _Site(NamedTuple):
+    """What doors and windows are set in: the edges of walls and rooms, the walls alone, and the rooms."""
+
+    edges: shapely.STRtree
+    walls: shapely.STRtree
+    rooms: shapely.STRtree
+    pieces: Points
+
+    def clearance(self, points: Points) -> Points:
+        """How far each point is from an edge."""
+        found = self.edges.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
+        return np.asarray(found[1])
+
+    def depth(self, points: Points) -> Points:
+        """How far each point is inside a room; 0 in a wall or outside."""
+        return self.clearance(points) * _hits(self.rooms, shapely.points(points))
+
+
+def _hits(tree: shapely.STRtree, shapes: Shapes) -> Points:
+    """1 for each shape that meets one of the tree's, else 0."""
+    return np.isin(np.arange(len(shapes)), tree.query(shapes, predicate="intersects")[0]).astype(float)
+
+
+def _arcs(mark: Mark, loose: bool) -> Iterator[Points]:
+    if mark.kind in CURVES:
+        yield from mark.strokes if mark.role != "walls" or mark.kind == "ARC" else ()
+    elif mark.kind in ("LWPOLYLINE", "POLYLINE") and mark.role != "walls":
+        if mark.entity.has_arc:
+            yield from map(mark.place, bulges(mark.entity))
+        elif not loose:  # an arc in short straight steps, perhaps drawn in one with its leaf
+            for stroke in (stroke for stroke in mark.strokes if len(stroke) > 5):
+                steps = np.hypot(*np.diff(stroke, axis=0).T)
+                short = np.flatnonzero(steps < 2 * np.median(steps))
+                yield from [stroke[short[0] : short[-1] + 2]] if len(short) > 3 else ()
+
+
+def _circle(arc: Points) -> tuple[Points, float]:
+    """The centre of a stroke that is an arc of a circle, and its sweep in degrees; 0 for any other stroke."""
+    (ax, ay), (bx, by) = (arc[len(arc) // 2] - arc[0]).tolist(), (arc[-1] - arc[0]).tolist()
+    twice, a, b = 2 * (ax * by - ay * bx), ax * ax + ay * ay, bx * bx + by * by
+    if abs(twice) <= 1e-6 * a or b <= a:
+        return arc[0], 0.0
+    centre = arc[0] + ((by * a - ay * b) / twice, (ax * b - bx * a) / twice)
+    radii = np.hypot(*(arc - centre).T)
+    sweep = math.degrees(2 * math.asin(min(1.0, math.sqrt(b) / 2 / radii[0])))
+    return centre, sweep if radii.max() < 1.03 * radii.min() else 0.0
+
+
+def _straight(sheet: Sheet, role: str) -> Points:
+    """The long straight pieces of a role, in metres."""
+    marks = [mark for mark in sheet.drawn(role) if mark.kind not in ("ARC", "CIRCLE", "ELLIPSE")]
+    pieces = segments([stroke for mark in marks for stroke in mark.strokes]) * sheet.unit
+    return pieces[lengths(pieces) >= _NARROWEST]
+
+
+def _hinged(swings: Sequence[Swing], unit: float, parts: Points, site: _Site) -> tuple[Points, Shapes]:
+    """Where each swinging door closes, as a (hinge, strike) pair; and the ground that its symbol covers.
+
+    An arc has two radii. The door closes along the one that lies in a gap in the wall, and its leaf is
+    drawn along the other. Neither sign is sure alone, as a door in a corner opens along a wall too.
+    """
+    swings = [s for s in swings if (0.55 if s.loose else 0.3) < s.radius * unit < (1.3 if s.loose else 1.6)]
+    if not swings:
+        return np.empty((0, 2, 2)), np.empty(0, dtype=object)
+    hinges = np.repeat([swing.hinge for swing in swings], 2, axis=0) * unit
+    tips = np.concatenate([swing.tips for swing in swings]) * unit
+    other = np.arange(len(tips)) ^ 1
+    radii = np.stack([hinges, tips], axis=1)
+    along, middles = directions(radii), radii.mean(axis=1)
+    inward = along[:, ::-1] * (1, -1)
+    inward *= np.sign((inward * along[other]).sum(axis=1))[:, None]
+
+    probes = shapely.linestrings(np.stack([middles + 0.05 * inward, middles - 0.3 * inward], axis=1))
+    walled = _hits(site.walls, probes)
+    drawn = _drawn_along(radii, parts)
+    reach, depth = site.clearance(tips), site.depth(middles)
+    tip, twin = shapely.STRtree(shapely.points(tips)).query(shapely.points(tips), "dwithin", 0.12)
+    double = np.isin(np.arange(len(tips)), tip[(along[tip] * along[twin]).sum(axis=1) < -0.98])
+    reach[double] = 0.0
+    cost = 2 * walled + drawn + 8 * np.minimum(reach, 0.5) + 12 * np.minimum(depth, 0.3) - 2 * double
+    shut = np.arange(0, len(tips), 2) + cost.reshape(-1, 2).argmin(axis=1)
+
+    loose = np.array([swing.loose for swing in swings])
+    in_wall = (site.clearance(hinges[shut]) < 0.35) & (reach[shut] < 0.35) & (depth[shut] < 0.3)
+    # A shower tray or a rounded corner is a quarter circle too, but has no leaf and opens no wall.
+    leafed = drawn[other[shut]] > 0
+    shut = shut[in_wall & (~loose | (leafed & ~(walled[shut] * drawn[shut]).astype(bool)))]
+    behind = radii[shut] - _IN_WALL * inward[shut, None]
+    corners = np.concatenate([radii[shut], behind, tips[other[shut], None]], axis=1)
+    swept = shapely.buffer(shapely.convex_hull(shapely.linestrings(corners)), 0.1, quad_segs=1)
+    return radii[shut], swept
+
+
+def _drawn_along(radii: Points, parts: Points) -> Points:
+    """1 for each radius along which a line is drawn, else 0."""
+    near = shapely.STRtree(shapely.linestrings(parts))
+    radius, part = near.query(shapely.points(radii.mean(axis=1)), predicate="dwithin", distance=0.06)
+    parallel = np.abs((directions(radii[radius]) * directions(parts[part])).sum(axis=1)) > _PARALLEL
+    alike = np.abs(lengths(radii[radius]) - lengths(parts[part])) < 0.15
+    return np.isin(np.arange(len(radii)), radius[parallel & alike]).astype(float)
+
+
+def _doubles_joined(doors: Points) -> Points:
+    """One line for the two leaves of a double door, and for a leaf that swings both ways."""
+    tips = shapely.points(doors[:, 1])
+    a, b = shapely.STRtree(tips).query(tips, predicate="dwithin", distance=0.12)
+    in_line = np.abs((directions(doors[a]) * directions(doors[b])).sum(axis=1)) > _PARALLEL
+    return np.reshape(
+        [_span(doors[group]) for group in clusters(len(doors), a[in_line], b[in_line])], (-1, 2, 2)
+    )
+
+
+def _along_walls(pieces: Points, site: _Site, *, doors: bool) -> Shapes:
+    """A line for each bundle of parallel strokes that runs along a wall: a frame, panes, a sliding leaf."""
+    if not len(pieces):
+        return np.empty(0, dtype=object)
+    along = directions(pieces)
+    cores = shapely.linestrings(pieces + 0.02 * np.stack([along, -along], axis=1))
+    a, b = shapely.STRtree(cores).query(cores, predicate="dwithin", distance=_IN_WALL)
+    offset = np.abs(((pieces[b].mean(axis=1) - pieces[a].mean(axis=1)) * along[a]).sum(axis=1))
+    abreast = offset < (lengths(pieces[a]) + lengths(pieces[b])) / 2 + 0.02
+    bundled = abreast & (np.abs((along[a] * along[b]).sum(axis=1)) > _PARALLEL)
+    bundles = clusters(len(pieces), a[bundled], b[bundled])
+    spans = np.array([_span(pieces[bundle]) for bundle in bundles])
+
+    # With no rooms yet, the wall that it runs along is found at its ends; else it faces a room's edge.
+    along, middles = directions(spans), spans.mean(axis=1)
+    across = along[:, ::-1] * (0.7, -0.7)
+    if len(site.rooms.geometries):
+        probes = shapely.linestrings(np.stack([middles - across, middles + across], axis=1))
+        span, edge = site.edges.query(probes, predicate="intersects")
+        parallel = np.abs((along[span] * directions(site.pieces[edge])).sum(axis=1)) > 0.95
+        kept = np.isin(np.arange(len(spans)), span[parallel])
+    else:
+        kept = (site.clearance(spans.reshape(-1, 2)).reshape(-1, 2) < 0.25).all(axis=1)
+    if doors:  # a cupboard's door, or a leaf that stands open, is out in the room
+        depth = site.depth(pieces.mean(axis=1))
+        kept &= [depth[bundle].min() < 0.1 for bundle in bundles]
+    return np.asarray(shapely.linestrings(spans[kept]))
+
+
+def _span(pieces: Points) -> Points:
+    """The centre line of some parallel pieces."""
+    start, end = pieces[lengths(pieces).argmax()]
+    along = (end - start) / math.dist(start, end)
+    axes = np.array([along, along[::-1] * (1, -1)])
+    local = (pieces.reshape(-1, 2) - start) @ axes.T
+    (first, left), (last, right) = local.min(axis=0), local.max(axis=0)
+    return np.asarray(start + np.array([(first, (left + right) / 2), (last, (left + right) / 2)]) @ axes)

@@ -1,0 +1,191 @@
+"""Which of a drawing's closed outlines are rooms, and not furniture, frames, label boxes or gross areas."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from rfpa_catalog.plan import ROOM_TYPES
+from rfpa_catalog.reading.names import read_name
+from rfpa_catalog.reading.profile import Profile
+from rfpa_loaders.dxf.labels import SLEEPING, Label, points
+from rfpa_loaders.dxf.layers import room_name
+from rfpa_loaders.dxf.sheet import Mark, Sheet
+from rfpa_loaders.dxf.strokes import FILLS, is_closed, lines
+
+_SMALLEST = 0.25  # m²
+_THINNEST = 0.45  # m: an unnamed outline that is thinner is a wall
+_FITTED = ("stairs", "lifts", "kitchens", "sanitary")  # layers that hold either a room or its fittings
+_PODS = ("bathroom", "storage", "stair", "shaft", "lift", "void")  # may stand free within another room
+
+
+@dataclass(eq=False)
+class Outline:
+    """A closed outline that may be a room.
+
+    Attributes:
+        trusted: It is on a layer of rooms, so it needs no name to be one.
+        called: What its layer calls it, where that is a room's name.
+        names: The room names written within it.
+    """
+
+    polygon: Polygon
+    layer: str = ""
+    trusted: bool = False
+    called: str = ""
+    names: list[Label] = field(default_factory=list)
+    handle: str | None = None
+
+
+def on_room_layers(marks: Sequence[Mark], profile: Profile) -> list[Outline]:
+    """The outlines on layers of rooms, in drawing units, however they were left: open, or as loose lines."""
+    found: list[Outline] = []
+    loose: dict[str, list[Mark]] = defaultdict(list)
+    for mark in marks:
+        if mark.strokes and any(is_closed(stroke, slack=0.5) for stroke in mark.strokes):
+            found += _outlines(mark, profile, slack=0.5)
+        else:
+            loose[mark.layer].append(mark)
+    for layer, parts in loose.items():
+        noded = shapely.union_all(lines([stroke for mark in parts for stroke in mark.strokes]))
+        faces = shapely.polygonize(shapely.get_parts(noded)).geoms
+        found += [Outline(face, layer, True, _called(layer, profile)) for face in faces]
+    return found
+
+
+def on_other_layers(sheet: Sheet, profile: Profile, *, only_called: bool = False) -> list[Outline]:
+    """The closed outlines, in drawing units, on layers whose names do not rule out rooms.
+
+    Args:
+        only_called: Keep to layers that are named after a room, such as "Balcony".
+    """
+    marks = [mark for role in ("", *_FITTED) for mark in sheet.marks[role] if not mark.placing.symbol]
+    called = {layer: _called(layer, profile) for layer in {mark.layer for mark in marks}}
+    return [
+        outline
+        for mark in marks
+        if mark.kind not in ("LINE", "ARC") and (not only_called or (called[mark.layer] and not mark.role))
+        for outline in _outlines(mark, profile, slack=0.05)
+    ]
+
+
+def without_label_boxes(outlines: list[Outline], names: Sequence[Label]) -> list[Outline]:
+    """Give each outline the names within it. A box round a name, or a table's cell, is given none.
+
+    Returns:
+        The outlines that are no such box.
+    """
+    tree = shapely.STRtree([outline.polygon for outline in outlines])
+    for name, holder in tree.query(points(names), predicate="within").T.tolist():
+        outlines[holder].names.append(names[name])
+    boxes = {outline for outline in outlines if outline.names and _hugs(outline)}
+    for box in boxes:
+        box.names = []
+    return [outline for outline in outlines if outline not in boxes]
+
+
+def choose_rooms(outlines: list[Outline]) -> tuple[list[Outline], list[Outline]]:
+    """The outlines, in metres, that are rooms; and those that go round several.
+
+    Layers are ranked by how many names their outlines hold, and no room may overlap a better one. So a
+    room's hatch, its second outline and the furniture in it all give way.
+    """
+    outlines = [outline for outline in outlines if outline.polygon.area >= _SMALLEST]
+    polygons = np.array([outline.polygon for outline in outlines], dtype=object)
+    areas = shapely.area(polygons)
+    overlaps = _overlaps(polygons)
+    gross = [
+        _is_gross(outline, [outlines[j] for j, part in overlaps[i] if 0.9 * areas[j] < part < 0.9 * areas[i]])
+        for i, outline in enumerate(outlines)
+    ]
+    held: dict[str, set[Label]] = defaultdict(set)
+    for outline, is_gross in zip(outlines, gross, strict=True):
+        held[outline.layer].update(() if is_gross else outline.names)
+    most = max(map(len, held.values()), default=0)
+
+    def rank(i: int) -> tuple[bool, int, bool, float]:
+        outline = outlines[i]
+        return (
+            not outline.trusted,
+            -len(held[outline.layer]),
+            not (outline.names or outline.called),
+            -areas[i],
+        )
+
+    chosen: set[int] = set()
+    for i in sorted(range(len(outlines)), key=rank):
+        outline = outlines[i]
+        among_rooms = outline.trusted or len(held[outline.layer]) > most / 2
+        if gross[i] or not (outline.names or outline.called or (among_rooms and _is_roomy(outline.polygon))):
+            continue
+        clashes = [j for j, part in overlaps[i] if j in chosen and part > 0.25 * min(areas[i], areas[j])]
+        if len(clashes) == 1 and _stands_in(outline, host := outlines[clashes[0]]):
+            host.polygon = max(shapely.get_parts(host.polygon - outline.polygon), key=shapely.area)
+        elif clashes:
+            continue
+        chosen.add(i)
+    return [outlines[i] for i in sorted(chosen)], [
+        o for o, is_gross in zip(outlines, gross, strict=True) if is_gross
+    ]
+
+
+def _outlines(mark: Mark, profile: Profile, *, slack: float) -> list[Outline]:
+    polygons = mark.outlines(slack=slack)
+    single = len(polygons) == 1 and not mark.placing.blocks and mark.kind not in FILLS
+    called = "" if mark.role in _FITTED else _called(mark.layer, profile)
+    handle = mark.entity.dxf.handle if single else None
+    return [Outline(polygon, mark.layer, mark.role == "rooms", called, [], handle) for polygon in polygons]
+
+
+def _called(layer: str, profile: Profile) -> str:
+    name = room_name(layer)
+    return name if read_name(name, profile) in ROOM_TYPES else ""
+
+
+def _hugs(outline: Outline) -> bool:
+    """Whether an outline is too tight round its text to be a room."""
+    height = max(name.height for name in outline.names)
+    return bool(2 * outline.polygon.area / outline.polygon.length < 2.2 * height)
+
+
+def _is_roomy(polygon: Polygon) -> bool:
+    return 2 * polygon.area / polygon.length > _THINNEST or not polygon.buffer(-_THINNEST / 2).is_empty
+
+
+def _overlaps(polygons: np.ndarray) -> dict[int, list[tuple[int, float]]]:
+    """For each polygon, the others that it overlaps and by how many m²."""
+    first, second = shapely.STRtree(polygons).query(polygons, predicate="intersects")
+    first, second = first[first < second], second[first < second]
+    shared = shapely.area(shapely.intersection(polygons[first], polygons[second]))
+    found = defaultdict(list)
+    for i, j, area in zip(first.tolist(), second.tolist(), shared.tolist(), strict=True):
+        found[i].append((j, area))
+        found[j].append((i, area))
+    return found
+
+
+def _is_gross(outline: Outline, within: list[Outline]) -> bool:
+    """Whether an outline goes round a flat, a floor or the sheet, judged by what lies within it."""
+    uses = [name.use for name in outline.names]
+    sleeping = sum(use in SLEEPING for use in uses)
+    if sleeping and len(uses) >= 4 and ("bathroom" in uses or sleeping > 2):
+        return True
+    rooms = [inner.polygon for inner in within if inner.names or inner.trusted]
+    if len(rooms) < 2:
+        return False
+    together = shapely.union_all(rooms).area
+    several = together > 1.1 * max(room.area for room in rooms)
+    return several and (together > 0.5 * outline.polygon.area or outline.polygon.area > 120)
+
+
+def _stands_in(inner: Outline, host: Outline) -> bool:
+    """Whether a room was drawn over another that has a name of its own, like a bathroom pod in a studio."""
+    plainly_a_room = inner.trusted or all(name.use in _PODS for name in inner.names)
+    both_named = inner.names and set(host.names) - set(inner.names)
+    small = inner.polygon.area < 0.5 * host.polygon.area
+    return bool(plainly_a_room and both_named and small and inner.layer == host.layer)

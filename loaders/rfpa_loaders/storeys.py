@@ -1,0 +1,156 @@
+"""Storeys that a drawing shows side by side, laid over each other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
+from rfpa_catalog.plan import Point
+
+TOP = 999  # an attic: above whichever storeys there are
+
+_FLOOR = (
+    r"(floor|storey|story|level|(ober)?geschoss|og|stock|etage|étage|niveau|verdieping|planta|piso|andar"
+    r"|pavimento|piano|våning|etasje|sal|kerros|krs|piętro|этаж)"
+)
+_ORDINALS = (
+    r"first|erste[rs]?|premier|eerste|primer[ao]?|primeiro|primo|первый|upper|alta|superior",
+    r"second[oe]?|zweite[rs]?|deuxième|tweede|segund[ao]|второй",
+    r"third|dritte[rs]?|troisième|derde|tercer[ao]?|terceiro|terzo|третий",
+    "fourth|vierte[rs]?",
+    "fifth",
+    "sixth",
+)
+_NAMED = {
+    -1: r"(basement|cellar|lower( ground)?) (floor|level|plan)|^basement$|(unter|keller)geschoss|[uk]g|sous.sol"
+    r"|sótano|souterrain|interrato|kellarikerros|källarplan|подвал",
+    0: r"(ground|main) (floor|level)|erdgeschoss|eg|rez.de.chauss[ée]e|rdc|begane grond|planta baja|térreo"
+    r"|piano terra|bottenvåning|stueetage|stueplan|alakerta|parterr?e?",
+    TOP: r"(attic|loft|top) (floor|level|plan)|dachgeschoss|attikageschoss|dg|combles|ullakko|poddasze",
+    1: r"^(grundriss )?(obergeschoss|og)|^(plan )?(de l.)?[ée]tage$|^verdieping$|övervåning|yläkerta|upstairs",
+}
+_NUMBERED = re.compile(
+    rf"(?<![\w.:])(-?\d\d?)\s?(\.|st|nd|rd|th|er|e|ème|º|°|-?й)?\s?{_FLOOR}\b|\b{_FLOOR}\s?(-?\d{{1,3}})(?![.,:]?\d)"
+    r"|^(\d\d?)\s?[f階层]"
+)
+
+
+@dataclass
+class Floor:
+    """One storey, where the drawing puts it.
+
+    Attributes:
+        stairs: The footprints of the stairs drawn on it, and `wells` the rooms that are named as stairs.
+        datum: A point that is the same spot on every storey, where the drawing gives one.
+    """
+
+    spaces: list[Space]
+    gaps: list[Gap] = field(default_factory=list)
+    walls: list[Wall] = field(default_factory=list)
+    stairs: list[BaseGeometry] = field(default_factory=list)
+    wells: list[BaseGeometry] = field(default_factory=list)
+    level: int = 0
+    datum: Point | None = None
+
+    @cached_property
+    def outline(self) -> BaseGeometry:
+        """Its rooms, with the walls between them."""
+        rooms = shapely.make_valid([space.polygon for space in self.spaces])
+        return shapely.union_all(shapely.buffer(rooms, 0.15, join_style="mitre"))
+
+
+def storey_number(title: str) -> int | None:
+    """The storey that a title names, with the ground floor as 0 and an attic as `TOP`; None if it names none.
+
+    >>> [storey_number(title) for title in ("2. Obergeschoss", "GROUND FLOOR PLAN", "Level -1", "Floor plan")]
+    [2, 0, -1, None]
+    """
+    text = " ".join(title.casefold().split())
+    if below := re.search(r"\b(\d)\.? ?(ug|untergeschoss)\b", text):
+        return -int(below[1])
+    if numbered := _NUMBERED.search(text):
+        return int(re.findall(r"-?\d+", numbered[0])[0])
+    for number, words in _NAMED.items():
+        if re.search(rf"\b({words})\b", text):
+            return number
+    for number, words in enumerate(_ORDINALS, 1):
+        if re.search(rf"\b(({words}) {_FLOOR}|{_FLOOR} ({words}))\b", text):
+            return number
+    return None
+
+
+def stack(floors: Sequence[Floor]) -> Layout:
+    """One layout of floors on different levels. The lowest stays where it is, and the others move over it."""
+    spaces: list[Space] = []
+    gaps: list[Gap] = []
+    walls: list[Wall] = []
+    flights: list[tuple[int, list[BaseGeometry]]] = []
+    ordered = sorted(floors, key=lambda floor: floor.level)
+    shift = np.zeros(2)
+    for index, floor in enumerate(ordered):
+        storey = floor.level if floor.level != TOP else flights[-1][0] + 1 if index else 0
+        if index:
+            shift = shift + fit(ordered[index - 1], floor)[0]
+        spaces += [s._replace(polygon=_moved(s.polygon, shift), storey=storey) for s in floor.spaces]
+        gaps += [Gap(gap.kind, _moved(gap.shape, shift), storey) for gap in floor.gaps]
+        walls += [Wall(_moved(wall.shape, shift), storey) for wall in floor.walls]
+        flights.append((storey, [_moved(stair, shift) for stair in floor.stairs]))
+    stairs = [
+        Stair(shape, lower, upper)
+        for (lower, below), (upper, above) in pairwise(flights)
+        for shape in _climbing(below, above)
+    ]
+    return Layout(spaces, gaps, stairs, walls, north_source="unknown")
+
+
+def fit(lower: Floor, upper: Floor) -> tuple[Any, float]:
+    """The shift that lays `upper` over `lower`, and the overlap of their outlines then, from 0 to 1.
+
+    The stairs must meet, where both have any. A stair is seldom drawn alike on two storeys, so among the
+    shifts that bring them together, that of the best fitting outlines is taken.
+    """
+    if lower.datum and upper.datum:
+        return np.subtract(lower.datum, upper.datum), 1.0
+    below, above = (
+        (lower.wells, upper.wells)
+        if lower.wells and upper.wells
+        else (lower.stairs or lower.wells, upper.stairs or upper.wells)
+    )
+    pairs = [(lower.outline, upper.outline), *product(below[:6], above[:6])]
+    shifts = np.unique(np.concatenate([_corners(a) - _corners(b) for a, b in pairs]).round(6), axis=0)
+    stairs_below, stairs_above = shapely.union_all(below), shapely.union_all(above)
+    smaller = min(stairs_below.area, stairs_above.area)
+
+    def score(shift: Any) -> tuple[float, float]:
+        shared = (lower.outline & _moved(upper.outline, shift)).area
+        overlap = shared / (lower.outline.area + upper.outline.area - shared)
+        met = (stairs_below & _moved(stairs_above, shift)).area / smaller if smaller else 0.0
+        return 2 * min(met, 0.5) + 0.1 * met + overlap, overlap
+
+    best = max(shifts, key=score)
+    return best, score(best)[1]
+
+
+def _climbing(below: list[BaseGeometry], above: list[BaseGeometry]) -> list[BaseGeometry]:
+    """The stairs between two storeys: those that both show, or failing that, those that either shows."""
+    met = [stair for stair in below if any(stair.intersects(other) for other in above)]
+    return met or below or above
+
+
+def _corners(shape: BaseGeometry) -> Any:
+    """The middle and the corners of a shape's box."""
+    x0, y0, x1, y1 = shape.bounds
+    return np.array([((x0 + x1) / 2, (y0 + y1) / 2), *product((x0, x1), (y0, y1))])
+
+
+def _moved(shape: BaseGeometry, shift: Any) -> BaseGeometry:
+    return shapely.transform(shape, lambda points: points + shift) if shift.any() else shape
