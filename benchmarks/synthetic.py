@@ -32,10 +32,11 @@ Pixels = NDArray[np.uint32]
 LIVING, MASTER, KITCHEN, BATHROOM, DINING, CHILD, STUDY, SECOND, GUEST, BALCONY, HALL, STORAGE = range(12)
 _BEDROOMS = (MASTER, SECOND, CHILD, GUEST)
 _INSIDE = 255 << 24
+_LIVING_ROOM = 1 << 16 | _INSIDE
 _OUTSIDE, _FACADE, _FRONT_DOOR = 13 << 8, 14 << 8 | 127, 15 << 8 | 255
 _WALL, _DOOR = 16 << 8 | _INSIDE, 17 << 8 | _INSIDE
 _SOUTHERLY = {KITCHEN: 0.0, HALL: 0.0, DINING: 1.0, BATHROOM: 2.0, STORAGE: 2.0, STUDY: 3.0}
-_CUSTOM = 0.8  # how often each choice follows the customary arrangement
+_CUSTOM = 0.78  # how often each choice follows the customary arrangement
 
 
 def layouts(n: int, seed: int = 0, *, style: Style = "flat") -> Iterator[Layout]:
@@ -173,19 +174,19 @@ def _arrange(random: Random, kinds: list[int], wall: int) -> tuple[Box, list[_Ro
             top += size + wall
     hosts = sorted(rooms, key=lambda room: (room.kind != KITCHEN) + 2 * random.random())
     if capped:
-        right, depth = width if customary() else between(30, width - 12), between(6, 9) * customary()
+        right, depth = width if customary() else between(30, width - 12), between(8, 9) * customary()
         rooms.append(_Room(cap, (0, depth - between(26, 40), right, depth), (14, depth, 26, depth + wall)))
     south = random.random() < 0.75
     for _ in range(kinds.count(BALCONY)):
         depth = between(16, 24)
         if south or not hosts:
-            south, top = False, height + wall
-            rooms.append(_Room(BALCONY, (0, top, width, top + depth), (12, height, width - 12, top)))
+            south, top, left = False, height + wall, -between(14, 30) * (random.random() < 0.55)
+            rooms.append(_Room(BALCONY, (left, top, width, top + depth), (12, height, width - 12, top)))
             if not hosts:
                 break
             continue
         left, top, right, bottom = hosts.pop(0).box
-        if bottom == height and customary():
+        if bottom == height and all(room.box[1] < height for room in rooms) and customary():
             box, door = (
                 (left, bottom + wall, right, bottom + wall + depth),
                 (left + 8, bottom, right - 4, bottom + wall),
@@ -237,14 +238,18 @@ def _paint(random: Random, kinds: list[int], side: int) -> Pixels:
     for box in boxes:
         area(box, wall)[:] = _FACADE
     for box in parts:
-        area(box)[:] = 1 << 16 | _INSIDE
+        area(box)[:] = _LIVING_ROOM
     for number, room in enumerate(rooms, 2):
         around = area(room.box, wall)
         around[around >= _INSIDE] = _WALL
         inside = area(room.box)
         inside[:] = number << 16 | room.kind << 8 | _INSIDE
-        for corner in range(random.choices(range(3), (58, 30, 12))[0]):  # piers and ducts
+        for corner in range(random.choices(range(3), (66, 24, 10))[0]):  # piers and ducts
             inside[:: 1 - 2 * corner, :: 1 if room.box[0] < 0 else -1][:4, : random.randint(3, 7)] = _WALL
+    for _ in range(random.choices(range(6), (15, 25, 25, 17, 11, 7))[0]):  # and in the living room
+        x, y = random.choice((0, width - 2)), random.randint(14, height - 18)
+        pier = area((x, y, x + 2, y + 4))
+        pier[pier == _LIVING_ROOM] = _WALL
     for room in rooms:
         if room.door:
             area(room.door)[:] = _DOOR
@@ -264,7 +269,7 @@ def _paint_front_door(area: Callable[[Box], Pixels], living: Box, wall: int) -> 
     ]
     places += [((14, height, 26, height + wall), (14, height - 1, 26, height + wall + 1))]
     for door, around in places:
-        if set(area(around).ravel().tolist()) == {_OUTSIDE, _FACADE, 1 << 16 | _INSIDE}:
+        if set(area(around).ravel().tolist()) == {_OUTSIDE, _FACADE, _LIVING_ROOM}:
             area(door)[:] = _FRONT_DOOR
             return
 
@@ -309,14 +314,11 @@ def _mapped(layout: Layout, change: Callable[[shapely.Geometry], shapely.Geometr
 
 
 def _png(pixels: Pixels) -> bytes:
-    """Pillow tries every filter on every row, which would take most of the time. "Up" suits these."""
-    rows = np.ascontiguousarray(pixels).view(np.uint8)
-    filtered = np.full((SIDE, 1 + 4 * SIDE), 2, np.uint8)
-    filtered[0, 1:] = rows[0]
-    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    packer = zlib.compressobj(strategy=zlib.Z_RLE)
+    """Unfiltered rows, as in RPLAN's own files. Pillow would filter them, and they would decode more slowly."""
+    rows = np.zeros((SIDE, 1 + 4 * SIDE), np.uint8)
+    rows[:, 1:] = np.ascontiguousarray(pixels).view(np.uint8)
     header = b"IHDR" + struct.pack(">2I5B", SIDE, SIDE, 8, 6, 0, 0, 0)
-    chunks = header, b"IDAT" + packer.compress(filtered.data) + packer.flush(), b"IEND"
+    chunks = header, b"IDAT" + zlib.compress(rows.data, 4), b"IEND"
     framed = (
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
     )

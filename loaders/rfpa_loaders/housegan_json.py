@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,8 +61,11 @@ def read(path: Path, profile: Profile) -> list[Layout]:
         listed = sum(int(code) not in (_FRONT_DOOR, _DOOR) for code in record["room_type"])
     except (TypeError, ValueError, OverflowError) as error:
         raise UnreadableError(
-            "each of `edges` must be [x0, y0, x1, y1, type, other], with its owner in `ed_rm`; convert it again"
+            "each edge must be [x0, y0, x1, y1, type, other] with its owner in `ed_rm`; convert it again"
         ) from error
+
+    if not all(isfinite(sum(start + end)) for own in edges.values() for start, end in own):
+        raise UnreadableError("an edge has a coordinate that is not a number; convert it again")
 
     spaces, gaps = [], []
     for (owner, code), own in sorted(edges.items()):
@@ -86,6 +90,8 @@ def _rings(edges: list[_Edge]) -> Iterator[list[Point]]:
         while onward[ring[-1]] and (len(ring) == 1 or ring[-1] != start):
             ring.append(onward[ring[-1]].pop())
             onward[ring[-1]].remove(ring[-2])
+        if ring[-1] != start:
+            raise UnreadableError(f"the edges from {start} do not close into a ring; convert it again")
         if len(ring) > 1:
             yield ring
 
@@ -104,13 +110,9 @@ def _room(edges: list[_Edge]) -> Polygon:
 
 def _outline(ring: list[Point]) -> Polygon:
     """The whole pixels, in metres, through whose centres a ring runs. One that crosses itself is left so."""
-    from math import isfinite
-
     from shapely import LineString, Polygon, make_valid
 
     points = [((x + 0.5) * PIXEL, (SIDE - y - 0.5) * PIXEL) for x, y in ring]
-    if not all(isfinite(x + y) for x, y in points):
-        raise UnreadableError("an edge has a coordinate that is not a number; convert it again")
     shape = Polygon(points) if len(points) > 3 else LineString(points)
     if not shape.is_valid:
         drawn, shape = shape, make_valid(shape)

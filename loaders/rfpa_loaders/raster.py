@@ -27,7 +27,7 @@ def regions(labels: NDArray[Any], *, pixel: float) -> list[tuple[int, shapely.Po
 
 
 def grid_regions(labels: Labels, xs: Floats, ys: Floats) -> list[tuple[int, shapely.Polygon]]:
-    """As `regions`, for cells of any size: column `i` lies between `xs[i]` and `xs[i + 1]`, and rows likewise."""
+    """As `regions`, for cells of any size, between the grid lines `xs` and `ys`."""
     points, owners, rings, plain = _trace(labels, xs, ys)
     if not len(rings):
         return []
@@ -39,10 +39,14 @@ def grid_regions(labels: Labels, xs: Floats, ys: Floats) -> list[tuple[int, shap
 
 def _cut_holes(polygons: Shapes, rings: Ints, xs: Floats, ys: Floats) -> tuple[Shapes, Ints]:
     """Give each hole to the smallest shell round it, and part the rings that touch themselves at a corner."""
-    polygons = shapely.make_valid(polygons, method="structure")
+    if (pinched := ~shapely.is_valid(polygons)).any():
+        polygons[pinched] = shapely.make_valid(polygons[pinched], method="structure")
     is_shell = rings[:, 3] == 1
+    if is_shell.all():
+        return polygons, rings
     shells, shell_rings = polygons[is_shell], rings[is_shell]
-    tree, holes = shapely.STRtree(shells), {}  # type: ignore[var-annotated]
+    tree = shapely.STRtree(shells)
+    holes: dict[int, list[shapely.Polygon]] = {}
     for hole, (label, row, column, _) in zip(polygons[~is_shell], rings[~is_shell], strict=True):
         cell = shapely.Point(xs[column : column + 2].mean(), ys[row : row + 2].mean())
         around = [i for i in tree.query(cell, predicate="within") if shell_rings[i, 0] == label]

@@ -35,7 +35,8 @@ class Edges(NamedTuple):
 
 def edges_of(shapes: Shapes, storeys: Ints, *, reach: float) -> Edges:
     """The edges of polygons and lines. Shapes on one storey are near if their boxes come within `reach`."""
-    ends, first, boxes = _edges(*shapely.get_coordinates(shapes, return_index=True), len(shapes))
+    points, owners = shapely.get_coordinates(shapes, return_index=True)
+    ends, first, boxes = _edges(points, owners, len(shapes))
     order = np.lexsort((boxes[:, 0], storeys))
     return Edges(ends, first, boxes, *_neighbours(boxes, storeys, order, reach))
 

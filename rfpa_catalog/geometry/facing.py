@@ -1,4 +1,4 @@
-"""What each stretch of a room's outline faces, looking straight out. Walls, doors and outlook follow from it."""
+"""What each stretch of a room's outline faces, looking straight out. Walls and outlook follow from it."""
 
 from __future__ import annotations
 

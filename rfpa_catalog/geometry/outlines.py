@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import shapely
-from shapely import GeometryType, Polygon
+from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
-from rfpa_catalog.geometry.edges import Flags, Shapes
+from rfpa_catalog.geometry.edges import Shapes
 
 _SPECK = 0.02  # of a room's area: a loop or loose part this small is a slip of the pen
+_SMALLEST, _LARGEST = 0.01, 1e7  # metres round an outline
 _CRACK = 0.02  # parts this close are one room
 
 
@@ -28,14 +30,25 @@ class Mended(NamedTuple):
     broken: bool = False
 
 
-def sound(shapes: Shapes) -> Flags:
+def sound(shapes: Shapes) -> list[bool]:
     """Which shapes are valid, flat polygons without holes, as nearly all are. The others need `mend`."""
-    plain: Flags = shapely.get_num_interior_rings(shapes) == 0
-    plain &= shapely.get_type_id(shapes) == GeometryType.POLYGON
-    plain &= shapely.get_coordinate_dimension(shapes) == 2
-    plain &= shapely.is_valid(shapes)
-    plain &= shapely.area(shapes) > 1e-6
-    return plain
+    tests = shapely.is_valid, shapely.get_num_interior_rings, shapely.has_z, shapely.length
+    return [
+        type(shape) is Polygon and valid and not holes and not high and _SMALLEST < length < _LARGEST
+        for shape, valid, holes, high, length in zip(
+            shapes, *(test(shapes).tolist() for test in tests), strict=True
+        )
+    ]
+
+
+def twins(polygons: Shapes, storeys: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The pairs of polygons that all but coincide on one storey."""
+    seen: dict[tuple[float, ...], int] = {}
+    for second, box in enumerate(np.rint(shapely.bounds(polygons) * 10).tolist()):
+        first = seen.setdefault((storeys[second], *box), second)
+        a, b = polygons[first], polygons[second]
+        if first != second and (a & b).area > 0.9 * max(a.area, b.area):
+            yield first, second
 
 
 def mend(shape: BaseGeometry | None) -> Mended:
@@ -44,6 +57,8 @@ def mend(shape: BaseGeometry | None) -> Mended:
         return Mended(None, "has no outline", broken=True)
     if not np.isfinite(shapely.get_coordinates(shape)).all():
         return Mended(None, "has a coordinate that is not a number", broken=True)
+    if shape.length >= _LARGEST:
+        return Mended(None, "is far too large, so its units or a corner must be wrong", broken=True)
     drawn = [_enclosed(part) for part in single_parts(shapely.force_2d(shape))]
     valid = shapely.make_valid(drawn, method="structure", keep_collapsed=False)
     whole = valid[0] if len(valid) == 1 else shapely.union_all(valid)

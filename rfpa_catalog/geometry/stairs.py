@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from rfpa_catalog.geometry.edges import Shapes
 from rfpa_catalog.geometry.facing import WALL_THICKNESS
 from rfpa_catalog.layout import Stair
-from rfpa_catalog.plan import Link, Plan
+from rfpa_catalog.plan import Link, Plan, Room
 
 _FILLS = 0.6  # the share of a space that a stair must cover to fill it
 _STACKED = 0.3  # the share of the smaller of two stair rooms that must lie over the other
@@ -26,7 +26,12 @@ class Stairwells:
 
     def __init__(self, polygons: Shapes, storeys: Sequence[int], stairs: Sequence[Stair]) -> None:
         self._polygons = polygons
-        self._stairs = [stair._replace(shape=_footprint(stair.shape)) for stair in stairs if stair.shape]
+        self._walks = [stair for stair in stairs if _is_walking_line(stair.shape)]
+        self._stairs = [
+            stair._replace(shape=_footprint(stair.shape))
+            for stair in stairs
+            if stair.shape and not _is_walking_line(stair.shape)
+        ]
         self._on: dict[int, list[int]] = defaultdict(list)
         for space, storey in enumerate(storeys):
             self._on[storey].append(space)
@@ -53,6 +58,9 @@ class Stairwells:
             # In a building, a stair that stands in no space is a common one, and joins no flats.
             and (one_dwelling or self._under(shape, lower, uses) or self._under(shape, upper, uses))
         ]
+        for shape, lower, upper in self._walks:
+            foot, head = shapely.buffer(shapely.points(shapely.get_coordinates(shape)), 0.01)
+            pairs.append((self._landing(foot, lower, uses), self._landing(head, upper, uses)))
         served = {space for pair in pairs for space in pair}
         for lower, upper in pairwise(sorted(self._on)):
             stacked = [
@@ -63,7 +71,9 @@ class Stairwells:
                 and not (below in served and above in served)
                 and area >= _STACKED * min(self._polygons[below].area, self._polygons[above].area)
             ]
-            if not stacked and one_dwelling and not self._stairs:  # the stair is a room on one storey only
+            if (
+                not stacked and one_dwelling and not (self._stairs or self._walks)
+            ):  # the stair is a room on one storey only
                 stacked = [
                     (space, landing)
                     for here, there in ((lower, upper), (upper, lower))
@@ -71,7 +81,11 @@ class Stairwells:
                     if (landing := self._landing(self._polygons[space], there, uses)) is not None
                 ][:1]
             pairs += stacked
-        return [Link(min(a, b), max(a, b), "stair") for a, b in pairs if a is not None and b is not None]
+        return [
+            Link(min(a, b), max(a, b), "stair")
+            for a, b in pairs
+            if a is not None and b is not None and a != b
+        ]
 
     def _stair_rooms(self, storey: int, uses: Sequence[str | None]) -> list[int]:
         return [space for space in self._on[storey] if uses[space] == "stair"]
@@ -101,28 +115,27 @@ class Stairwells:
 
 
 def stairs_of(plan: Plan) -> list[Stair]:
-    """A token stair for each of a plan's stair links, from which an exported plan gets the same links back.
-
-    It has a small patch inside each of the two rooms, where the other's storey has no room if that can be.
-    """
+    """A walking line for each of a plan's stair links, from which an exported plan gets them back."""
     stairs = []
     for link in plan.links:
-        if link.kind != "stair":
-            continue
-        lower, upper = sorted((plan.rooms[link.a], plan.rooms[link.b]), key=lambda room: room.storey)
-        both = lower.polygon & upper.polygon
-        places = [both] if both.area > 0.01 else [lower.polygon, upper.polygon]
-        patches = []
-        for place in places:
-            if len(places) == 2:
-                others = [r.polygon for r in plan.rooms if r.storey in (lower.storey, upper.storey)]
-                free = place - shapely.union_all([other for other in others if other is not place])
-                place = free if free.area > 0.01 else place
-            patches.append(place.representative_point().buffer(0.05, cap_style="square") & place)
-        stairs.append(Stair(shapely.union_all(patches), lower.storey, upper.storey))
+        if link.kind == "stair":
+            lower, upper = sorted((plan.rooms[link.a], plan.rooms[link.b]), key=lambda room: room.storey)
+            line = shapely.LineString([_standing_in(lower, plan), _standing_in(upper, plan)])
+            stairs.append(Stair(line, lower.storey, upper.storey))
     return stairs
 
 
+def _standing_in(room: Room, plan: Plan) -> shapely.Point:
+    """A point in a room, clear of any that overlap it."""
+    others = [other.polygon for other in plan.rooms if other.storey == room.storey and other is not room]
+    return (room.polygon - shapely.union_all(others) or room.polygon).representative_point()
+
+
+def _is_walking_line(shape: BaseGeometry) -> bool:
+    """A straight line runs from a stair's foot to its head."""
+    return isinstance(shape, shapely.LineString) and len(shape.coords) == 2
+
+
 def _footprint(shape: BaseGeometry) -> BaseGeometry:
-    """A stair drawn as a line or a point is given a stair's width."""
+    """A stair drawn as a winding line or a point is given a stair's width."""
     return shapely.make_valid(shape) if shape.area else shape.buffer(0.4)

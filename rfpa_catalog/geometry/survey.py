@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from shapely import LineString, Point, Polygon
 
 from rfpa_catalog.geometry.doors import NARROWEST, Placed, place
@@ -51,9 +50,14 @@ def survey(layout: Layout, polygons: Shapes, uses: Sequence[str | None]) -> Surv
     storeys = [_APART + i if uses[i] in _UNBUILT else space.storey for i, space in enumerate(layout.spaces)]
     reach = _STAIRWELL if layout.building else _THICKEST
     gaps = _simple(layout.gaps)
+    if layout.doors_known is False:
+        gaps = [gap for gap in gaps if gap.kind in ("entrance", "window")]
+    has_doors = (
+        any(gap.kind != "window" for gap in gaps) if layout.doors_known is None else layout.doors_known
+    )
     edges = _edges(polygons, storeys, gaps, reach)
     table, starts = stretches(*edges, count, reach)
-    if layout.open_within is not None and layout.doors_known is not False:
+    if layout.open_within is not None and has_doors:
         gaps += open_gaps(table, storeys, [*layout.walls, *gaps], layout.open_within)
         edges = _edges(polygons, storeys, gaps, reach)
 
@@ -131,4 +135,5 @@ def _precedence(link: Link) -> tuple[bool, float]:
 
 def _is_way_through(gap: Gap) -> bool:
     """Whether a gap that joins nothing is worth reporting, as a window or a sliver is not."""
-    return gap.kind != "window" and not 0 < shapely.minimum_bounding_radius(gap.shape) < NARROWEST
+    west, south, east, north = gap.shape.bounds
+    return gap.kind != "window" and not 0 < max(east - west, north - south) < 1.5 * NARROWEST

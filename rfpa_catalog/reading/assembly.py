@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-import shapely
-
-from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.geometry.edges import Shapes
-from rfpa_catalog.geometry.outlines import mend, sound
 from rfpa_catalog.geometry.stairs import Stairwells
 from rfpa_catalog.geometry.survey import Survey, survey
 from rfpa_catalog.layout import Gap, Layout, Space
 from rfpa_catalog.plan import Link, Opening, Plan, Room, TypedBy
-from rfpa_catalog.reading.names import NOT_ROOMS, settle_types, space_use
+from rfpa_catalog.reading.names import NOT_ROOMS, settle_types
 from rfpa_catalog.reading.profile import Profile
+from rfpa_catalog.reading.spaces import check_rooms, sound_spaces
 
 _NO_PLACE = frozenset({"gross", "ignore"})
 _NO_WAY_IN = frozenset({"shaft", "void", "balcony"})
@@ -62,8 +59,12 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
     """
     if layout.error:
         raise UnreadableError(layout.error)
-    result = Assembly(warnings=list(layout.warnings))
-    layout, polygons, uses, faults = _sound_spaces(layout, profile, result)
+    sound = sound_spaces(layout, profile)
+    result = Assembly(warnings=layout.warnings + sound.warnings)
+    if not sound.spaces:
+        raise UnreadableError(_no_dwelling(layout.spaces, result.warnings))
+    layout, polygons, uses, faults = copy(layout), sound.polygons, sound.uses, sound.faults
+    layout.spaces = sound.spaces
     stairs = _climb(layout, polygons, uses)
     found = survey(layout, polygons, uses)
     links = [*found.links.values(), *stairs]
@@ -77,16 +78,17 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
     for home in homes:
         own = settle_types(tuple([rooms[space] for space in home.spaces]))
         openings = _openings(home, own, uses, found, result)
-        doors_known = layout.doors_known
-        if doors_known is None:
-            doors_known = any(len(each.rooms) == 2 and each.kind != "entrance" for each in openings)
-            doors_known = doors_known or (len(own) == 1 and any(each.kind != "window" for each in openings))
-        number = {space: index for index, space in enumerate(home.spaces)}
         own_links = home.links
         if len(own) < len(rooms):
+            number = {space: index for index, space in enumerate(home.spaces)}
             own_links = [Link(number[a], number[b], kind, length) for a, b, kind, length in own_links]
+        doors_known = _has_doors(own, openings) if layout.doors_known is None else layout.doors_known
         if not doors_known:
-            own_links = [link._replace(kind="wall") for link in own_links if link.kind != "stair"]
+            own_links = [
+                link._replace(kind="wall")
+                for link in own_links
+                if own[link.a].storey == own[link.b].storey and link.length
+            ]
         plan = Plan(
             rooms=own,
             links=tuple(sorted(own_links)),
@@ -100,7 +102,7 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
             doubts=(
                 *layout.doubts,
                 *home.doubts,
-                *(faults[space] for space in home.spaces if space in faults),
+                *dict.fromkeys(faults[s] for s in home.spaces if s in faults),
             ),
         )
         result.plans.append(plan)
@@ -111,50 +113,6 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
     unknown = (layout.spaces[space].name.strip() for space in sorted(housed) if uses[space] is None)
     result.unknown_names = [name for name in dict.fromkeys(unknown) if name]
     return result
-
-
-def _sound_spaces(
-    layout: Layout, profile: Profile, result: Assembly
-) -> tuple[Layout, Shapes, list[str | None], dict[int, str]]:
-    """The layout with its spaces mended; their polygons and uses; and the faults that remain.
-
-    A broken outline fails a single dwelling. In a building it puts only its own dwelling in doubt.
-    """
-    spaces = layout.spaces
-    if not spaces:
-        raise UnreadableError("it holds no rooms; draw each room as a closed outline")
-    if len(spaces) > limits.SPACES:
-        raise UnreadableError(
-            f"it has {len(spaces):,} spaces, over the limit of {limits.SPACES:,}; split the file"
-        )
-    polygons = np.fromiter([space.polygon for space in spaces], object, len(spaces))
-    corners = shapely.get_num_coordinates(polygons).tolist()
-    if max(corners) - 1 > limits.CORNERS:
-        name = _called(spaces[corners.index(max(corners))])
-        raise UnreadableError(f"{name} has over {limits.CORNERS:,} corners, the limit; simplify its outline")
-    uses = [space_use(space, profile) for space in spaces]
-    plain = sound(polygons).tolist()
-    if all(plain):
-        return layout, polygons, uses, {}
-
-    kept: list[Space] = []
-    kept_uses, faults = [], {}
-    for space, use, is_plain in zip(spaces, uses, plain, strict=True):
-        polygon, fault, broken = (space.polygon, None, False) if is_plain else mend(space.polygon)
-        if fault and use not in NOT_ROOMS:
-            message = f"{_called(space)} {fault}; redraw it as one closed outline"
-            if broken and not layout.building:
-                raise UnreadableError(message)
-            result.warnings.append(message if polygon else f"{message}, for it is left out")
-            if polygon:
-                faults[len(kept)] = message
-        if polygon:
-            kept.append(space._replace(polygon=polygon))
-            kept_uses.append(use)
-    if not kept:
-        raise UnreadableError(_no_dwelling(spaces, result.warnings))
-    polygons = np.fromiter([space.polygon for space in kept], object, len(kept))
-    return replace(layout, spaces=kept), polygons, kept_uses, faults
 
 
 def _climb(layout: Layout, polygons: Shapes, uses: list[str | None]) -> list[Link]:
@@ -200,11 +158,7 @@ def _homes(
         homes = [_Home(layout.name, spaces, [], [], [])] if spaces else []
     if not homes:
         raise UnreadableError(_no_dwelling(layout.spaces, result.warnings))
-    if (most := max(len(home.spaces) for home in homes)) > limits.ROOMS:
-        raise UnreadableError(
-            f"one dwelling has {most:,} rooms, over the limit of {limits.ROOMS}; "
-            "if it is several dwellings, give each room its flat's number"
-        )
+    check_rooms(max(len(home.spaces) for home in homes))
     if len(homes) == 1 and len(homes[0].spaces) == len(uses):
         return [homes[0]._replace(links=links, openings=list(range(len(openings))))]
     homes_of = defaultdict(list)  # a balcony can belong to two
@@ -253,13 +207,17 @@ def _openings(
     return openings
 
 
+def _has_doors(rooms: Sequence[Room], openings: list[Opening]) -> bool:
+    """Whether doors are drawn. An entrance alone does not show that, unless no storey has two rooms."""
+    if any(len(each.rooms) == 2 and each.kind != "entrance" for each in openings):
+        return True
+    return len({room.storey for room in rooms}) == len(rooms) and any(
+        each.kind != "window" for each in openings
+    )
+
+
 def _unlike_front_door(door: Opening, rooms: Sequence[Room]) -> tuple[int, int]:
     return _ENTERED_BY.index(rooms[door.rooms[0]].type), abs(door.storey)
-
-
-def _called(space: Space) -> str:
-    name = space.name.strip() or space.type or space.source_id
-    return f"the room {name!r}" if name else "a room with no name"
 
 
 def _no_dwelling(spaces: Sequence[Space], warnings: list[str]) -> str:
