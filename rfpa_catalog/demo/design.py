@@ -1,6 +1,7 @@
 """One design from designs.toml, worked up into rooms net of walls, with its doors and windows."""
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -87,7 +88,7 @@ class Design:
             # Beside a corner of the room that it opens into, which leaves the walls free for furniture.
             corners = shapely.multipoints(self.outlines[name].exterior.coords)
             ends = [substring(each, jamb, jamb + width) for each in (wall, wall.reverse())]
-            door = min(ends, key=lambda door: round(door.distance(corners), 3))
+            door = min(ends, key=lambda door: (round(door.distance(corners), 3), -round(door.centroid.y, 3)))
             yield Part(None, "door", storey, door if wall.length > width + 3 * jamb else _middle(wall, width))
         if "entrance" in room:
             wall = self._facing(name, self._facades(name, ()), room["entrance"])
@@ -98,7 +99,7 @@ class Design:
         for side in self.rooms[name].get("windows", ""):
             facades = self._facades(name, [door.shape for door in doors if door.storey == storey])
             if side == "C":
-                panes = [wall for wall in facades if wall.length < 1]
+                panes = [wall for wall in facades if 0 not in map(operator.sub, *wall.coords)]
             else:
                 wall = self._facing(name, facades, side)
                 widest = 0.7 if self.types[name] in ("bathroom", "storage") else 2.6
@@ -109,7 +110,10 @@ class Design:
         return _straights(self.outlines[name].exterior.intersection(self.outlines[other].exterior))
 
     def _facades(self, name: str, doors: Sequence[BaseGeometry]) -> list[LineString]:
-        taken = shapely.union_all([self._others(name), *doors]).buffer(1e-3)
+        """The straight stretches of a room's outer wall, between its doors and the ends of balconies."""
+        balconies = [self.outlines[other] for other in self.rooms if self.types[other] == "balcony"]
+        ends = shapely.points(shapely.get_coordinates(balconies if self.storeys[name] == 0 else []))
+        taken = shapely.union_all([self._others(name), *doors, *ends]).buffer(1e-3)
         return _straights(self.outlines[name].exterior.difference(taken))
 
     def _facing(self, name: str, facades: Sequence[LineString], side: str) -> LineString:

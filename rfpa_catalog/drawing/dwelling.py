@@ -6,7 +6,7 @@ from rfpa_catalog.drawing import margin, overlays
 from rfpa_catalog.drawing.labels import draw_labels, place_labels
 from rfpa_catalog.drawing.openings import draw_openings
 from rfpa_catalog.drawing.palette import FLOORS
-from rfpa_catalog.drawing.rooms import draw_rooms, room_name
+from rfpa_catalog.drawing.rooms import draw_rooms, draw_stairs, room_name
 from rfpa_catalog.drawing.sheet import Sheet
 from rfpa_catalog.drawing.walls import Walls
 from rfpa_catalog.plan import Plan
@@ -52,7 +52,7 @@ def draw_on(
     fills = fills or [FLOORS[room.type] for room in plan.rooms]
     walls = Walls.of(plan, shapes)
     openings, swings = draw_openings(plan, sheet, shapes, fills, walls)
-    body = draw_rooms(plan, shapes, fills, walls, sheet.pen) + openings
+    body = draw_rooms(plan, shapes, fills, walls, sheet.pen) + openings + draw_stairs(plan, shapes, sheet.pen)
     if not (lettered or graph or quadrants):
         return body
     labels = place_labels(plan, shapes, swings, sheet.pen if lettered else sheet.pen / 20)

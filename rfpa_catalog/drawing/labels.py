@@ -163,7 +163,7 @@ def _ems(words: str) -> float:
 
 
 def _letter_ems(letter: str) -> float:
-    if letter in "MWmw@%…\ufffdЖШЩЮМжшщюм" or unicodedata.east_asian_width(letter) in "WF":
+    if letter in "MWmw@%…ЖШЩЮМжшщюм" or unicodedata.east_asian_width(letter) in "WF":
         return 1.0
     return (
         0.32

@@ -52,6 +52,7 @@ class Cut(NamedTuple):
     def band(self, near: float, far: float, start: float = 0, end: float = 1) -> str:
         """Path data for the rectangle between two offsets, over a share of the width."""
         start, end = start * self.width, end * self.width
+        near, far = sorted((near, far))  # all wind one way, so that two which overlap do not cancel
         return svg.loop([self.at(start, near), self.at(end, near), self.at(end, far), self.at(start, far)])
 
 
@@ -94,9 +95,10 @@ def draw_openings(
             frames += cut.band(inner, outer)
             panes += svg.line([cut.at(0, middle), cut.at(cut.width, middle)])
             continue
-        beyond = PAPER if other is face else fills[other.room]
-        floors[beyond] += cut.band(outer - 2 * face.side, middle + face.side)
-        floors[fills[face.room]] += cut.band(inner + 2 * face.side, outer if other is face else middle)
+        beyond, sill = (PAPER, outer) if other is face else (fills[other.room], middle)
+        lap = 1.5 * sheet.pen * face.side  # or the wall would show through as a hairline
+        floors[beyond] += cut.band(outer - lap, sill + lap / 2)
+        floors[fills[face.room]] += cut.band(inner + lap, sill - lap / 2)
         if cut.kind == "entrance":
             tip, tail = outer - 12 * face.side, outer - 46 * face.side
             half = cut.width / 2
@@ -186,8 +188,8 @@ def _hang(
             for hinge, shut in ((0, reach), (cut.width, cut.width - reach))
         ]
         if cut.width <= TWO_LEAVES:
-            corners = shapely.get_coordinates(shapes[face.room]).tolist()
-            leaves = [min(leaves, key=lambda leaf: min(math.dist(leaf.hinge, each) for each in corners))]
+            tips = shapely.points([leaf.open for leaf in leaves])
+            leaves = [leaves[shapely.distance(shapely.boundary(shapes[face.room]), tips).argmin()]]
         if not any(_overlap(leaf.box, box) for leaf in leaves for box in swings[face.room]):
             return face.room, leaves
         choices.append((face.room, leaves))

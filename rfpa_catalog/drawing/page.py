@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rfpa_catalog.drawing import palette
-from rfpa_catalog.drawing.svg import FONTS, printable
+from rfpa_catalog.drawing.svg import FONTS, legible
 
 
 def render(template: str, **values: object) -> str:
@@ -23,7 +23,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(palette=palette, fonts=FONTS)
-    environment.filters.update(printable=printable, counted=_counted)
+    environment.filters.update(legible=legible, counted=_counted)
     return environment
 
 

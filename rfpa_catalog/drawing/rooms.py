@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 
 from rfpa_catalog.drawing import svg
-from rfpa_catalog.drawing.palette import GREY, INK, PAPER
+from rfpa_catalog.drawing.palette import INK, PAPER
 from rfpa_catalog.drawing.svg import Shapes
 from rfpa_catalog.drawing.walls import Walls
 from rfpa_catalog.plan import Plan, Room
 
+HOLES = 'fill-rule="evenodd"'
 RAILING = 7.0  # cm
 TREAD = 26.0
 MOST_TREADS = 40
@@ -19,7 +20,7 @@ TWO_FLIGHTS = 170.0  # a stair at least this wide turns on a landing
 
 
 def draw_rooms(plan: Plan, shapes: Shapes, fills: Sequence[str], walls: Walls, pen: float) -> str:
-    """Floors, railings, walls and stairs. Each floor carries its room's name as a tooltip."""
+    """Floors, railings and walls. Each floor carries its room's name as a tooltip."""
     outlines = svg.outlines(shapes)
     floors = [
         f'<path d="{data}" fill="{fill}"><title>{escape(room_name(room))}</title></path>'
@@ -29,25 +30,30 @@ def draw_rooms(plan: Plan, shapes: Shapes, fills: Sequence[str], walls: Walls, p
     # The largest goes first, so that a room drawn inside another stays in sight.
     indoors = [index for index in np.argsort(-shapely.area(shapes)).tolist() if index not in outdoors]
     railing, enclosed = "".join(outlines[index] for index in outdoors), [outlines[index] for index in indoors]
-    treads = "".join(_treads(shapes[index]) for index in indoors if plan.rooms[index].type == "stair")
     return "".join(
         [
-            svg.group("rooms", "".join(floors[index] for index in outdoors)),
+            svg.group("rooms", "".join(floors[index] for index in outdoors), HOLES),
             svg.group(
                 "railings",
                 svg.stroked(railing, INK, RAILING + pen) + svg.stroked(railing, PAPER, RAILING - pen / 2),
             ),
             walls.under(enclosed),
-            svg.group("rooms", "".join(floors[index] for index in indoors)),
-            svg.group("stairs", svg.stroked(treads, GREY, 0.6 * pen)),
+            svg.group("rooms", "".join(floors[index] for index in indoors), HOLES),
             walls.over(enclosed),
         ]
     )
 
 
+def draw_stairs(plan: Plan, shapes: Shapes, pen: float) -> str:
+    """Each stair's outline and treads."""
+    stairs = shapes[[room.type == "stair" for room in plan.rooms]]
+    lines = "".join([*svg.outlines(stairs), *map(_treads, stairs)]) if len(stairs) else ""
+    return svg.group("stairs", svg.stroked(lines, INK, 0.5 * pen))
+
+
 def room_name(room: Room) -> str:
     """What a room is called on a drawing: the source's name, or its type where it has none."""
-    name = svg.printable(room.name) or room.type
+    name = svg.legible(room.name) or room.type
     return name.capitalize() if name.islower() else name
 
 

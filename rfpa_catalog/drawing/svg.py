@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from rfpa_catalog.drawing.palette import INK, PAPER
 from rfpa_catalog.plan import Point
+from rfpa_catalog.text import printable
 
 Shapes = NDArray[np.object_]
 
 FONTS = "Inter,'Helvetica Neue',Arial,sans-serif"
-# What XML forbids, and the controls that would reorder or hide the text round them.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Besides control characters: what XML forbids, and the marks that would reorder the text round them.
+NOT_XML = re.compile("[\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def document(body: str, *, title: str, width: float, height: float, pen: float) -> str:
@@ -23,14 +24,14 @@ def document(body: str, *, title: str, width: float, height: float, pen: float) 
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="0 0 {width:.0f} {height:.0f}" '
         f'width="{width / pen:.0f}" height="{height / pen:.0f}" font-family="{FONTS}" text-anchor="middle" '
-        f'fill="{INK}" fill-rule="evenodd"><title>{escape(printable(title))}</title>'
+        f'fill="{INK}"><title>{escape(legible(title))}</title>'
         f'<rect width="{width:.0f}" height="{height:.0f}" fill="{PAPER}"/>{body}</svg>'
     )
 
 
-def printable(words: str) -> str:
-    """A user's text on one line, with a mark in place of each character that cannot be shown."""
-    return UNPRINTABLE.sub("\ufffd", " ".join(words.split()))
+def legible(words: str) -> str:
+    """A user's text on one line, with nothing in it that a drawing or a page cannot hold."""
+    return " ".join(NOT_XML.sub(" ", printable(words)).split())
 
 
 def group(name: str, body: str, attributes: str = "") -> str:
@@ -41,7 +42,7 @@ def group(name: str, body: str, attributes: str = "") -> str:
 def text(words: str, x: float, y: float, size: float, attributes: str = "") -> str:
     """A line of text whose middle is at height `y`."""
     place = f'x="{x:.0f}" y="{y + 0.35 * size:.0f}" font-size="{size:.0f}"'
-    return f"<text {place} {attributes}>{escape(printable(words))}</text>"
+    return f"<text {place} {attributes}>{escape(legible(words))}</text>"
 
 
 def filled(data: str, colour: str) -> str:
