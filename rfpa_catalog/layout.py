@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from rfpa_catalog.plan import NorthSource, OpeningKind
+from rfpa_catalog.plan import NorthSource, OpeningKind, TypedBy
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -25,6 +25,7 @@ class Space(NamedTuple):
         type: One of `ROOM_TYPES`, where the format itself fixes it. Otherwise the names decide.
         other_names: Tried in turn where `name` is not recognised, such as a layer or IFC's `Name`.
         groups: The zones or flat numbers that the source puts it in. They may or may not mean dwellings.
+        typed_by: How `type` came about, where an export recorded that.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Space(NamedTuple):
     groups: tuple[str, ...] = ()
     source_id: str | None = None
     declared_area: float | None = None
+    typed_by: TypedBy | None = None
 
 
 class Gap(NamedTuple):

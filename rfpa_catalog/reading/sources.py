@@ -10,16 +10,19 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rfpa_catalog import limits
+from rfpa_catalog.errors import UsageError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 Input: TypeAlias = "str | os.PathLike[str] | DataFrame"
 _LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_UPLOAD = "upload:"
 _DIGITS = re.compile(r"\d+")
 
 
@@ -47,13 +50,26 @@ class Source(NamedTuple):
         """The id of its plans, less any `#dwelling`."""
         return f"{self.project}/{self.name}"
 
+    @property
+    def shown(self) -> str:
+        """What messages call it."""
+        return self.path.removeprefix(_UPLOAD)
+
     def uploaded(self) -> Source:
         """The same file, identified by its project and name since its path is only for the moment."""
-        return self._replace(path=f"upload:{self.file_id}")
+        return self._replace(path=_UPLOAD + self.file_id)
 
 
-def sources(inputs: Iterable[Input], scratch: Path, *, project: str | None = None) -> Iterator[Source]:
-    """Every file of the inputs, in the order of their names. Zips and tables are unpacked into `scratch`."""
+@contextmanager
+def sources(inputs: Iterable[Input], *, project: str | None = None) -> Iterator[Iterator[Source]]:
+    """Every file of the inputs, in the order of their names. What is unpacked lasts as long as the block."""
+    if project is not None and not project.strip():
+        raise UsageError("A project needs a name.")
+    with tempfile.TemporaryDirectory(prefix="rfpa-", ignore_cleanup_errors=True) as scratch:
+        yield _sources(inputs, Path(scratch), project and _text(project))
+
+
+def _sources(inputs: Iterable[Input], scratch: Path, project: str | None) -> Iterator[Source]:
     for item in inputs:
         if not isinstance(item, str | os.PathLike):
             yield _table(item, scratch, project or "tables")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from rfpa_catalog.errors import NotFoundError, RefusedError, UsageError
 from rfpa_catalog.plan import ROOM_TYPES
+from rfpa_catalog.reading.options import bearing
 from rfpa_catalog.reading.review import review_reasons
 from rfpa_catalog.store import properties as ours
 from rfpa_catalog.store.corrections import Corrections
@@ -43,15 +43,14 @@ def correct(
     """Store corrections and the firm's own fields. Nothing is written unless all of them can be."""
     if north is None and not (rooms or reviewed or fields):
         raise UsageError("Nothing to set. Give a north, a room's type, reviewed, or key=value.")
-    if north is not None and not math.isfinite(north):
-        raise UsageError(f"North must be a number of degrees, not {north}.")
+    north = None if north is None else bearing(north)
     _check_fields(fields)
     types = _room_types(store, ids, rooms)
 
     def revision(stored: StoredPlan) -> Revision:
         corrections = Corrections.of(stored)
         if north is not None:
-            corrections = corrections._replace(north=float(north) % 360)
+            corrections = corrections._replace(north=north)
         for room in stored.rooms:
             room_type = types.get(room.properties["room_id"]) or types.get(_folded(room.properties["name"]))
             if room_type:

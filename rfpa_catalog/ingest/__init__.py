@@ -1,0 +1,1 @@
+"""From files into the catalog, by the rules of identity."""
