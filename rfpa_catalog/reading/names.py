@@ -13,7 +13,7 @@ from rfpa_catalog.reading.profile import NOT_ROOMS, Profile
 from rfpa_catalog.reading.vocabulary import Term, fold
 from rfpa_catalog.reading.words import read_terms
 
-__all__ = ["HABITABLE_AREA", "NOT_ROOMS", "is_habitable", "read_name", "settle_types", "space_use"]
+__all__ = ["NOT_ROOMS", "has_kitchen", "is_habitable", "read_name", "read_part", "settle_types", "space_use"]
 
 HABITABLE_AREA = 7.0  # m²: a smaller room is not taken for a bedroom unless its name says so
 LONGEST_NAME = 200  # characters; longer text is a note, not a name
@@ -51,6 +51,31 @@ def space_use(space: Space, profile: Profile) -> str | None:
         return use
     others = (read_name(name, profile) for name in space.other_names)
     return next((other for other in others if other not in (None, "room")), use)
+
+
+@lru_cache(maxsize=65_536)
+def read_part(name: str) -> str | None:
+    """The part of a building that a name may mean: an `OpeningKind`, `wall` or `furniture`.
+
+    A name can mean both a part and a room, as "Entrance" and "Balcony door" do.
+    """
+    terms = read_terms(name) if len(name) <= LONGEST_NAME else []
+    parts = {term.meaning for term in terms if term.table == "parts"}
+    if "entrance" in (term.also for term in terms) and all(
+        term.also or term.table != "nouns" for term in terms
+    ):
+        return "entrance"
+    return next(
+        (part for part in ("entrance", "door", "window", "opening", "wall", "furniture") if part in parts),
+        None,
+    )
+
+
+@lru_cache(maxsize=4096)
+def has_kitchen(name: str) -> bool:
+    """Whether a kitchen is among a name's uses, as in "Wohnen/Kochen" and "LDK"."""
+    cooks = any("kitchen" in (term.meaning, term.also) for term in read_terms(name[:LONGEST_NAME]))
+    return cooks and _read(name) in ("living", "bedroom", "kitchen")
 
 
 def settle_types(rooms: Iterable[Room]) -> tuple[Room, ...]:
@@ -126,7 +151,7 @@ def _parts(terms: list[Term]) -> list[list[Term]]:
     """The terms of each use that a name lists. What follows "with", or "of" after a noun, is left out."""
     parts: list[list[Term]] = [[]]
     for term in terms:
-        named = [each for each in parts[-1] if each.table != "grammar"]
+        named = [each for each in parts[-1] if each.table not in ("grammar", "parts")]
         if term.meaning == "with" and named:
             break
         if term.meaning == "of" and any(each.table != "implied" for each in named):
@@ -142,13 +167,14 @@ def _use(terms: list[Term]) -> str | None:
     """The use that words with no conjunction between them name."""
     nouns = [term for term in terms if term.table == "nouns"]
     meanings = {term.meaning for term in terms}
-    if "unclear" not in meanings:
+    all_known = not any(term.meaning == "unclear" or term.table == "parts" for term in terms)
+    if all_known:
         # Beside a noun, an abbreviation from another language is somebody's code.
         spoken = frozenset().union(*(noun.languages for noun in nouns))
         short = [term for term in terms if term.table == "short" and (not nouns or term.languages & spoken)]
         nouns = [term for term in terms if term in nouns or term in short]
     use = _head(nouns) if nouns else None
-    if use is None and "unclear" not in meanings:
+    if use is None and all_known:
         implied = [term.meaning for term in terms if term.table == "implied"]
         use = _implied(implied)
     if "communal" in meanings and use in ("hall", "stair", "storage", "other"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,29 +12,37 @@ from rfpa_catalog.reading.names import is_habitable
 SMALLEST_BEDROOM = 3.0  # m²: a bed, and room to reach it
 REPEATS = 4  # this many rooms of one name may be a label that was copied and never changed
 
+_AREA = re.compile(r"[\d.,]+ m²")
+
 
 def review_reasons(plan: Plan) -> list[str]:
     """The doubts of a plan's reading, and what its rooms show. With none, the bedroom count is trusted.
 
-    A room whose type the format fixes, or that the user has corrected, is never a reason.
+    A room whose type the format fixes, or that the user has corrected, is never a reason. Nor is one that the
+    user has accepted, even if a revision has since changed its m².
     """
     named = [room for room in plan.rooms if room.typed_by not in ("source", "user")]
-    if not named:
-        return list(plan.doubts)
+    reasons = dict.fromkeys([*plan.doubts, *(_naming_reasons(plan, named) if named else ())])
+    accepted = {_AREA.sub("", reason) for reason in plan.reviewed}
+    return [reason for reason in reasons if _AREA.sub("", reason) not in accepted]
+
+
+def _naming_reasons(plan: Plan, named: list[Room]) -> list[str]:
     reasons = list(_doubtful_rooms(plan, named))
     implausible = _implausible_names(plan, [room for room in named if room.typed_by != "unknown"])
     if implausible:
         reasons.append(implausible)
     elif not reasons and _lacks_main_room(plan):
         reasons.append("no room is named as a living room or a bedroom")
-    return list(dict.fromkeys([*plan.doubts, *reasons]))
+    return reasons
 
 
 def _doubtful_rooms(plan: Plan, named: list[Room]) -> Iterator[str]:
     for room in named:
         if room.typed_by == "unknown" and room.type == "other" and is_habitable(room):
             size = f" of {room.area:.1f} m²" if plan.scaled else ""
-            fault = f"is named {room.name!r}, which is not recognised" if room.name.strip() else "has no name"
+            named_so = room.name.strip() not in ("", "Room")  # "Room" stands in for no name
+            fault = f"is named {room.name!r}, which is not recognised" if named_so else "has no name"
             yield f"a room{size} {fault}, and may be a bedroom"
         elif room.type == "bedroom" and plan.scaled and room.area < SMALLEST_BEDROOM:
             yield f"{room.name!r} reads as a bedroom, but has only {room.area:.1f} m²"

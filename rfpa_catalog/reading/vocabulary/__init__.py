@@ -5,6 +5,8 @@
 | `nouns` | Name a use, whatever words stand beside them. |
 | `short` | Abbreviations and everyday words. They count only where the name's other words are known. |
 | `implied` | As `short`, but any noun outranks them: "Guest" is a bedroom, and "Guest WC" is not. |
+| `parts` | No rooms: `door`, `entrance`, `window`, `opening`, `wall` and `furniture`. |
+| `also` | Terms of the tables above that also mean a `kitchen` ("LDK") or the `entrance` door. |
 | `grammar` | `and`, `with`, `of`, `communal`, `qualifier`, and `unclear` for words never to be mended. |
 
 Case, accents, spaces and punctuation do not matter, so `bed room` and `W.C.` need no entries of their own.
@@ -30,6 +32,7 @@ class Term(NamedTuple):
     meaning: str
     table: str
     languages: frozenset[str]
+    also: str | None = None
 
 
 def fold(text: str) -> str:
@@ -44,7 +47,10 @@ def terms() -> dict[str, Term]:
     found: dict[str, Term] = {}
     for key, term in entries():
         known = found.get(key)
-        found[key] = known._replace(languages=known.languages | term.languages) if known else term
+        if term.table == "also":
+            found[key] = found[key]._replace(also=term.meaning)
+        else:
+            found[key] = known._replace(languages=known.languages | term.languages) if known else term
     return found
 
 

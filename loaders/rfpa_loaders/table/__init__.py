@@ -1,0 +1,66 @@
+"""The native format: a table with a row for each room or opening, and its shape."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rfpa_catalog.layout import Layout
+    from rfpa_catalog.reading.profile import Profile
+
+ORDER = 20
+SUFFIXES = (".geojson", ".gpkg", ".shp", ".geoparquet")
+
+_GEOJSON = re.compile(rb'"type"\s*:\s*"Feature(Collection)?"')
+_POLYGON = re.compile(rb"POLYGON\s*Z?M?\s*\(\s*\(", re.IGNORECASE)
+
+
+def recognizes(path: Path, head: bytes) -> bool:
+    """Whether a file may be a table of shapes."""
+    return _format(path, head) is not None
+
+
+def companions(path: Path) -> list[Path]:
+    """A Shapefile's index, attributes, coordinate system and encoding."""
+    if path.suffix.lower() != ".shp":
+        return []
+    case = str.upper if path.suffix.isupper() else str.lower
+    beside = (path.with_suffix(case(suffix)) for suffix in (".shx", ".dbf", ".prj", ".cpg"))
+    return [file for file in beside if file.is_file()]
+
+
+def read(path: Path, profile: Profile) -> Iterable[Layout]:
+    """A layout for each value of the `plan` column or, without it, the whole as a building."""
+    from rfpa_catalog.reading.loaders import HEAD_BYTES
+    from rfpa_loaders.table import grids, layers
+    from rfpa_loaders.table.layouts import layouts
+
+    with path.open("rb") as file:
+        kind = _format(path, file.read(HEAD_BYTES))
+    readers = {
+        "geojson": layers.read_geojson,
+        "geopackage": layers.read_layers,
+        "shapefile": layers.read_shapefile,
+        "parquet": layers.read_parquet,
+        "workbook": grids.read_workbook,
+    }
+    return layouts(readers.get(kind or "csv", grids.read_csv)(path), profile)
+
+
+def _format(path: Path, head: bytes) -> str | None:
+    suffix = path.suffix.lower()
+    if head.startswith(b"SQLite format 3"):
+        return "geopackage" if head[68:70] == b"GP" else None
+    if head.startswith(b"\0\0\x27\x0a"):
+        return "shapefile" if suffix == ".shp" else None  # the .shx index begins alike
+    if head.startswith(b"PAR1"):
+        return "parquet"
+    if head.startswith(b"PK"):
+        return "workbook" if suffix in (".xlsx", ".xlsm") else None
+    text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # good for UTF-16 too
+    if text.startswith(b"{"):
+        return "geojson" if suffix == ".geojson" or _GEOJSON.search(text) else None
+    return "csv" if _POLYGON.search(text) else None

@@ -1,0 +1,118 @@
+"""GeoJSON, GeoPackage, Shapefile and GeoParquet: layers of features, perhaps with a coordinate system."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.errors import ShapelyError
+from shapely.geometry import shape
+
+from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_loaders.table.sheet import Sheet, column_headings, from_wkt, is_wkt, make_sheet
+
+
+def read_geojson(path: Path) -> list[Sheet]:
+    """A feature collection. Each shape is made as it is parsed, so that a broken one fails only its plan."""
+    try:
+        document = json.loads(path.read_bytes(), object_hook=_geometry)
+    except UnicodeDecodeError as error:
+        raise UnreadableError("its text is not UTF-8, as GeoJSON must be; save it as UTF-8") from error
+    except json.JSONDecodeError as error:
+        raise UnreadableError(
+            f"its JSON is cut off or broken at line {error.lineno}, column {error.colno} ({error.msg}); "
+            "export it again"
+        ) from error
+    except RecursionError as error:
+        raise UnreadableError("its JSON is nested too deeply to be GeoJSON") from error
+    features = _member(document, "features") or [document]
+    if not isinstance(features, list) or _member(document, "type") not in ("Feature", "FeatureCollection"):
+        raise OtherFormatError("it is not a GeoJSON FeatureCollection; export it as one")
+    rows = [row if isinstance(row := _member(each, "properties"), dict) else {} for each in features]
+    cells = {key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)}
+    shapes = np.fromiter((_member(feature, "geometry") for feature in features), object, len(features))
+    shapes[~shapely.is_geometry(shapes)] = None
+    crs = _member(_member(_member(document, "crs"), "properties"), "name")
+    return [make_sheet(path.stem, cells, shapes, crs=crs)]
+
+
+def read_shapefile(path: Path) -> list[Sheet]:
+    """A Shapefile, whose index and attributes lie beside it."""
+    for suffix in (".shx", ".dbf"):
+        if not any(path.with_suffix(each).is_file() for each in (suffix, suffix.upper())):
+            raise UnreadableError(f"{path.stem}{suffix} is missing; keep a Shapefile's files together")
+    return read_layers(path)
+
+
+def read_layers(path: Path) -> list[Sheet]:
+    """Every layer that has shapes, through GDAL."""
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    sheets = []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for layer, geometry_type in pyogrio.list_layers(path):
+                if geometry_type is None:
+                    continue
+                about, _, wkb, fields = pyogrio.raw.read(path, layer=layer, force_2d=True)
+                cells = {name: field.tolist() for name, field in zip(about["fields"], fields, strict=True)}
+                sheets.append(
+                    make_sheet(layer, cells, shapely.from_wkb(wkb, on_invalid="fix"), crs=about["crs"])
+                )
+    except (DataSourceError, DataLayerError, UnicodeDecodeError) as error:
+        cause = str(error).replace(str(path), path.name)
+        raise UnreadableError(f"it is cut off or damaged ({cause}); export it again") from error
+    return sheets
+
+
+def read_parquet(path: Path) -> list[Sheet]:
+    """GeoParquet, or plain Parquet with a column of well-known text."""
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            schema = file.schema_arrow
+            geo = json.loads((schema.metadata or {}).get(b"geo", "null"))
+            column = geo["primary_column"] if geo else _wkt_column(file)
+            cells = file.read([column, *column_headings(schema.names).values()]).to_pydict()
+        if not geo:
+            shapes, crs = from_wkt(cells.pop(column))
+        elif geo["columns"][column]["encoding"] == "WKB":
+            shapes = shapely.from_wkb(np.array(cells.pop(column), dtype=object), on_invalid="fix")
+            crs = geo["columns"][column].get("crs")
+        else:
+            import geopandas
+
+            series = geopandas.read_parquet(path, columns=[column]).geometry
+            shapes, crs = series.to_numpy(), series.crs
+    except (pyarrow.ArrowException, OSError, KeyError, ValueError) as error:
+        raise UnreadableError(f"the Parquet file is cut off or damaged ({error}); export it again") from error
+    return [make_sheet(path.stem, dict.fromkeys(schema.names, ()) | cells, shapes, crs=crs)]
+
+
+def _wkt_column(file: Any) -> str:
+    for batch in file.iter_batches(batch_size=20):
+        for heading, cells in batch.to_pydict().items():
+            if any(map(is_wkt, cells)):
+                return str(heading)
+        break
+    raise OtherFormatError("it is a Parquet table with no shapes")
+
+
+def _geometry(member: dict[str, Any]) -> Any:
+    if "type" not in member or not ("coordinates" in member or "geometries" in member):
+        return member
+    try:
+        return shapely.geometrycollections(member["geometries"]) if "geometries" in member else shape(member)
+    except (ShapelyError, ValueError, TypeError, LookupError, AttributeError):
+        return member
+
+
+def _member(parent: object, key: str) -> Any:
+    return parent.get(key) if isinstance(parent, dict) else None

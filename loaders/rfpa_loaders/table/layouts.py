@@ -1,0 +1,273 @@
+"""From a table's rows to a layout for each plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any, cast, get_args
+
+import numpy as np
+import shapely
+
+from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
+from rfpa_catalog.plan import ROOM_TYPES, NorthSource, OpeningKind, TypedBy
+from rfpa_catalog.reading.names import NOT_ROOMS
+from rfpa_catalog.reading.profile import Profile
+from rfpa_loaders.table.coordinates import Ground, to_ground
+from rfpa_loaders.table.rows import Rows, join, overlap
+from rfpa_loaders.table.sheet import Sheet, number, storey
+
+THICKEST_DOOR = 0.7  # m: an "entrance" that is wider than this each way is a hall
+REACH = 0.35  # m: how near a row with no plan must lie to a room to be taken as its plan's
+LARGEST_ROOM = 10_000.0  # m²
+
+_TRUTHS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "wahr", "vrai", "ja", "oui"], True)
+_TRUTHS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "falsch", "faux", "nein", "non"], False)
+
+
+def layouts(sheets: list[Sheet], profile: Profile) -> Iterator[Layout]:
+    """The layouts of a file's sheets, in the order in which their plans first appear."""
+    rows = join(sheets, profile)
+    plans = rows.columns["plan"]
+    members: dict[str, list[int]] = {}
+    present = (~shapely.is_missing(rows.shapes)).tolist()
+    for row, (plan, label) in enumerate(zip(plans, rows.labels, strict=True)):
+        if present[row] or label.use or label.part or (plan and label.name):  # not a blank row, total or note
+            members.setdefault(plan.casefold(), []).append(row)
+    groups = np.zeros(len(plans), np.intp)
+    for group, own in enumerate(members.values()):
+        groups[own] = group
+    table = _Table(rows, _ground(rows, groups, profile))
+    strays = members.pop("", []) if any(members) else []
+    doubts = table.adopt(strays, members) if strays else {}
+    warnings = [*rows.warnings, *filter(None, [table.ground.warning])]
+    for key, own in members.items():
+        name = plans[own[0]] or None
+        try:
+            layout = table.layout(own, int(groups[own[0]]))
+        except UnreadableError as error:
+            layout = Layout((), error=str(error))
+        layout.name, layout.building = name, name is None
+        layout.doubts += doubts.get(key, [])
+        layout.warnings += warnings
+        warnings = []
+        yield layout
+
+
+def _ground(rows: Rows, groups: Any, profile: Profile) -> Ground:
+    if rows.crs is None and any(rows.columns["scaled"]):  # an export, which is in metres whatever its sizes
+        return Ground(rows.shapes, "metres, as the format says")
+    areas = shapely.area(rows.shapes)
+    is_room = np.array([not label.part and label.use not in NOT_ROOMS for label in rows.labels]) & (areas > 0)
+    doors = rows.shapes[np.array([label.part == "door" for label in rows.labels])][:1000]
+    lengths = 2 * shapely.minimum_bounding_radius(doors[~shapely.is_missing(doors)])
+    return to_ground(
+        rows.shapes,
+        groups,
+        crs=rows.crs,
+        room_area=float(np.median(areas[is_room])) if is_room.any() else 0.0,
+        door_length=float(np.median(lengths)) if len(lengths) else None,
+        unit=profile.unit,
+    )
+
+
+class _Table:
+    """Rows in metres, each known as a room, a stair, a wall, a kind of opening or a stray mark."""
+
+    def __init__(self, rows: Rows, ground: Ground) -> None:
+        self.rows, self.ground, self.cells = rows, ground, rows.columns
+        self.given = {column for column, cells in rows.columns.items() if any(cells)}
+        self.shapes = ground.shapes.copy()
+        is_part = np.array([label.part is not None for label in rows.labels])
+        outlines = (shapely.get_type_id(self.shapes) == 1) & shapely.is_closed(self.shapes)
+        outlines &= shapely.get_num_points(self.shapes) > 3
+        self.shapes[outlines] = [shapely.Polygon(line.coords) for line in self.shapes[outlines]]
+        self.dimensions = shapely.get_dimensions(self.shapes).tolist()
+        self.areas = shapely.area(self.shapes).tolist()
+        self.multipart = (shapely.get_type_id(self.shapes) > 3).tolist()
+        either = is_part & np.array([label.use is not None for label in rows.labels])
+        either &= ~shapely.is_missing(self.shapes)
+        is_part[either] = shapely.is_empty(shapely.buffer(self.shapes[either], -THICKEST_DOOR / 2))
+        self.kinds = [
+            "stair" if top else label.part if part else "room"
+            for label, part, top in zip(rows.labels, is_part.tolist(), self.cells["to_storey"], strict=True)
+        ]
+
+    def adopt(self, strays: list[int], members: dict[str, list[int]]) -> dict[str, list[str]]:
+        """Give each opening with no plan to the plans that it touches. Returns the doubts, by plan.
+
+        A room with no plan is left out. Unless it is a stair, corridor or the like, its neighbours may lack it.
+        """
+        owner = {row: key for key, own in members.items() for row in own if self.kinds[row] == "room"}
+        rooms = np.array(list(owner), np.intp)
+        tree = shapely.STRtree(self.shapes[rooms])
+        levels = [storey(cell) for cell in self.cells["storey"]]
+        doubts: dict[str, list[str]] = {}
+        left_out = []
+        for row in strays:
+            near: dict[str, list[int]] = {}
+            for room in rooms[tree.query(self.shapes[row], "dwithin", REACH)].tolist():
+                if levels[row] in (None, levels[room]):
+                    near.setdefault(owner[room], []).append(room)
+            if self.kinds[row] == "room":
+                left_out.append(row)
+                unsure = self.rows.labels[row].use not in ("hall", "stair", *NOT_ROOMS)
+            else:
+                pairs = combinations(near.values(), 2)
+                unsure = any(overlap(self.shapes[a], self.shapes[b]) for a, b in pairs)
+            for key in near:
+                if unsure:
+                    doubt = f"{self.rows.place(row)} has no plan, and may belong to this one"
+                    doubts.setdefault(key, []).append(doubt)
+                elif self.kinds[row] != "room":
+                    members[key].append(row)
+        self.rows.warnings += self._left_out(left_out, "with no plan")
+        return doubts
+
+    def layout(self, own: list[int], group: int) -> Layout:
+        """The layout of some rows. Raises `UnreadableError`, naming the row, where one is at fault."""
+        levels = self._storeys(own)
+        spaces, gaps, stairs, walls, marks, rooms = [], [], [], [], [], []
+        for row, level in zip(own, levels, strict=True):
+            kind, shape, label = self.kinds[row], self.shapes[row], self.rows.labels[row]
+            if shape is None:
+                raise self._fault(row, "has no shape, or one that is cut off or broken")
+            if kind == "room" and self.dimensions[row] == 2:
+                spaces.append(self._space(row, level))
+                rooms.append((row, level))
+            elif kind == "room":
+                if label.use in ROOM_TYPES and not self._lies_in_room(row, own):
+                    raise self._fault(row, "is a point or an open line; draw the room as a polygon")
+                marks.append(row)
+            elif kind == "stair":
+                stairs.append(Stair(shape, *sorted([level, self._storey(row, "to_storey")])))
+            elif kind == "wall":
+                walls.append(Wall(shape, level))
+            elif kind != "furniture":
+                gaps += [Gap(cast(OpeningKind, kind), part, level) for part in self._opening(row)]
+        self._check_sources(rooms)
+        layout = Layout(spaces, gaps, stairs, walls, warnings=self._left_out(marks, "with no area"))
+        self._describe(layout, own, group)
+        return layout
+
+    def _space(self, row: int, level: int) -> Space:
+        label, cells = self.rows.labels[row], self.cells
+        if self.areas[row] > LARGEST_ROOM and label.use not in NOT_ROOMS:
+            raise self._fault(row, f"measures {self.areas[row]:,.0f} m²; draw all plans in one unit")
+        space = Space(
+            label.name,
+            self.shapes[row],
+            label.type,
+            level,
+            groups=(cells["flat"][row],) if cells["flat"][row] else (),
+            source_id=cells["source_id"][row] or None,
+            declared_area=self._number(row, "declared_area") if cells["declared_area"][row] else None,
+        )
+        if cells["typed_by"][row] and cells["type"][row].lower() in ROOM_TYPES:
+            typed_by = self._choice(row, "typed_by", get_args(TypedBy))
+            return space._replace(type=cells["type"][row].lower(), typed_by=typed_by)
+        return space
+
+    def _opening(self, row: int) -> Sequence[Any]:
+        shape = self.shapes[row]
+        if self.dimensions[row] == 0:
+            raise self._fault(row, "is a point; draw an opening as a line along its wall, or as a polygon")
+        thickness = number(self.cells["thickness"][row]) if self.cells["thickness"][row] else None
+        # Only a polygon longer than it is thick still shows which way its wall runs.
+        if thickness and self.dimensions[row] == 1 and 0 < thickness < shape.length:
+            shape = shape.buffer(thickness / 2, cap_style="flat")
+        return list(shapely.get_parts(shape)) if self.multipart[row] else [shape]
+
+    def _lies_in_room(self, row: int, own: list[int]) -> bool:
+        """Whether a point or line is only a label or a piece of furniture, in a room that has a name."""
+        named = [r for r in own if self.dimensions[r] == 2 and self.rows.labels[r].name]
+        return bool(shapely.contains_properly(self.shapes[named], self.shapes[row]).any())
+
+    def _storeys(self, own: list[int]) -> list[int]:
+        if "storey" not in self.given:
+            return [0] * len(own)
+        cells = self.cells["storey"]
+        of_rooms = {cells[row] for row in own if self.kinds[row] == "room"}
+        if len(of_rooms) == 1 and {cells[row] for row in own} <= of_rooms | {""}:
+            return [storey(of_rooms.pop()) or 0] * len(own)
+        if all(storey(cells[row] or "0") == 0 for row in own):
+            return [0] * len(own)
+        return [self._storey(row, "storey") for row in own]
+
+    def _check_sources(self, rooms: list[tuple[int, int]]) -> None:
+        """Refuse a plan that is drawn twice: on two sheets, or under names that differ in letter case."""
+        sources: dict[tuple[int, int, str], list[int]] = {}
+        for row, level in rooms:
+            sheet = self.rows.sheet_of(row) if len(self.rows.sheets) > 1 else 0
+            if self.rows.labels[row].use not in NOT_ROOMS:
+                sources.setdefault((level, sheet, self.cells["plan"][row]), []).append(row)
+        for (first, a), (second, b) in combinations(sources.items(), 2):
+            if first[0] == second[0] and overlap(self.shapes[a], self.shapes[b]):
+                other = self.rows.place(a[0])
+                raise self._fault(
+                    b[0], f"begins rooms that lie over those from {other}; name the plans apart"
+                )
+
+    def _describe(self, layout: Layout, own: list[int], group: int) -> None:
+        """Set what holds for the whole plan: its north, its scale, and what is known of its openings."""
+        layout.scaled = self.ground.scaled and self._truth(own, "scaled") is not False
+        layout.doors_known = self._truth(own, "doors_known")
+        layout.windows_known = self._truth(own, "windows_known")
+        for row in self._distinct(own, "doubts"):
+            layout.doubts += filter(None, self.cells["doubts"][row].splitlines())
+        layout.origins = {"units": self.ground.units, "north": "+y, as the format says"}
+        norths = self._distinct(own, "north")
+        if any(self.cells["north"][row].lower() == "unknown" for row in norths):
+            layout.north_source, layout.origins["north"] = "unknown", "the north column"
+        elif norths:
+            if len({round(self._number(row, "north") % 360, 6) for row in norths}) > 1:
+                raise self._fault(norths[-1], f"has another north than {self.rows.place(norths[0])}")
+            layout.north, layout.north_source = self._number(norths[0], "north"), "file"
+            layout.origins["north"] = "the north column"
+        elif self.ground.norths:
+            layout.north, layout.north_source = self.ground.norths[group], "file"
+            layout.origins["north"] = self.ground.units
+        for row in self._distinct(own, "north_source"):
+            layout.north_source = self._choice(row, "north_source", get_args(NorthSource))
+
+    def _distinct(self, own: list[int], column: str) -> list[int]:
+        """A row for each value that a column has among some rows."""
+        cells = self.cells[column]
+        return list({cells[row]: row for row in own if cells[row]}.values()) if column in self.given else []
+
+    def _truth(self, own: list[int], column: str) -> bool | None:
+        truths = []
+        for row in self._distinct(own, column):
+            cell = self.cells[column][row]
+            if cell.lower() not in _TRUTHS:
+                raise self._fault(row, f"has {column} {cell!r}; write true or false")
+            truths.append(_TRUTHS[cell.lower()])
+        return all(truths) if truths else None
+
+    def _choice(self, row: int, column: str, choices: Sequence[str]) -> Any:
+        cell = self.cells[column][row]
+        if cell.lower() not in choices:
+            raise self._fault(row, f"has {column} {cell!r}; write one of: {', '.join(choices)}")
+        return cell.lower()
+
+    def _number(self, row: int, column: str) -> float:
+        value = number(self.cells[column][row])
+        if value is None:
+            raise self._fault(row, f"has {column} {self.cells[column][row]!r}; write a plain number")
+        return value
+
+    def _storey(self, row: int, column: str) -> int:
+        cell = self.cells[column][row]
+        level = storey(cell)
+        if level is None:
+            raise self._fault(row, f"has {f'{column} {cell!r}' if cell else 'no storey'}; number the storeys")
+        return level
+
+    def _fault(self, row: int, fault: str) -> UnreadableError:
+        return UnreadableError(f"{self.rows.place(row)} {fault}")
+
+    def _left_out(self, rows: list[int], why: str) -> list[str]:
+        places = ", ".join(self.rows.place(row) for row in rows[:3])
+        more = f" and {len(rows) - 3} more" if len(rows) > 3 else ""
+        return [f"rows {why} are left out: {places}{more}"] if rows else []

@@ -1,0 +1,153 @@
+"""A sheet or layer as every table format gives it, and what its columns and cells mean."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from rfpa_catalog.reading.vocabulary import fold
+
+Shapes = NDArray[np.object_]
+
+# The headings of each column, best first. Case, spaces and punctuation do not matter.
+HEADINGS = {
+    "plan": "plan plan_id plan_name plan_no",
+    "type": "type room_type space_type typ raumtyp use usage nutzung function",
+    "name": "name room_name space_name long_name raumname room raum bezeichnung nom naam nombre nome label",
+    "storey": "storey story level floor geschoss etage stockwerk niveau",
+    "flat": "dwelling dwelling_id apartment apartment_id flat flat_no unit unit_id wohnung logement",
+    "to_storey": "to_storey",
+    "thickness": "thickness",
+    "typed_by": "typed_by",
+    "source_id": "source_id",
+    "declared_area": "declared_area",
+    "north": "north",
+    "north_source": "north_source",
+    "doors_known": "doors_known",
+    "windows_known": "windows_known",
+    "scaled": "scaled",
+    "doubts": "doubts",
+}
+_BLANKS = frozenset(["NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N", "-"])
+_WKT = re.compile(r"\s*(SRID=(\d+);)?(MULTI)?(POLYGON|LINESTRING)\s*Z?M?\s*\(", re.IGNORECASE)
+_FORMULA_GUARD = re.compile(r"^'(?= *[-=+@])")
+_GROUND = re.compile(r"g|gf|eg|erdgeschoss|ground|rdc|rez de chaussee|bg|begane grond|pb|planta baja|pt")
+_BELOW = re.compile(r"\b(b|ug|kg|basement|cellar|keller|(unter|keller)geschoss|sous sol|lower ground)\b")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+@dataclass
+class Sheet:
+    """The rows of a sheet or layer.
+
+    Attributes:
+        columns: The cells as text, by the keys of `HEADINGS`. A column with no values is left out.
+        shapes: None where a row has no shape that can be read.
+        crs: Whatever pyproj takes for a coordinate system, or None.
+        first_row: The number by which the user knows the first row.
+    """
+
+    name: str
+    headings: list[str]
+    columns: dict[str, list[str]]
+    shapes: Shapes
+    crs: Any = None
+    first_row: int = 1
+
+
+def make_sheet(
+    name: str, cells: Mapping[str, Iterable[Any]], shapes: Shapes, *, crs: Any = None, first_row: int = 1
+) -> Sheet:
+    """A sheet of the columns that mean something, given all columns by their headings."""
+    columns = {}
+    for column, heading in column_headings(cells).items():
+        values = [_text(cell) for cell in cells[heading]]
+        distinct = set(values) - {""}
+        # "Floor" may be a finish, and "Level" a height.
+        foreign = (
+            column == "storey" and _key(heading) != "storey" and all(storey(v) is None for v in distinct)
+        )
+        if distinct and not foreign:
+            columns[column] = values
+    return Sheet(name, list(cells), columns, shapes, crs, first_row)
+
+
+def column_headings(headings: Iterable[str]) -> dict[str, str]:
+    """The heading that holds each column. A Shapefile cuts headings to ten characters."""
+    by_key = {_key(heading): heading for heading in reversed(list(headings))}
+    found = {}
+    for column, names in HEADINGS.items():
+        keys = (key for name in names.split() for key in (_key(name), _key(name[:10])))
+        if key := next((key for key in keys if key in by_key), None):
+            found[column] = by_key[key]
+    return found
+
+
+def is_wkt(cell: object) -> bool:
+    """Whether a cell begins as the well-known text of a polygon or line."""
+    return isinstance(cell, str) and _WKT.match(cell) is not None
+
+
+def from_wkt(cells: Sequence[Any]) -> tuple[Shapes, str | None]:
+    """The shapes in a column, and the coordinate system that PostGIS writes before each."""
+    texts = [cell.strip() if isinstance(cell, str) else None for cell in cells]
+    first = next(filter(None, (_WKT.match(text) for text in texts if text)), None)
+    srid = first[2] if first else None
+    if srid:
+        texts = [text and text.rpartition(";")[2] for text in texts]
+    with np.errstate(invalid="ignore"):
+        shapes = shapely.from_wkt(np.array(texts, dtype=object), on_invalid="fix")
+    return shapes, f"EPSG:{srid}" if srid and int(srid) else None
+
+
+def number(text: str) -> float | None:
+    """A finite number with a decimal point or comma, and perhaps a unit; otherwise None."""
+    try:
+        value = float(re.sub(r"\s*(°|deg|degrees|m|m2|m²)$", "", text.replace("−", "-")).replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+@lru_cache(maxsize=1024)
+def storey(text: str) -> int | None:
+    """The number in a storey's name: 2, "Level 2", "2. OG", "Ground floor", "Basement"; otherwise None."""
+    value = number(text)
+    if value is not None:
+        return int(value) if value.is_integer() else None
+    words = " ".join(re.findall(r"[^\W\d_]+", fold(text)))
+    numbers = [int(digits) for digits in re.findall(r"(?:(?<!\w)-)?\d{1,4}", text)]
+    numbers += [_ORDINALS.index(word) + 1 for word in words.split() if word in _ORDINALS]
+    if len(numbers) > 1:
+        return None
+    if _BELOW.search(words):
+        return -abs(numbers[0]) if numbers else -1
+    if numbers:
+        return numbers[0]
+    plain = words.removesuffix(" floor").removesuffix(" level")
+    return 0 if _GROUND.fullmatch(plain) else 1 if plain in ("og", "obergeschoss", "upper") else None
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", fold(heading))
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _scalar(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    text = "" if cell is None else _FORMULA_GUARD.sub("", str(cell).strip())
+    return "" if text in _BLANKS else text
+
+
+def _text(cell: Any) -> str:
+    """A cell as text, and a list as a line an item."""
+    return "\n".join(map(str, cell)) if isinstance(cell, list | dict) else _scalar(cell)
