@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 
 from rfpa_loaders.ifc.parsing import Entity, Model
 
-GRID = 1e-6  # m: corners closer than this are one
+GRID = 1e-4  # m: corners closer than this are one
 _CURVES = 0  # ifcopenshell's `dimensionality`
 
 
@@ -37,11 +37,11 @@ class Body:
     def footprint(self) -> BaseGeometry:
         """The true outline: the union of the faces that are not upright."""
         if len(self.points) == 8 and len(self.faces) == 12 and len(self.hull.boundary.coords) == 5:
-            return self.hull
+            return shapely.set_precision(self.hull, GRID, mode="pointwise")
         corners = self.points[self.faces, :2]
         first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-        flat = np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) > GRID
-        return shapely.union_all(shapely.polygons(corners[flat]), grid_size=GRID).simplify(10 * GRID)
+        flat = np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) > GRID**2
+        return shapely.union_all(shapely.polygons(corners[flat]), grid_size=GRID).simplify(2 * GRID)
 
 
 def bodies(model: Model, products: Iterable[Entity], *, cut: bool = False) -> dict[int, Body]:

@@ -1,0 +1,159 @@
+"""Rooms that no door leads to, because a door, a stair or a hall is not drawn.
+
+Each goes to the dwelling that the best kind of tie points to. Where ties of that kind point to another as
+well, and the room may be a bedroom, both dwellings are in doubt.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from rfpa_catalog.plan import Link
+from rfpa_catalog.reading.dwellings import ties
+from rfpa_catalog.reading.dwellings.parts import MAIN_ROOMS, PASSAGES, Building, Part
+from rfpa_catalog.reading.dwellings.ties import Tie
+
+_MAY_BE_BEDROOM = (*MAIN_ROOMS, "unknown")
+
+
+def adopt_strays(building: Building) -> list[Link]:
+    """Join the stray parts to dwellings. Returns the stair links that this implies."""
+    if all(part.common or (part.whole and not part.has("stair")) for part in building.parts):
+        return []
+    return _Adoption(building).run()
+
+
+class _Adoption:
+    """Follows the kinds of tie in turn, the surest first."""
+
+    def __init__(self, building: Building) -> None:
+        self.building = building
+        self.blind = {door.rooms[0] for door in building.blind_doors}
+        self.doorless = not any(
+            link.kind == "door" for ways in building.ways.values() for link in ways.values()
+        )
+        roles = building.gather(building.roles).roles
+        second_kitchen = roles["cooking"] == 2 and roles["living"] == 1 and not roles["room"]
+        self.one_home = roles["cooking"] <= 1 or roles["bathroom"] == 1 or second_kitchen
+        self.block = any(part.common for part in building.parts) or not {"lift", "shared"}.isdisjoint(
+            building.uses
+        )
+        self.claims: list[tuple[Part, list[int]]] = []
+
+    def run(self) -> list[Link]:
+        building = self.building
+        stacks, walls = list(ties.stacks(building)), list(ties.walls(building))
+        links = self._climb(stacks)
+        self._follow(ties.sights(building), doors=True)
+        self._follow(walls)
+        self._follow(stacks, storeys=True)
+        for stray, rooms in self.claims:
+            owners = dict.fromkeys([building.now(stray), *(building.part_of[room] for room in rooms)])
+            homes = [owner for owner in owners if owner.lived_in and not owner.common]
+            for home in homes if len(homes) > 1 else ():
+                home.doubts.append(f"no door shows which dwelling has {building.called(stray)}")
+        self._doubt_neighbours(walls + stacks)
+        return links
+
+    def _climb(self, stacks: list[Tie]) -> list[Link]:
+        """A dwelling's own stair, drawn on one storey only, leads to the hall or room over or under it."""
+        building, links = self.building, []
+        for a, b, _ in sorted(stacks, key=lambda tie: (not self._both_passages(tie), -tie.weight)):
+            for stair, landing in ((a, b), (b, a)):
+                home, floor = building.part_of[stair], building.part_of[landing]
+                if building.uses[stair] != "stair" or home is floor or home.common or floor.common:
+                    continue
+                second = home.has("cooking") and floor.has("cooking")
+                apart = second and (self.doorless or self._is_entered(floor) == self._is_entered(home))
+                if (home.lived_in or self.one_home) and not apart and not self._leads_to(stair, landing):
+                    building.join(home, floor)
+                    links.append(Link(min(a, b), max(a, b), "stair"))
+                    building.ways[a][b] = building.ways[b][a] = links[-1]
+        return links
+
+    def _both_passages(self, tie: Tie) -> bool:
+        return all(self.building.uses[room] in PASSAGES for room in (tie.a, tie.b))
+
+    def _leads_to(self, stair: int, landing: int) -> bool:
+        """Whether a stair already has a way to the storey of a room."""
+        spaces = self.building.spaces
+        return any(spaces[other].storey == spaces[landing].storey for other in self.building.ways[stair])
+
+    def _follow(self, found: Iterable[Tie], *, doors: bool = False, storeys: bool = False) -> None:
+        """Join along ties of one kind, the heaviest first. Two kitchens are joined only as a last resort."""
+        building = self.building
+        weights: dict[tuple[Part, Part], float] = defaultdict(float)
+        tied: dict[Part, list[int]] = defaultdict(list)
+        for a, b, weight in found:
+            first, second = building.part_of[a], building.part_of[b]
+            if first is not second and not first.common and not second.common:
+                pair = (first, second) if first.spaces[0] < second.spaces[0] else (second, first)
+                weights[pair] = max(weights[pair], weight) if doors else weights[pair] + weight
+                tied[first].append(b)
+                tied[second].append(a)
+        loose = {part for part in tied if self._is_loose(part, storeys=storeys)}
+        minor = {part for part in tied if self._is_minor(part)}
+        self.claims += [
+            (building.gather(part.spaces), rooms)
+            for part, rooms in tied.items()
+            if part in loose and part not in minor and (self.doorless or part.has(*_MAY_BE_BEDROOM))
+        ]
+        pairs = sorted(
+            (pair for pair in weights if not loose.isdisjoint(pair)), key=lambda pair: -weights[pair]
+        )
+        for last_resort in (False, True):
+            for pair in pairs:
+                first, second = map(building.now, pair)
+                rivals = all(
+                    each.homelike if last_resort else each.has("cooking") for each in (first, second)
+                )
+                if minor.isdisjoint(pair) and (self.one_home or not rivals):
+                    building.join(first, second)
+        for pair in pairs:
+            for part, other in (pair, pair[::-1]):
+                if part in minor and not building.now(part).lived_in and building.now(other).lived_in:
+                    self._take_in(part, building.now(other), tied[part], doors=doors, storeys=storeys)
+
+    def _take_in(self, part: Part, home: Part, tied: list[int], *, doors: bool, storeys: bool) -> None:
+        """In a building of several homes, a store, attic or stair is a home's own only where that is plain."""
+        building = self.building
+        alone = all(building.part_of[room] is home or not building.part_of[room].lived_in for room in tied)
+        if storeys:  # a cellar lies under one flat and is everyone's, but a terraced house has its own
+            own = alone and not self.block and len(part.spaces) == 1 and self.blind.isdisjoint(part.spaces)
+        else:
+            own = not part.has("stair") and (alone if doors else self.blind.isdisjoint(part.spaces))
+        if own:
+            building.join(home, part)
+
+    def _is_loose(self, part: Part, *, storeys: bool) -> bool:
+        """Whether a part needs a home. One with its own hall and front door is taken for a flat."""
+        if part.whole:
+            return False
+        if storeys and self.one_home:
+            return True
+        return not part.homelike and not (part.lived_in and len(part.spaces) > 2 and self._is_entered(part))
+
+    def _is_minor(self, part: Part) -> bool:
+        """Whether a part may as well be common. With no doors, halls are what hold each flat together."""
+        needed = part.lived_in or part.has("bathroom", "study") or (self.doorless and part.has("hall"))
+        return not (self.one_home or needed or (part.has("unknown") and self.blind.isdisjoint(part.spaces)))
+
+    def _is_entered(self, part: Part) -> bool:
+        """Whether a part has a door to common passages, or one from a hall to no space."""
+        halls = (
+            room for room in part.spaces if self.building.roles[room][0] in (*PASSAGES, "unknown", "nameless")
+        )
+        public = any(other.common for other in part.doors) or self.building.is_public(part)
+        return public or not self.blind.isdisjoint(halls)
+
+    def _doubt_neighbours(self, found: list[Tie]) -> None:
+        """Bedrooms that are left over may be those of a home beside them that has none."""
+        for a, b, _ in found:
+            for one, other in ((a, b), (b, a)):
+                left, home = self.building.part_of[one], self.building.part_of[other]
+                spare = (
+                    not left.common and not left.whole and left.has("bedroom", "room") and left is not home
+                )
+                if spare and home.whole and (self.one_home or not home.has("bedroom", "room")):
+                    home.doubts.append(f"the rooms {self.building.called(left)} may be part of it")
