@@ -27,7 +27,8 @@ LABELS_FIT = """svg => [...svg.querySelectorAll('.rfpa-labels > g')].map(label =
   const box = label.getBBox(), turn = label.transform.baseVal.consolidate()?.matrix ?? svg.createSVGMatrix();
   const corners = [box.x, box.x + box.width].flatMap(x => [box.y, box.y + box.height].map(y =>
     Object.assign(svg.createSVGPoint(), {x, y}).matrixTransform(turn)));
-  return [...svg.querySelectorAll('.rfpa-rooms path')].some(room => corners.every(at => room.isPointInFill(at)));
+  return [...svg.querySelectorAll('.rfpa-rooms path')].some(
+    room => corners.every(at => room.isPointInFill(at)));
 })"""
 
 

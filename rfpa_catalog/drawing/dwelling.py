@@ -53,19 +53,12 @@ def draw_on(
     walls = Walls.of(plan, shapes)
     openings, swings = draw_openings(plan, sheet, shapes, fills, walls)
     body = draw_rooms(plan, shapes, fills, walls, sheet.pen) + openings + draw_stairs(plan, shapes, sheet.pen)
-    if not (lettered or graph or quadrants):
-        return body
-    labels = place_labels(plan, shapes, swings, sheet.pen if lettered else sheet.pen / 20)
+    labels = place_labels(plan, walls.in_sight(plan, shapes), swings, sheet.pen) if lettered else None
     if graph or quadrants:
         nodes = overlays.nodes(shapes, labels, sheet.pen)
         body += overlays.draw_graph(plan, nodes, sheet.pen) if graph else ""
         body += overlays.draw_quadrants(plan, sheet, nodes) if quadrants else ""
-    if lettered:
-        crossed = [graph or quadrants or room.type == "stair" for room in plan.rooms]
-        body += draw_labels(
-            labels, [fill if halo else None for fill, halo in zip(fills, crossed, strict=True)]
-        )
-    return body
+    return body + draw_labels(labels, fills) if labels else body
 
 
 def known_north(plan: Plan) -> float | None:

@@ -14,7 +14,7 @@ from rfpa_catalog.drawing.dwelling import draw_on, known_north
 from rfpa_catalog.drawing.gallery import bedrooms_in_words
 from rfpa_catalog.drawing.page import render
 from rfpa_catalog.drawing.palette import DWELLINGS, INK, PAPER, SHARED, WARNING
-from rfpa_catalog.drawing.sheet import METRE, Sheet, polygons
+from rfpa_catalog.drawing.sheet import METRE, Sheet
 from rfpa_catalog.plan import Link, Opening, Plan, Room
 from rfpa_catalog.reading.review import review_reasons
 
@@ -81,7 +81,7 @@ def _floor(assembly: Assembly, dwellings: list[Dwelling], storey: int) -> Floor:
     shared = [room for room in assembly.shared if room.storey == storey]
     floor, owners = _as_one_plan(assembly.plans[0], dwellings, shared, storey)
     doors = np.array([door.shape for door in assembly.unpaired_doors if door.storey == storey], dtype=object)
-    sheet = Sheet.around(polygons(floor), [storey])
+    sheet = Sheet.around(floor.rooms)
     shapes = sheet.rooms(floor)
     pen, fills = sheet.pen, [owner.colour if owner else SHARED for owner in owners]
     body = draw_on(sheet, floor, fills=fills)

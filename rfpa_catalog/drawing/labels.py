@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from rfpa_catalog.drawing import svg
 from rfpa_catalog.drawing.openings import Box
@@ -78,10 +79,10 @@ def place_labels(plan: Plan, shapes: Shapes, swings: Mapping[int, Sequence[Box]]
     return labels
 
 
-def draw_labels(labels: Sequence[Label], halos: Sequence[str | None]) -> str:
-    """The labels. One with a halo colour masks the lines that pass behind it."""
+def draw_labels(labels: Sequence[Label], fills: Sequence[str]) -> str:
+    """The labels, each with a halo in its floor's colour, which masks the lines that pass behind it."""
     markup = []
-    for (setting, x, y, size), halo in zip(labels, halos, strict=True):
+    for (setting, x, y, size), fill in zip(labels, fills, strict=True):
         if not size:
             continue
         top = y - size * setting.extent[setting.upright] / 2
@@ -93,7 +94,7 @@ def draw_labels(labels: Sequence[Label], halos: Sequence[str | None]) -> str:
             middle = top + (len(rows) + NOTE / 2) * LEADING * size
             rows.append(svg.text(setting.note, x, middle, NOTE * size, f'fill="{GREY}"'))
         turn = "" if setting.upright else f' transform="rotate(-90 {x:.0f} {y:.0f})"'
-        mask = f' stroke="{halo}" stroke-width="{size / 3:.0f}"' if halo else ""
+        mask = f' stroke="{fill}" stroke-width="{size / 4:.0f}"'
         markup.append(f"<g{turn}{mask}>{''.join(rows)}</g>")
     return svg.group("labels", "".join(markup), 'paint-order="stroke" stroke-linejoin="round"')
 
@@ -124,15 +125,16 @@ def _fitted(label: Label, shape: shapely.Polygon, doors: Sequence[Box]) -> Label
     return Label(settings[best[1]], x, y, float(int(label.size * scales[best])) if scores[best] > 0 else 0)
 
 
-def _edges(shape: shapely.Polygon) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+def _edges(shape: shapely.Polygon) -> NDArray[np.float64]:
     """Boxes that cover a room's outline closely: oblique edges are first cut short."""
     points = shapely.get_coordinates(shape)
     rings = np.zeros(len(points))
     if np.abs(np.diff(points, axis=0)).min(axis=1).max() > 2:
         cut = shapely.segmentize(shape.simplify(1), max(SHORT_EDGE, shape.length / 200))
         points, rings = shapely.get_coordinates(shapely.get_rings(cut), return_index=True)
-    starts, ends = points[:-1], points[1:]
-    return np.hstack([np.minimum(starts, ends), np.maximum(starts, ends)])[rings[:-1] == rings[1:]]
+    first = np.flatnonzero(rings[:-1] == rings[1:])
+    starts, ends = points[first], points[first + 1]
+    return np.hstack([np.minimum(starts, ends), np.maximum(starts, ends)], dtype=np.float64)
 
 
 def _settings(whole: Setting) -> list[Setting]:

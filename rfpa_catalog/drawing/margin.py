@@ -26,11 +26,12 @@ def north_arrow(sheet: Sheet, north: float | None, *, worded: bool = True) -> st
 
 
 def scale_bar(sheet: Sheet) -> str:
-    """A bar of a round number of metres, at most two fifths as wide as the sheet."""
-    pen, room = sheet.pen, 0.4 * sheet.width / METRE
+    """A bar of a round number of metres, about a third as wide as the sheet."""
+    pen, room = sheet.pen, 0.38 * sheet.width / METRE
     decade = 10 ** math.floor(math.log10(room))
-    count = max(count for count in (1, 2, 3, 5) if count * decade <= room)
-    left, y, step = BORDER - 30, sheet.height - 0.7 * FOOT * pen, decade * METRE
+    metres = max(count * decade for count in (1, 2, 3, 5) if count * decade <= room)
+    count = int(metres / decade) if metres > decade else 5
+    left, y, step = BORDER - 30, sheet.height - 0.7 * FOOT * pen, metres * METRE / count
     blocks = [
         f"M{left + index * step:.0f} {y:.0f}h{step:.0f}v{4 * pen:.0f}h{-step:.0f}Z" for index in range(count)
     ]
@@ -38,7 +39,7 @@ def scale_bar(sheet: Sheet) -> str:
         svg.stroked("".join(blocks[first::2]), INK, 0.6 * pen, fill=fill)
         for first, fill in enumerate((INK, PAPER))
     )
-    ends = ("0", left), (f"{count * decade:g} m", left + count * step)
+    ends = ("0", left), (f"{metres:g} m", left + count * step)
     figures = "".join(svg.text(words, x, y + 14 * pen, 11 * pen) for words, x in ends)
     return svg.group("scale", bar + figures, f'fill="{GREY}"')
 

@@ -7,6 +7,7 @@ room into the more private, hinged beside the nearer wall, and clear of other do
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from rfpa_catalog.drawing import svg
 from rfpa_catalog.drawing.palette import GLASS, GREY, INK, PAPER
 from rfpa_catalog.drawing.sheet import Sheet
 from rfpa_catalog.drawing.svg import Shapes
-from rfpa_catalog.drawing.walls import Walls
+from rfpa_catalog.drawing.walls import PARTITION, Walls
 from rfpa_catalog.plan import OpeningKind, Plan, Point, Room
 
 Box = tuple[float, float, float, float]
@@ -160,17 +161,17 @@ def _open_stretches(
     for a, b, kind, _ in plan.links:
         if kind != "open" or frozenset((a, b)) in drawn:
             continue
-        reach = shapes[a].distance(shapes[b]) + 2
-        contact = shapes[a].boundary.intersection(shapes[b].buffer(reach, join_style="mitre"))
+        gap = shapes[a].distance(shapes[b])
+        contact = shapes[a].boundary.intersection(shapes[b].buffer(gap + 2, join_style="mitre"))
+        corner = gap + walls.inward
         for part in shapely.get_parts(shapely.line_merge(contact).simplify(1)):
-            points = shapely.get_coordinates(part)
-            for index, step in enumerate(np.diff(points, axis=0)):
-                length = math.hypot(*step)
-                if length > 2 * walls.inward + 5:
-                    trim = step / length * walls.inward  # spare the walls at the contact's two ends
-                    start = points[index] + trim * (1 if index == 0 or length < 20 else -1)
-                    end = points[index + 1] - trim * (1 if index == len(points) - 2 else -1)
-                    yield "opening", (a, b), tuple(start), tuple(end)
+            sides = [ends for ends in pairwise(shapely.get_coordinates(part)) if math.dist(*ends) > PARTITION]
+            for index, (start, end) in enumerate(sides):
+                # Stop short of the walls at the contact's two ends, and run on past its corners.
+                step = (end - start) / math.dist(start, end)
+                before = -walls.inward if index == 0 else corner
+                after = -walls.inward if index == len(sides) - 1 else corner
+                yield "opening", (a, b), tuple(start - before * step), tuple(end + after * step)
 
 
 def _hang(

@@ -1,8 +1,8 @@
 """The RFP-A steps drawn over a plan: the room graph, and the quadrants round the living room."""
 
-import math
 from collections.abc import Sequence
 
+import numpy as np
 import shapely
 
 from rfpa_catalog.drawing import svg
@@ -18,8 +18,10 @@ BADGE = 8.5  # pens
 ON_THE_PAGE = {"N": "↑", "E": "→", "S": "↓", "W": "←", "C": "C"}
 
 
-def nodes(shapes: Shapes, labels: Sequence[Label], pen: float) -> list[Point]:
-    """Where each room's node stands: in the room, beside its label."""
+def nodes(shapes: Shapes, labels: Sequence[Label] | None, pen: float) -> list[Point]:
+    """Where each room's node stands: in the room, beside its label if it has one."""
+    if labels is None:
+        return [(x, y) for x, y in shapely.get_coordinates(shapely.point_on_surface(shapes)).tolist()]
     points = []
     for shape, label in zip(shapes, labels, strict=True):
         (left, top, right, bottom), x, y = label.box, label.x, label.y
@@ -44,15 +46,13 @@ def draw_graph(plan: Plan, points: Sequence[Point], pen: float) -> str:
 def draw_quadrants(plan: Plan, sheet: Sheet, points: Sequence[Point]) -> str:
     """The diagonals that part the quadrants, on every storey, and each room's quadrant as a badge."""
     pen, centre, diagonals = sheet.pen, origin(plan), ""
+    far = sheet.width + sheet.height
+    ways = far * np.array([sheet.heading(plan.north + turn) for turn in range(45, 360, 90)])
     for storey, (left, top, right, bottom) in sheet.panels.items():
-        x, y = sheet.points([centre], [storey])[0].tolist()
-        for turn in range(45, 360, 90):
-            dx, dy = sheet.heading(plan.north + turn)
-            reach = min(
-                ((right if dx > 0 else left) - x) / dx if abs(dx) > 1e-9 else math.inf,
-                ((bottom if dy > 0 else top) - y) / dy if abs(dy) > 1e-9 else math.inf,
-            )
-            diagonals += svg.line([(x, y), (x + 0.96 * reach * dx, y + 0.96 * reach * dy)])
+        (start,) = sheet.points([centre], [storey])
+        rays = shapely.linestrings([(start, start + way) for way in ways])
+        for ray in shapely.clip_by_rect(rays, left + 20, top + 20, right - 20, bottom - 20):
+            diagonals += svg.line(ray.coords) if ray.length else ""
     badges = ""
     for point, quadrant in zip(points, quadrants(plan), strict=True):
         letter = ON_THE_PAGE[quadrant] if plan.north_source == "unknown" else quadrant

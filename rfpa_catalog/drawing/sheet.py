@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 
 from rfpa_catalog.drawing import svg
 from rfpa_catalog.drawing.svg import Shapes
-from rfpa_catalog.plan import Plan, Point
+from rfpa_catalog.plan import Plan, Point, Room
 
 METRE = 100.0
 BORDER = 95.0  # round each panel, for the outer wall and the entrance's arrow
 FOOT = 46  # pens, under the panels, for the scale bar and the north arrow
+NARROWEST = 330  # pens, to hold both
 CAPTION = 22  # pens, under each panel where there are several
 PANELS_IN_A_ROW = 3
 THUMBNAIL_PIXELS, PIXELS, MOST_PIXELS = 300, 500, 1800
@@ -48,37 +49,39 @@ class Sheet:
     pen: float
 
     @classmethod
-    def around(
-        cls, shapes: Shapes, storeys: Sequence[int], *, north: float = 0, small: bool = False
-    ) -> Sheet:
-        """A sheet that holds these shapes, with their main walls square to it and north as near up as may be.
+    def around(cls, rooms: Sequence[Room], *, north: float = 0, small: bool = False) -> Sheet:
+        """A sheet for these rooms, with their main walls square to it and north as near up as may be.
 
         Args:
-            storeys: Those that get a panel.
             small: For a thumbnail, which needs heavier lines.
         """
+        shapes = _polygons(rooms)
         up = north + _skew(shapes, north)
-        points = shapely.get_coordinates(shapes) @ _turn(up) if len(shapes) else np.zeros((1, 2))
-        left, top = (points.min(axis=0) - BORDER).tolist()
-        wide, high = (np.ptp(points, axis=0) + 2 * BORDER).tolist()
-        columns = min(len(storeys), PANELS_IN_A_ROW) or 1
-        extent = max(wide * math.sqrt(columns), high, 9 * METRE)
-        pen = (
-            extent / THUMBNAIL_PIXELS if small else max(min(extent / PIXELS, BROAD_PEN), extent / MOST_PIXELS)
-        )
-        width = max(wide * columns, 260 * pen)
-        step = high + (CAPTION * pen if len(storeys) > 1 else 0)
+        points, owners = shapely.get_coordinates(shapes, return_index=True)
+        points, levels = points @ _turn(up), np.array([room.storey for room in rooms])[owners]
+        # Panels share their top and bottom, so that a stair lies level with itself from storey to storey.
+        top, high = float(points[:, 1].min() - BORDER), float(np.ptp(points[:, 1]) + 2 * BORDER)
+        xs = {storey: points[levels == storey, 0] for storey in sorted(set(levels.tolist()))}
+        wide = {storey: float(np.ptp(x) + 2 * BORDER) for storey, x in xs.items()}
+        columns = math.ceil(len(xs) / math.ceil(len(xs) / PANELS_IN_A_ROW))
+        rows = [list(xs)[first : first + columns] for first in range(0, len(xs), columns)]
+        lengths = [sum(wide[storey] for storey in row) for row in rows]
+        pen = _pen(max(max(lengths) / math.sqrt(columns), high), small)
+        width = max(*lengths, 0 if small else NARROWEST * pen)
+        step = high + (CAPTION * pen if len(xs) > 1 else 0)
         panels, shifts = {}, {}
-        for index, storey in enumerate(storeys):
-            row, column = divmod(index, columns)
-            x, y = (width - wide * columns) / 2 + column * wide, row * step
-            panels[storey], shifts[storey] = (x, y, x + wide, y + high), (x - left, y - top)
-        return cls(up, panels, shifts, width, math.ceil(len(storeys) / columns) * step + FOOT * pen, pen)
+        for index, (row, length) in enumerate(zip(rows, lengths, strict=True)):
+            x, y = (width - length) / 2, index * step
+            for storey in row:
+                panels[storey] = x, y, x + wide[storey], y + high
+                shifts[storey] = x + BORDER - float(xs[storey].min()), y - top
+                x += wide[storey]
+        return cls(up, panels, shifts, width, len(rows) * step + FOOT * pen, pen)
 
     @classmethod
     def of(cls, plan: Plan, *, small: bool = False) -> Sheet:
         """The sheet for one plan."""
-        return cls.around(polygons(plan), plan.storeys, north=plan.north, small=small)
+        return cls.around(plan.rooms, north=plan.north, small=small)
 
     def points(self, points: Sequence[Point] | Points, storeys: Sequence[int]) -> Points:
         """Where points fall, each on its storey, or all on one."""
@@ -92,7 +95,7 @@ class Sheet:
 
     def rooms(self, plan: Plan) -> Shapes:
         """Where a plan's rooms fall."""
-        return self.shapes(polygons(plan), [room.storey for room in plan.rooms])
+        return self.shapes(_polygons(plan.rooms), [room.storey for room in plan.rooms])
 
     def heading(self, bearing: float) -> Point:
         """The unit vector on the page for a bearing in the plan."""
@@ -104,14 +107,18 @@ class Sheet:
         return svg.document(body, title=title, width=self.width, height=self.height, pen=self.pen)
 
 
-def polygons(plan: Plan) -> Shapes:
-    """A plan's rooms as an array."""
-    return np.array([room.polygon for room in plan.rooms], dtype=object)
+def _polygons(rooms: Sequence[Room]) -> Shapes:
+    return np.fromiter([room.polygon for room in rooms], object, len(rooms))
+
+
+def _pen(extent: float, small: bool) -> float:
+    extent = max(extent, 9 * METRE)
+    return extent / THUMBNAIL_PIXELS if small else max(min(extent / PIXELS, BROAD_PEN), extent / MOST_PIXELS)
 
 
 def _turn(up: float) -> Points:
     sin, cos = math.sin(math.radians(up)), math.cos(math.radians(up))
-    return METRE * np.array([[cos, -sin], [-sin, -cos]])
+    return np.multiply(METRE, [[cos, -sin], [-sin, -cos]], dtype=np.float64)
 
 
 def _skew(shapes: Shapes, north: float) -> float:
@@ -119,8 +126,6 @@ def _skew(shapes: Shapes, north: float) -> float:
     points, owners = shapely.get_coordinates(shapes, return_index=True)
     dx, dy = np.diff(points, axis=0)[owners[1:] == owners[:-1]].T
     angles, lengths = np.degrees(np.arctan2(dx, dy)) - north, np.hypot(dx, dy)
-    if not lengths.any():
-        return 0.0
     commonest = np.bincount(np.rint(angles).astype(int) % 90, lengths).argmax()
     errors = (angles - commonest + 45) % 90 - 45
     near = np.abs(errors) <= 0.51

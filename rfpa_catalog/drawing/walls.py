@@ -8,6 +8,7 @@ between them, so they get a partition on top.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 
 from rfpa_catalog.drawing import svg
@@ -39,6 +40,17 @@ class Walls(NamedTuple):
         facades = [gap for link, gap in zip(links, gaps, strict=True) if outdoors[link.a] != outdoors[link.b]]
         outward = min(max([OUTER, *facades]), THICKEST_OUTER)
         return cls(float(outward), PARTITION / 2 if (gaps < TOUCHING).any() else 0.0)
+
+    def in_sight(self, plan: Plan, shapes: Shapes) -> Shapes:
+        """The rooms, without the part of each balcony that an outer wall is painted over."""
+        outdoors = np.array([room.type == "balcony" for room in plan.rooms])
+        seen, indoors = shapes.copy(), shapes[~outdoors]
+        for index in np.flatnonzero(outdoors):
+            near = indoors[shapely.distance(shapes[index], indoors) < self.outward - PARTITION]
+            for wall in shapely.buffer(near, self.outward, join_style="mitre"):
+                parts = shapely.get_parts(seen[index].difference(wall))
+                seen[index] = max(parts, key=lambda part: part.area, default=seen[index]) or seen[index]
+        return seen
 
     def under(self, outlines: Sequence[str]) -> str:
         """The mass that indoor floors are painted over."""
