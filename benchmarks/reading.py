@@ -52,7 +52,9 @@ def _decode(paths: list[Path]) -> None:
 def _block(flats: int) -> Layout:
     """Twenty flats, repeated on as many storeys as it takes."""
     spaces, gaps = [], []
-    for place, flat in enumerate(synthetic.layouts(20)):
+    needed = {"kitchen", "bathroom"}
+    whole = [flat for flat in synthetic.layouts(40) if needed <= {space.type for space in flat.spaces}]
+    for place, flat in enumerate(whole[:20]):
         for storey in range(flats // 20):
             for space in flat.spaces:
                 polygon = affinity.translate(space.polygon, 18 * place)

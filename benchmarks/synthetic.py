@@ -249,7 +249,8 @@ def _paint(random: Random, kinds: list[int], side: int) -> Pixels:
     for _ in range(random.choices(range(6), (15, 25, 25, 17, 11, 7))[0]):  # and in the living room
         x, y = random.choice((0, width - 2)), random.randint(14, height - 18)
         pier = area((x, y, x + 2, y + 4))
-        pier[pier == _LIVING_ROOM] = _WALL
+        if (pier == _LIVING_ROOM).all() and (area((x - 1, y, x + 3, y + 4)) != _LIVING_ROOM).sum() == 4:
+            pier[:] = _WALL
     for room in rooms:
         if room.door:
             area(room.door)[:] = _DOOR
@@ -314,7 +315,7 @@ def _mapped(layout: Layout, change: Callable[[shapely.Geometry], shapely.Geometr
 
 
 def _png(pixels: Pixels) -> bytes:
-    """Unfiltered rows, as in RPLAN's own files. Pillow would filter them, and they would decode more slowly."""
+    """Unfiltered rows, as in RPLAN's own files. Pillow's filtered ones are slower to decode."""
     rows = np.zeros((SIDE, 1 + 4 * SIDE), np.uint8)
     rows[:, 1:] = np.ascontiguousarray(pixels).view(np.uint8)
     header = b"IHDR" + struct.pack(">2I5B", SIDE, SIDE, 8, 6, 0, 0, 0)

@@ -1,11 +1,15 @@
 """From a layout to plans: outlines, names, entrances and limits."""
 
+from typing import get_args
+
+import numpy as np
 import pytest
 from shapely import LineString, MultiPolygon, Point, Polygon, box, force_3d
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.layout import Gap, Layout
+from rfpa_catalog.plan import OpeningKind
 from rfpa_catalog.reading.assembly import assemble
 from rfpa_catalog.reading.profile import Profile
 from tests.plans import TWO_BED, build, door, doorless, layout, room, shaped
@@ -149,6 +153,31 @@ def test_names_are_read_reported_and_supplied():
     ]
     assert result.unknown_names == ["Xqz"]
     assert [each.name for each in result.shared] == ["Shaft"]
+
+
+def test_a_room_keeps_how_an_export_says_it_was_typed():
+    assert build(room("living", 0, 0, 4, 4, typed_by="user")).rooms[0].typed_by == "user"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_scribbles_give_a_consistent_plan_or_a_message(seed):
+    random = np.random.default_rng(seed)
+    for _ in range(50):
+        corners = (random.integers(0, 12, (random.integers(3, 6), 2)) / 2 for _ in range(8))
+        shapes = [Polygon(points) for points in corners]
+        spaces = [
+            shaped("bedroom", shape.convex_hull if random.random() < 0.9 else shape) for shape in shapes[:4]
+        ]
+        gaps = [Gap(kind, shape) for kind, shape in zip(get_args(OpeningKind), shapes[4:], strict=True)]
+        try:
+            plan = build(*spaces, *gaps, open_within=0.1)
+        except UnreadableError as error:
+            assert "the room 'bedroom'" in str(error)
+            continue
+        assert all(0 <= link.a < link.b < len(plan.rooms) and link.length > 0 for link in plan.links)
+        assert len({link[:2] for link in plan.links}) == len(plan.links)
+        assert all(each.polygon.is_valid and 0 < each.width <= each.depth for each in plan.rooms)
+        assert np.isfinite([(*each.start, *each.end, each.thickness) for each in plan.openings]).all()
 
 
 def test_an_outline_round_the_flat_hides_nothing():

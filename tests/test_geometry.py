@@ -62,9 +62,14 @@ def test_rooms_on_different_storeys_share_no_wall():
     assert kinds(build(LIVING, room("bedroom", 4, 0, 8, 4, storey=1))) == {}
 
 
-def test_a_round_room_in_a_hole_has_a_wall_and_a_door():
+@pytest.mark.parametrize("start", [0, 5, 90, 355])
+def test_a_round_room_in_a_hole_has_a_door(start):
     ring = shaped("living", box(-5, -5, 5, 5) - Point(0, 0).buffer(2.2))
-    plan = build(ring, shaped("bathroom", Point(0, 0).buffer(2)), Gap("door", box(1.9, -0.45, 2.3, 0.45)))
+    plan = build(
+        ring,
+        shaped("bathroom", affinity.rotate(Point(0, 0).buffer(2), start)),
+        Gap("door", box(1.9, -0.45, 2.3, 0.45)),
+    )
     assert kinds(plan) == {(0, 1): "door"}
     assert len(plan.openings) == 1
     assert plan.links[0].length == pytest.approx(0.9, abs=0.1)
@@ -150,6 +155,11 @@ def test_rooms_with_no_wall_between_are_open_to_each_other():
     assert set(kinds(build(*rooms, walls=walls, open_within=0.05)).values()) == {
         "wall"
     }  # drawn with no doors
+
+
+def test_a_wall_a_millimetre_thick_only_marks_a_boundary():
+    rooms, token = (LIVING, room("kitchen", 4.001, 0, 7, 4)), Wall(box(4, 0, 4.001, 4))
+    assert kinds(build(*rooms, walls=[token], open_within=0.05, doors_known=True)) == {(0, 1): "open"}
 
 
 def test_a_door_in_a_hole_in_the_wall_stays_a_door():

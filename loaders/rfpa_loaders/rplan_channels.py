@@ -26,18 +26,19 @@ def sort_channels(pixels: NDArray[np.uint32], pixel: float) -> tuple[bool, Label
         of each room number, or -1.
     """
     height, width = pixels.shape
-    rows, columns = [0], [0]
-    for y in range(1, height):
-        differs = np.uint32(0)
+    rows, columns, changes = [0], [0], np.zeros(width, np.uint32)
+    for y in range(height):
+        row, above, differs = pixels[y], pixels[max(y - 1, 0)], np.uint32(0)
         for x in range(width):
-            differs |= pixels[y, x] ^ pixels[y - 1, x]
+            differs = np.uint32(differs | (row[x] ^ above[x]))
         if differs:
             rows.append(y)
-    for x in range(1, width):
-        for y in rows:
-            if pixels[y, x] != pixels[y, x - 1]:
-                columns.append(x)
-                break
+        if differs or y == 0:
+            for x in range(width - 1):
+                changes[x] |= row[x] ^ row[x + 1]
+    for x in range(width - 1):
+        if changes[x]:
+            columns.append(x + 1)
     down, across = len(rows), len(columns)
     rows.append(height)
     columns.append(width)

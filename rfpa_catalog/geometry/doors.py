@@ -21,6 +21,7 @@ _STANDS_OFF = 0.25  # how far from its wall a gap may be drawn
 _STEP = 0.1
 _HAIR = 1e-6
 _MOST_RUNS = 256
+_SPENT = -1.0  # as a run's fit: it is used up
 
 # The columns of a run. The last four are sums over its length.
 _ROOM, _OTHER, _X0, _Y0, _X1, _Y1, _LENGTH, _FIT, _DEPTH, _THICKNESS = range(10)
@@ -54,7 +55,7 @@ def place(
     found = [(0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)]
     runs = np.empty((_MOST_RUNS, 10))
     for gap in range(len(windows)):
-        shape, count = rooms + gap, 0
+        shape, count = rooms + gap, np.intp(0)  # a literal 0 would compile the probe twice
         outline = ends[first[shape] : first[shape + 1]]
         west, south = boxes[shape, 0] - 2 * WALL_THICKNESS, boxes[shape, 1] - 2 * WALL_THICKNESS
         east, north = boxes[shape, 2] + 2 * WALL_THICKNESS, boxes[shape, 3] + 2 * WALL_THICKNESS
@@ -65,11 +66,16 @@ def place(
                 x0, y0, x1, y1 = table[i, X0], table[i, Y0], table[i, X1], table[i, Y1]
                 if max(x0, x1) > west and min(x0, x1) < east and max(y0, y1) > south and min(y0, y1) < north:
                     count = _probe(runs, count, outline, table[i], room, thickest[gap])
+        for run in range(count):  # a run is in two where it passes the first corner of its room
+            if _join(runs, count, run):
+                runs[run, _ROOM] = runs[run, _FIT] = _SPENT
         listed, best_fit = len(found), 0.0
         for _ in range(count):
             run = _best(runs, count, windows[gap])
             room, other, length = int(runs[run, _ROOM]), int(runs[run, _OTHER]), runs[run, _LENGTH]
-            fit, runs[run, _FIT] = runs[run, _FIT] / length, -1.0
+            fit, runs[run, _FIT] = runs[run, _FIT] / length, _SPENT
+            if fit < 0:
+                break
             if len(found) == listed:
                 if length < (NARROWEST if fit > 0.79 else _NARROWEST_DOUBTFUL) - _HAIR:
                     break
@@ -135,12 +141,12 @@ def _probe(runs: Floats, count: int, outline: Floats, stretch: Floats, room: int
         fit = 1.0 if miss < -0.005 else 0.8 - 1.5 * max(miss, 0.0)
         cx, cy = x + wall / 2 * uy, y - wall / 2 * ux
         x0, y0, x1, y1 = cx + begin * ux, cy + begin * uy, cx + stop * ux, cy + stop * uy
-        run = _extend(runs, count, room, other, x0, y0, x1, y1)
-        count, piece = max(count, run + 1), stop - begin
-        runs[run, _LENGTH] += piece
-        runs[run, _FIT] += piece * fit
-        runs[run, _DEPTH] += piece * (high - low)
-        runs[run, _THICKNESS] += piece * wall
+        piece = stop - begin
+        sums = piece, piece * fit, piece * (high - low), piece * wall
+        for column, value in enumerate((float(room), other, x0, y0, x1, y1, *sums)):
+            runs[count, column] = value
+        if not _join(runs, count, count):
+            count = min(count + 1, _MOST_RUNS - 1)
     return count
 
 
@@ -176,23 +182,17 @@ def _crossing(outline: Floats, x: float, y: float, ux: float, uy: float, aim: fl
 
 
 @njit(cache=True, nogil=True)
-def _extend(
-    runs: Floats, count: int, room: int, other: float, x0: float, y0: float, x1: float, y1: float
-) -> int:
-    """The run that a piece continues, round a curve or past a jog but not round a corner; or a new one."""
+def _join(runs: Floats, count: int, piece: int) -> bool:
+    """Add a run to the one that it continues, round a curve or past a jog but not round a corner."""
+    x0, y0, x1, y1 = runs[piece, _X0], runs[piece, _Y0], runs[piece, _X1], runs[piece, _Y1]
     for run in range(count - 1, -1, -1):
-        if runs[run, _ROOM] != room or runs[run, _OTHER] != other:
+        if run == piece or runs[run, _ROOM] != runs[piece, _ROOM] or runs[run, _OTHER] != runs[piece, _OTHER]:
             continue
         dx, dy = runs[run, _X1] - runs[run, _X0], runs[run, _Y1] - runs[run, _Y0]
-        if dx * (x1 - x0) + dy * (y1 - y0) < 0.8 * math.hypot(dx, dy) * math.hypot(x1 - x0, y1 - y0):
-            continue
-        if math.hypot(x0 - runs[run, _X1], y0 - runs[run, _Y1]) < 0.15:
+        straight = dx * (x1 - x0) + dy * (y1 - y0) >= 0.8 * math.hypot(dx, dy) * math.hypot(x1 - x0, y1 - y0)
+        if straight and math.hypot(x0 - runs[run, _X1], y0 - runs[run, _Y1]) < 0.15:
             runs[run, _X1], runs[run, _Y1] = x1, y1
-            return run
-        if math.hypot(x1 - runs[run, _X0], y1 - runs[run, _Y0]) < 0.15:
-            runs[run, _X0], runs[run, _Y0] = x0, y0
-            return run
-    run = min(count, _MOST_RUNS - 1)
-    for column, value in enumerate((float(room), other, x0, y0, x1, y1, 0.0, 0.0, 0.0, 0.0)):
-        runs[run, column] = value
-    return run
+            for column in range(_LENGTH, _THICKNESS + 1):
+                runs[run, column] += runs[piece, column]
+            return True
+    return False

@@ -93,7 +93,7 @@ def exposures(table: Floats, starts: Ints, balconies: Flags) -> list[tuple[int, 
         room, other = int(table[i, ROOM]), int(table[i, OTHER])
         exposed[i] = other == OUTSIDE or (other >= 0 and balconies[other] and not balconies[room])
     for room in range(len(starts) - 1):
-        begin, count, listed = starts[room], starts[room + 1] - starts[room], len(found)
+        begin, count = starts[room], starts[room + 1] - starts[room]
         for i in range(begin, begin + count):
             if not exposed[i]:
                 continue
@@ -110,12 +110,7 @@ def exposures(table: Floats, starts: Ints, balconies: Flags) -> list[tuple[int, 
             if run <= WALL_THICKNESS:
                 continue
             bearing = np.rint(math.degrees(math.atan2(dy, -dx)) * 1000) / 1000 % 360
-            for k in range(listed, len(found)):
-                if found[k][1] == bearing:
-                    found[k] = room, bearing, found[k][2] + length
-                    break
-            else:
-                found.append((room, bearing, length))
+            found.append((room, bearing, length))
     return found
 
 

@@ -13,6 +13,7 @@ from rfpa_catalog.geometry.facing import DISTANCE, OTHER, ROOM, X0, X1, Y0, Y1
 from rfpa_catalog.layout import Gap, Wall
 
 PASSAGE = 0.5  # the narrowest way through
+_THINNEST_WALL = 0.005
 
 
 def open_gaps(
@@ -35,7 +36,8 @@ def open_gaps(
     rooms = close[:, [ROOM, OTHER]].astype(int).tolist()
     on_storey, faces = defaultdict(list), defaultdict(list)
     for barrier in barriers:
-        on_storey[barrier.storey].append(barrier.shape)
+        if barrier.shape and not (isinstance(barrier, Wall) and _is_token(barrier.shape)):
+            on_storey[barrier.storey].append(barrier.shape)
     trees = {storey: shapely.STRtree(shapes) for storey, shapes in on_storey.items()}
     for line, distance, (room, other) in zip(lines, close[:, DISTANCE], rooms, strict=True):
         if tree := trees.get(storeys[room]):
@@ -53,3 +55,8 @@ def open_gaps(
             if passage.length / 2 >= PASSAGE + 0.05:
                 gaps.append(Gap("opening", passage, storeys[room]))
     return gaps
+
+
+def _is_token(wall: shapely.Geometry) -> bool:
+    """Modellers part open rooms with walls a millimetre thick. A wall drawn as a line is a real one."""
+    return bool(0 < 2 * wall.area < _THINNEST_WALL * wall.length)

@@ -14,6 +14,7 @@ from rfpa_catalog.geometry.edges import Shapes
 
 _SPECK = 0.02  # of a room's area: a loop or loose part this small is a slip of the pen
 _SMALLEST, _LARGEST = 0.01, 1e7  # metres round an outline
+_SCRAP = 0.5  # m² of loose parts that are left out of any room without a word
 _CRACK = 0.02  # parts this close are one room
 
 
@@ -46,9 +47,10 @@ def twins(polygons: Shapes, storeys: Sequence[int]) -> Iterator[tuple[int, int]]
     seen: dict[tuple[float, ...], int] = {}
     for second, box in enumerate(np.rint(shapely.bounds(polygons) * 10).tolist()):
         first = seen.setdefault((storeys[second], *box), second)
-        a, b = polygons[first], polygons[second]
-        if first != second and (a & b).area > 0.9 * max(a.area, b.area):
-            yield first, second
+        if first != second:
+            a, b = polygons[first], polygons[second]
+            if (a & b).area > 0.9 * max(a.area, b.area):
+                yield first, second
 
 
 def mend(shape: BaseGeometry | None) -> Mended:
@@ -59,6 +61,8 @@ def mend(shape: BaseGeometry | None) -> Mended:
         return Mended(None, "has a coordinate that is not a number", broken=True)
     if shape.length >= _LARGEST:
         return Mended(None, "is far too large, so its units or a corner must be wrong", broken=True)
+    if isinstance(shape, Polygon) and shape.is_valid and shape.length > _SMALLEST:
+        return Mended(shapely.remove_repeated_points(shapely.force_2d(shape)))
     drawn = [_enclosed(part) for part in single_parts(shapely.force_2d(shape))]
     valid = shapely.make_valid(drawn, method="structure", keep_collapsed=False)
     whole = valid[0] if len(valid) == 1 else shapely.union_all(valid)
@@ -76,7 +80,7 @@ def mend(shape: BaseGeometry | None) -> Mended:
             _polygons(whole.buffer(_CRACK, join_style="mitre").buffer(-_CRACK, join_style="mitre")) or parts
         )
     largest = shapely.remove_repeated_points(parts[0])
-    if (rest := sum(part.area for part in parts[1:])) > _SPECK * whole.area:
+    if (rest := sum(part.area for part in parts[1:])) > max(_SPECK * whole.area, _SCRAP):
         return Mended(
             largest, f"is in {len(parts)} separate parts; {rest:.1f} m² beside the largest is left out"
         )

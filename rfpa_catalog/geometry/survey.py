@@ -22,7 +22,7 @@ _STAIRWELL = 3.0  # in a building, a gap this narrow between rooms is more likel
 _UNBUILT = frozenset({"gross", "ignore", "roof", "outside"})  # outlines with no walls, which hide nothing,
 _APART = 2**40  # so each is surveyed alone, on a storey of its own from here up
 
-Outlook = list[tuple[float, float]]
+Outlook = dict[float, float]  # the length that looks out on each bearing
 
 
 class Survey(NamedTuple):
@@ -75,7 +75,7 @@ def survey(layout: Layout, polygons: Shapes, uses: Sequence[str | None]) -> Surv
         if other >= 0 and kind != "window":
             rooms = pair = (room, other) if room < other else (other, room)
             link, old = Link(*pair, "open" if kind == "opening" else "door", width), links.get(pair)
-            if old is None or _precedence(link) > _precedence(old):
+            if old is None or old.kind == "wall" or width > old.length + 0.001:  # the widest way is the link
                 links[pair] = link
         openings.append(Opening(kind, (x0, y0), (x1, y1), rooms, thickness, storey))
         sources.append(gap)
@@ -88,9 +88,9 @@ def survey(layout: Layout, polygons: Shapes, uses: Sequence[str | None]) -> Surv
     looks = exposures(table, starts, np.array(balconies))
     if windows_known:
         looks = [look for look in looks if balconies[look[0]]] + [v for v in views if not balconies[v[0]]]
-    outlooks: list[Outlook] = [[] for _ in range(count)]
+    outlooks: list[Outlook] = [{} for _ in range(count)]
     for room, bearing, length in looks:
-        outlooks[room].append((bearing, length))
+        outlooks[room][bearing] = outlooks[room].get(bearing, 0.0) + length
     loose = [gap for index, gap in enumerate(gaps) if index not in placed and _is_way_through(gap)]
     measures = sizes(edges.ends, edges.first, count).tolist()
     return Survey(links, openings, sources, loose, measures, outlooks, windows_known)
@@ -126,11 +126,6 @@ def _place(layout: Layout, gaps: list[Gap], edges: Edges, table: Floats, starts:
     windows = np.array([gap.kind == "window" for gap in gaps], np.bool_)
     placed: list[Placed] = place(*edges, table, starts, np.array(thickest, np.float64), windows)
     return placed
-
-
-def _precedence(link: Link) -> tuple[bool, float]:
-    """Of several ways between two rooms, the link is the widest."""
-    return link.kind != "wall", round(link.length, 3)
 
 
 def _is_way_through(gap: Gap) -> bool:

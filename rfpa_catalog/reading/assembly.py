@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.geometry.edges import Shapes
 from rfpa_catalog.geometry.stairs import Stairwells
-from rfpa_catalog.geometry.survey import Survey, survey
+from rfpa_catalog.geometry.survey import Outlook, Survey, survey
 from rfpa_catalog.layout import Gap, Layout, Space
 from rfpa_catalog.plan import Link, Opening, Plan, Room, TypedBy
 from rfpa_catalog.reading.names import NOT_ROOMS, settle_types
@@ -63,8 +62,8 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
     result = Assembly(warnings=layout.warnings + sound.warnings)
     if not sound.spaces:
         raise UnreadableError(_no_dwelling(layout.spaces, result.warnings))
-    layout, polygons, uses, faults = copy(layout), sound.polygons, sound.uses, sound.faults
-    layout.spaces = sound.spaces
+    layout = replace(layout, spaces=sound.spaces)
+    polygons, uses, faults = sound.polygons, sound.uses, sound.faults
     stairs = _climb(layout, polygons, uses)
     found = survey(layout, polygons, uses)
     links = [*found.links.values(), *stairs]
@@ -127,17 +126,23 @@ def _climb(layout: Layout, polygons: Shapes, uses: list[str | None]) -> list[Lin
     return list(dict.fromkeys(wells.links(uses, one_dwelling=not layout.building)))
 
 
-def _room(
-    space: Space, use: str | None, size: Sequence[float], outlook: Sequence[tuple[float, float]]
-) -> Room:
-    typed_by: TypedBy = "source" if use == space.type else "name"
+def _room(space: Space, use: str | None, size: Sequence[float], outlook: Outlook) -> Room:
+    typed_by: TypedBy = (space.typed_by or "source") if use == space.type else "name"
     if use is None or use == "room":
         use, typed_by = "other", "generic" if use else "unknown"
     name = space.name.strip() or ("Room" if use == "other" else use.capitalize())
     room_type = "other" if use in NOT_ROOMS else use
     source = space.source_id, space.declared_area
     return Room(
-        name, room_type, space.polygon, space.storey, typed_by, size[0], size[1], tuple(outlook), *source
+        name,
+        room_type,
+        space.polygon,
+        space.storey,
+        typed_by,
+        size[0],
+        size[1],
+        tuple(outlook.items()),
+        *source,
     )
 
 
