@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from rfpa_catalog.metrics.forms import DOOR
+from rfpa_catalog.metrics.forms import DOOR, WALL
 
 Weights = NDArray[np.uint8]
 Indexes = NDArray[np.int64]
@@ -125,17 +125,17 @@ def _precedes(keys: Indexes, a: int, b: int) -> bool:
 
 @njit(cache=True, nogil=True)
 def _join_parts(weights: Weights, ranks: Indexes, keys: Indexes, parts: Indexes) -> int:
-    """Join linked rooms into parts, but for links that every pair of rooms of those two ranks has alike."""
+    """Join into parts the rooms whose weight is not the commonest between rooms of their two ranks."""
     n = count = len(ranks)
     sizes = np.zeros(n, np.int64)
     for room in range(n):
         sizes[ranks[room]] += 1
     for a in range(n):
         for b in range(a):
-            if weights[a, b] == 0 or parts[a] == parts[b]:
-                continue
-            others = sizes[ranks[b]] - (1 if ranks[a] == ranks[b] else 0)
-            if keys[a, 1 + ranks[b]] != -others * (_DOOR_SCORE if weights[a, b] == DOOR else 1):
+            doors, walls = divmod(-keys[a, 1 + ranks[b]], _DOOR_SCORE)
+            unlinked = sizes[ranks[b]] - (1 if ranks[a] == ranks[b] else 0) - doors - walls
+            commonest = 0 if unlinked >= max(walls, doors) else WALL if walls >= doors else DOOR
+            if weights[a, b] != commonest and parts[a] != parts[b]:
                 joined, count = parts[a], count - 1
                 for room in range(n):
                     if parts[room] == joined:

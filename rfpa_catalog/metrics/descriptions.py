@@ -15,12 +15,13 @@ _NOUNS = {name: name for name in ROOM_TYPES} | {
     "other": "other room",
 }
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_SHEET = {"N": "top", "E": "right", "S": "bottom", "W": "left"}
+_COMPASS = {quadrant: f"to the {word}" for quadrant, word in COMPASS.items()}
+_SHEET = {"N": "towards the top", "E": "to the right", "S": "towards the bottom", "W": "to the left"}
 _HUBS = (  # of two rooms with a door between them, the later opens off the earlier
     *("hall", "living", "dining", "stair", "kitchen", "bedroom"),
     *("study", "other", "bathroom", "storage", "balcony"),
 )
-_MOST_ROOMS_TO_NAME = 16  # the links of a larger plan are counted by type, not listed
+_MOST_ROOMS_TO_NAME = len(ascii_uppercase)  # the links of a larger plan are counted by type, not listed
 
 _Clause = tuple[int, list[int]]  # a room, and rooms that are linked to it
 
@@ -55,7 +56,7 @@ def describe_location(location_form: str, *, compass: bool = True) -> str:
     form = read_form(location_form)
     if len(form.types) == 1:
         return "A single room."
-    sides = COMPASS if compass else _SHEET
+    sides = _COMPASS if compass else _SHEET
     living = form.types.count("living")
     clauses: list[str] = []
     for quadrant in (*sides, "C"):
@@ -63,7 +64,7 @@ def describe_location(location_form: str, *, compass: bool = True) -> str:
         rooms = rooms[1:] if quadrant == "C" and living == 1 else rooms
         if rooms:
             verb = "" if clauses else " lie" if len(rooms) > 1 else " lies"
-            where = "at the centre" if quadrant == "C" else f"to the {sides[quadrant]}"
+            where = sides.get(quadrant, "at the centre")
             clauses.append(f"{_placed_rooms(form, rooms, sides)}{verb} {where}")
     seen_from = ("the middle of the plan", "the living room", "the middle of the living rooms")[
         min(living, 2)
@@ -124,9 +125,9 @@ def _counted_links(form: Form, weight: int, noun: str) -> list[str]:
     )
     clauses: list[str] = []
     for (a, b), count in pairs.most_common():
-        what = "" if clauses else f" {noun}s are" if count > 1 else f" {noun} is"
-        between = _noun(a, 2) if a == b else f"{_NOUNS[a]} and {_NOUNS[b]}"
-        clauses.append(f"{_number(count)}{what} between {between}")
+        opening = f"there are {_number(count)} {noun}s" if count > 1 else f"there is one {noun}"
+        between = _noun(a, 2) if a == b else f"{_any_of(form, a)} and {_any_of(form, b)}"
+        clauses.append(f"{_number(count) if clauses else opening} between {between}")
     return clauses
 
 
@@ -149,11 +150,9 @@ def _mark(form: Form, room: int, rest: list[int], sides: dict[str, str]) -> str:
         taken = {neighbour for other in rest for neighbour in _neighbours(form, other, placed)}
         if own := [neighbour for neighbour in _neighbours(form, room, placed) if neighbour not in taken]:
             weight, room_type, quadrant = max(own, key=lambda neighbour: neighbour[0])
-            article = "the" if form.types.count(room_type) == 1 else "an" if room_type == "other" else "a"
-            where = f" to the {sides[quadrant]}" if quadrant in sides else ""
-            return (
-                f" ({'with a door to' if weight == DOOR else 'beside'} {article} {_NOUNS[room_type]}{where})"
-            )
+            link = "with a door to" if weight == DOOR else "beside"
+            where = f" {sides[quadrant]}" if quadrant in sides else ""
+            return f" ({link} {_any_of(form, room_type)}{where})"
     return ""
 
 
@@ -175,6 +174,11 @@ def _of_all(form: Form, room_type: str, count: int) -> str:
         return _some(room_type, count)
     every = "the" if count == 1 else "both" if count == 2 else f"all {_number(count)}"
     return f"{every} {_noun(room_type, count)}"
+
+
+def _any_of(form: Form, room_type: str) -> str:
+    article = "the" if form.types.count(room_type) == 1 else "an" if room_type == "other" else "a"
+    return f"{article} {_NOUNS[room_type]}"
 
 
 def _some(room_type: str, count: int) -> str:

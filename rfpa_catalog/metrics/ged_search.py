@@ -6,7 +6,7 @@ the open rooms of each block as cheaply as their links to paired rooms and their
 """
 
 import numpy as np
-from numba import njit
+from numba import int64, njit
 
 from rfpa_catalog.metrics.assignment import Floats, assign
 from rfpa_catalog.metrics.canonical import Indexes, Weights
@@ -44,11 +44,9 @@ def search(
     weights, rooms, ends = _lay_out(text, first, second, reverse)
     n = rooms.shape[1]
     slots = np.zeros((2, n), np.int64)
-    best = 0
-    for a in range(n):
-        slots[0, a] = slots[1, a] = a
-        for b in range(a):
-            best += abs(weights[0, a, b] - weights[1, a, b])
+    for slot in range(n):
+        slots[0, slot] = slots[1, slot] = slot
+    best = _distance(weights, slots[1])
     if best == 0 or ends[0] == n:
         return best, best, rooms
     if budget == 0:
@@ -100,7 +98,7 @@ def _lay_out(text: Weights, first: int, second: int, reverse: bool) -> tuple[Ind
     return weights, rooms, ends
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, locals={"depth": int64, "sign": int64})
 def _branch(
     weights: Indexes, ends: Indexes, slots: Indexes, best: int, limit: int, budget: int
 ) -> tuple[int, int, Indexes]:
@@ -121,40 +119,41 @@ def _branch(
                 degrees[side, a, 2 * blocks[b] + 1] += weights[side, a, b] == DOOR
     costs = np.zeros((n, n))
     options = np.zeros((n, n))  # at each depth, the bound for each partner that is still to be tried
-    paid = depth = 0
-    while depth < ends[0]:
-        paid += _pair(weights, slots, blocks, depth, 1, known, degrees)
-        depth += 1
-    floor, arrived = 0, True
+    floor = paid = depth = 0
+    forward = True
     while budget > 0 and floor < min(best, limit + 1):
-        if arrived:
-            bound = paid + _bound(weights, ends, slots, blocks, depth, known, degrees, costs, owners, guess)
-            floor = int(np.ceil(bound)) if depth == ends[0] else floor
+        if depth >= ends[0]:
             end = ends[blocks[depth]]
-            for place in range(depth, end):
-                options[depth, slots[1, place]] = bound + costs[0, place - depth]
-            options[depth, guess[slots[0, depth]]] -= 0.25  # bounds are in halves, so this only breaks a tie
-            distance = 0
-            for a in range(n):
-                for b in range(a):
-                    distance += abs(weights[0, a, b] - weights[1, guess[a], guess[b]])
-            if distance < best:
-                best = distance
-                for slot in range(n):
-                    partners[slot] = guess[slot]
-            budget -= n * n
-        arrived = _take_option(
-            weights[1], slots[1], depth, ends[blocks[depth]], options[depth], min(best - 1, limit)
-        )
-        if arrived:
-            paid += _pair(weights, slots, blocks, depth, 1, known, degrees)
-            depth += 1
-        elif depth == ends[0]:
-            floor = max(floor, min(best, limit + 1))
-        else:
-            depth -= 1
-            paid -= _pair(weights, slots, blocks, depth, -1, known, degrees)
+            if forward:
+                bound = paid + _bound(
+                    weights, ends, slots, blocks, depth, known, degrees, costs, owners, guess
+                )
+                floor = int(np.ceil(bound)) if depth == ends[0] else floor
+                for place in range(depth, end):
+                    options[depth, slots[1, place]] = bound + costs[0, place - depth]
+                options[depth, guess[slots[0, depth]]] -= 0.25  # bounds are in halves: this only breaks a tie
+                distance = _distance(weights, guess)
+                if distance < best:
+                    best = distance
+                    for slot in range(n):
+                        partners[slot] = guess[slot]
+                budget -= n * n
+            forward = _take_option(weights[1], slots[1], depth, end, options[depth], min(best - 1, limit))
+            if not forward and depth == ends[0]:
+                return max(floor, min(best, limit + 1)), best, partners
+        sign = 1 if forward else -1
+        paid += sign * _pair(weights, slots, blocks, depth if forward else depth - 1, sign, known, degrees)
+        depth += sign
     return floor, best, partners
+
+
+@njit(cache=True, nogil=True)
+def _distance(weights: Indexes, partners: Indexes) -> int:
+    total = 0
+    for a in range(len(partners)):
+        for b in range(a):
+            total += abs(weights[0, a, b] - weights[1, partners[a], partners[b]])
+    return total
 
 
 @njit(cache=True, nogil=True)

@@ -7,7 +7,7 @@ fine enough for `GRID_ERROR`. Either way most are ruled out unseen, as overlap c
 """
 
 import numpy as np
-from numba import njit
+from numba import int64, njit
 
 from rfpa_catalog.metrics.assignment import Floats
 
@@ -109,7 +109,7 @@ def _shifts(ours: Floats, theirs: Floats, a: Floats, b: Floats, rise: float) -> 
     return shifts
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, locals={"count": int64})
 def _sweep(ours: Floats, theirs: Floats, x: float, events: Floats) -> tuple[float, float]:
     """The greatest overlap at one shift in x, and its shift in y; or -1 if `events` is too short.
 
