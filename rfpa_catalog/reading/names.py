@@ -10,7 +10,7 @@ from functools import lru_cache
 from rfpa_catalog.layout import Space
 from rfpa_catalog.plan import ROOM_TYPES, Room
 from rfpa_catalog.reading.profile import NOT_ROOMS, Profile
-from rfpa_catalog.reading.vocabulary import Term, fold
+from rfpa_catalog.reading.vocabulary import Term, spaced
 from rfpa_catalog.reading.words import read_terms
 
 __all__ = ["NOT_ROOMS", "has_kitchen", "is_habitable", "read_name", "read_part", "settle_types", "space_use"]
@@ -20,11 +20,14 @@ LONGEST_NAME = 200  # characters; longer text is a note, not a name
 
 # Of several uses the first wins. "Zimmer/Büro" may be a bedroom, so a bare room comes before a study.
 _PRECEDENCE = (*ROOM_TYPES[:6], "room", *ROOM_TYPES[6:], *NOT_ROOMS)
-# Rooms that others are named after: in "Bedroom Closet" and "Balkon Wohnen" they are never the head.
+# Rooms that others are named after: in "Bedroom Closet" and "Balkon Wohnen" they are not the head.
 _SERVED = frozenset(["living", "bedroom", "kitchen", "dining", "study", "other"])
 # Uses that also say where a room lies, so that word order decides: "Garden Bedroom", "Kitchen Garden".
 _PLACES = frozenset(["roof", "outside", "lift"])
 _HEAD_LAST = frozenset(["en", "zh", "ja"])
+_HEAD_ALWAYS_FIRST = frozenset(["fr", "es", "it", "pt", "pl", "ru"])
+# Initials before a measure or a postcode: "CH 2400" is a ceiling height, and no chambre.
+_MEASURE = re.compile(r"[a-z]\.?[a-z]\.?\s*([=:+]\s*\d|-?\s*\d{4}|\d+').*", re.IGNORECASE)
 # A flat named for its size: "2 Bed Flat", "3.5-Zimmer-Wohnung".
 _SIZE_FIRST = re.compile(r"(\d(?:[.,]5)?|one|two|three|four|five)\W*[^\W\d_]\D*", re.IGNORECASE)
 
@@ -112,35 +115,35 @@ def _is_studio(room: Room) -> bool:
 @lru_cache(maxsize=8)
 def _office_names(names: tuple[tuple[str, str], ...]) -> Callable[[str], str | None]:
     """A profile's look-up: the very name, else the name without its number, else the longest pattern."""
-    exact = {_spaced(name): use for name, use in names}
+    exact = {spaced(name): use for name, use in names}
     patterns = [
-        (re.compile(translate(re.sub(r"([?\[])", r"[\1]", _spaced(name)))), use)
-        for name, use in sorted(names, key=lambda entry: -len(entry[0]))
+        (re.compile(translate(re.sub(r"([?\[])", r"[\1]", spaced(name)))), use)
+        for name, use in sorted(names, key=lambda entry: -len(entry[0].replace("*", "")))
         if "*" in name
     ]
 
     @lru_cache(maxsize=65_536)
     def look_up(name: str) -> str | None:
-        text = _spaced(name)
+        text = spaced(name)
         use = exact.get(text) or exact.get(_unnumbered(name) or text)
         return use or next((use for pattern, use in patterns if pattern.match(text)), None)
 
     return look_up
 
 
-def _spaced(name: str) -> str:
-    return " ".join(fold(name).split())
-
-
 def _unnumbered(name: str) -> str:
-    return re.sub(r"^[\W\d_]+|[\W\d_]+$", "", _spaced(name))
+    return re.sub(r"^[\W\d_]+|[\W\d_]+$", "", spaced(name))
 
 
 @lru_cache(maxsize=65_536)
 def _read(name: str) -> str | None:
     if len(name) > LONGEST_NAME:
         return None
+    if _MEASURE.fullmatch(name.strip()):
+        return None
     terms = read_terms(name)
+    if len(terms) == 1 and terms[0].table == "grammar":
+        return terms[0].also  # ET is a Finnish hall, where it cannot be the French "and"
     if terms and terms[-1].meaning == "gross" and _SIZE_FIRST.fullmatch(name.strip()):
         return "gross"
     uses = {_use(part) for part in _parts(terms)}
@@ -189,6 +192,8 @@ def _head(nouns: list[Term]) -> str:
     if uses[0] in _PLACES:
         return uses[0]
     uses = [use for use in uses if use not in _PLACES]
+    if languages and languages <= _HEAD_ALWAYS_FIRST and uses[0] in _SERVED:  # "Chambre dressing"
+        uses = [use for use in uses if use in _SERVED]
     if hole := next((use for use in uses if use in ("shaft", "void")), None):
         return hole
     return next((use for use in uses if use not in _SERVED), min(uses, key=_PRECEDENCE.index))

@@ -97,7 +97,7 @@ class _Table:
     def adopt(self, strays: list[int], members: dict[str, list[int]]) -> dict[str, list[str]]:
         """Give each opening with no plan to the plans that it touches. Returns the doubts, by plan.
 
-        A room with no plan is left out. Unless it is a stair, corridor or the like, its neighbours may lack it.
+        A room with no plan is left out. Unless it is a stair or the like, its neighbours may lack it.
         """
         owner = {row: key for key, own in members.items() for row in own if self.kinds[row] == "room"}
         rooms = np.array(list(owner), np.intp)
@@ -171,8 +171,6 @@ class _Table:
 
     def _opening(self, row: int) -> Sequence[Any]:
         shape = self.shapes[row]
-        if self.dimensions[row] == 0:
-            raise self._fault(row, "is a point; draw an opening as a line along its wall, or as a polygon")
         thickness = number(self.cells["thickness"][row]) if self.cells["thickness"][row] else None
         # Only a polygon longer than it is thick still shows which way its wall runs.
         if thickness and self.dimensions[row] == 1 and 0 < thickness < shape.length:

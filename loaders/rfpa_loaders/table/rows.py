@@ -117,7 +117,7 @@ def _label(kind: str, name: str, profile: Profile) -> Label:
     if kind.lower() in ROOM_TYPES:
         return Label(name or kind, use or kind.lower(), use or kind.lower(), None)
     if not name or part:
-        return Label(kind if not name else name, use if name else None, use, part)
+        return Label(name or kind, use if name else None, use, part)
     named = read_name(name, profile)
     if use not in (None, "room") and use != named:
         return Label(name, use, use, None)
@@ -127,7 +127,7 @@ def _label(kind: str, name: str, profile: Profile) -> Label:
 
 
 def _label_by_title(sheet: Sheet, profile: Profile) -> None:
-    """A layer called "doors" holds doors, whatever they are named; one called "balconies" may need no names."""
+    """A layer called "doors" holds doors, whatever their names; one called "balconies" needs none."""
     part = read_part(sheet.name)
     kinds = sheet.columns.get("type", [""] * len(sheet.shapes))
     names = sheet.columns.get("name", kinds)

@@ -6,8 +6,8 @@
 | `short` | Abbreviations and everyday words. They count only where the name's other words are known. |
 | `implied` | As `short`, but any noun outranks them: "Guest" is a bedroom, and "Guest WC" is not. |
 | `parts` | No rooms: `door`, `entrance`, `window`, `opening`, `wall` and `furniture`. |
-| `also` | Terms of the tables above that also mean a `kitchen` ("LDK") or the `entrance` door. |
 | `grammar` | `and`, `with`, `of`, `communal`, `qualifier`, and `unclear` for words never to be mended. |
+| `also` | A second meaning of a term above: "LDK" has a `kitchen`, and "Entrance" may be a door. |
 
 Case, accents, spaces and punctuation do not matter, so `bed room` and `W.C.` need no entries of their own.
 """
@@ -41,11 +41,16 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+def spaced(text: str) -> str:
+    """Folded text with one space between its words: the form in which a profile's names are compared."""
+    return " ".join(fold(text).split())
+
+
 @cache
 def terms() -> dict[str, Term]:
     """Every term, by its folded letters."""
     found: dict[str, Term] = {}
-    for key, term in entries():
+    for key, term in sorted(entries(), key=lambda entry: entry[1].table == "also"):
         known = found.get(key)
         if term.table == "also":
             found[key] = found[key]._replace(also=term.meaning)

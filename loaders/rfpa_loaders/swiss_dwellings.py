@@ -1,0 +1,146 @@
+"""Swiss Dwellings and Modified Swiss Dwellings: a CSV with a row for each area, wall, opening and fitting."""
+
+from __future__ import annotations
+
+import csv
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.layout import Gap, Layout, Space, Stair
+from rfpa_catalog.plan import ROOM_TYPES, OpeningKind
+
+if TYPE_CHECKING:
+    from rfpa_catalog.reading.profile import Profile
+
+ORDER = 10
+OPEN_WITHIN = 0.04  # m: areas nearer than this have no wall between them
+
+_OPENINGS: dict[str, OpeningKind] = {"DOOR": "door", "ENTRANCE_DOOR": "entrance", "WINDOW": "window"}
+_NOT_HOMES = frozenset(["COMMERCIAL", "PUBLIC", "PLACEHOLDER"])
+_REQUIRED = ("apartment_id", "entity_type", "entity_subtype")
+_OPTIONAL = ("site_id", "floor_id", "elevation", "area_id", "unit_usage")
+_WHOLE = re.compile(r"(?<=\d)[.,]0+$")
+
+
+class _Row(NamedTuple):
+    flat: str
+    site: str
+    line: int
+    entity: str
+    subtype: str
+    floor: str
+    elevation: str
+    area_id: str
+    wkt: str
+
+
+def recognizes(path: Path, head: bytes) -> bool:
+    """Whether one of the first lines holds the data set's headings."""
+    return any(_headings(line) for line in head[:8192].decode(errors="replace").splitlines()[:20])
+
+
+def read(path: Path, profile: Profile) -> Iterator[Layout]:
+    """A layout for each apartment.
+
+    A flat's rows may lie anywhere in a file of gigabytes, so they are sorted in a temporary database on disk.
+    """
+    with closing(sqlite3.connect("", check_same_thread=False)) as database:
+        database.execute(f"CREATE TABLE rows ({', '.join(_Row._fields)})")
+        try:
+            database.executemany(
+                f"INSERT INTO rows VALUES ({', '.join('?' * len(_Row._fields))})", _rows(path)
+            )
+            database.execute("CREATE INDEX flats ON rows (flat, site)")
+        except sqlite3.OperationalError as error:
+            raise UnreadableError(
+                f"its rows cannot be sorted ({error}); free some temporary space"
+            ) from error
+        if not database.execute("SELECT 1 FROM rows").fetchone():
+            raise UnreadableError("none of its rows is an area of an apartment")
+        ordered = map(_Row._make, database.execute("SELECT * FROM rows ORDER BY flat, site, rowid"))
+        for flat, rows in groupby(ordered, itemgetter(0)):
+            sites = {site: list(own) for site, own in groupby(rows, itemgetter(1))}
+            for site, own in sites.items():  # two sites may use one apartment_id
+                yield _layout(flat if len(sites) == 1 else f"{site}-{flat}", own, profile)
+
+
+def _headings(line: str) -> tuple[str, list[str]] | None:
+    """The delimiter and the headings, if this line has them."""
+    if "subtype" not in line.lower():
+        return None
+    delimiter = max(",;\t|", key=line.count)
+    headings = [re.sub(r"\W+", "_", cell.strip('\ufeff\xa0" \r\n').lower()) for cell in line.split(delimiter)]
+    headings = ["geometry" if heading == "geom" else heading for heading in headings]
+    return (delimiter, headings) if {*_REQUIRED, "geometry"} <= set(headings) else None
+
+
+def _rows(path: Path) -> Iterator[tuple[Any, ...]]:
+    """The areas, openings and stairs of apartments, as the fields of `_Row`."""
+    csv.field_size_limit(2**31 - 1)
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        found = next(((above, each) for above, line in enumerate(file, 1) if (each := _headings(line))), None)
+        if found is None:
+            raise UnreadableError(f"it lacks one of the columns {', '.join(_REQUIRED)} and geometry")
+        above, (delimiter, headings) = found
+        names = (*_REQUIRED, "geometry", *_OPTIONAL)
+        pick = itemgetter(*(headings.index(name) if name in headings else -1 for name in names))
+        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+        for cells in reader:
+            cells += [""] * max(1, len(headings) + 1 - len(cells))  # the last stands for absent columns
+            flat, entity, subtype, wkt, site, floor, elevation, area_id, usage = pick(cells)
+            entity, subtype = entity.strip().lower(), subtype.strip().upper()
+            if entity not in ("area", "opening") and subtype != "STAIRS":
+                continue
+            flat, site, floor, area_id = (_WHOLE.sub("", id.strip()) for id in (flat, site, floor, area_id))
+            if flat.lower() not in ("", "nan", "na", "null") and usage.strip().upper() not in _NOT_HOMES:
+                yield flat, site, above + reader.line_num, entity, subtype, floor, elevation, area_id, wkt
+
+
+def _layout(name: str, rows: list[_Row], profile: Profile) -> Layout:
+    from rfpa_catalog.reading.names import read_name
+    from rfpa_loaders.table.sheet import from_wkt
+
+    storeys = _storeys(rows)
+    spaces, gaps, stairs = [], [], []
+    for row, shape in zip(rows, from_wkt([row.wkt for row in rows])[0], strict=True):
+        storey = storeys[row.floor]
+        if shape is None:
+            fault = f"the {row.subtype} on line {row.line} has no shape, or one that is cut off or broken"
+            return Layout((), name=name, error=fault)
+        if row.entity == "area":
+            use = read_name(row.subtype, profile)
+            fixed = use if use in ROOM_TYPES else None
+            spaces.append(Space(row.subtype, shape, fixed, storey, source_id=row.area_id or None))
+        elif row.entity == "opening":
+            gaps.append(
+                Gap(
+                    _OPENINGS.get(row.subtype, "window" if "WINDOW" in row.subtype else "door"), shape, storey
+                )
+            )
+        elif storey + 1 < len(storeys):
+            stairs.append(Stair(shape, storey, storey + 1))
+    origins = {"units": "metres, as the data set says", "north": "+y, as the data set says"}
+    return Layout(spaces, gaps, stairs, name=name, open_within=OPEN_WITHIN, origins=origins)
+
+
+def _storeys(rows: Iterable[_Row]) -> dict[str, int]:
+    """The storey of each floor_id, from 0 for the flat's lowest: by elevation, else in the order of the ids."""
+    from rfpa_loaders.table.sheet import number
+
+    elevations: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        elevations[row.floor].add(row.elevation)
+
+    def height(floor: str) -> tuple[float, float]:
+        known = [value for value in map(number, elevations[floor]) if value is not None]
+        return min(known, default=0.0), number(floor) or 0.0
+
+    return {floor: storey for storey, floor in enumerate(sorted(elevations, key=height))}
