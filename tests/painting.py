@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -115,8 +116,8 @@ def _fill(picture, shape, colour, fine):
     """Colour exactly the pixels whose centres lie in an upright shape."""
     corners = np.round(shapely.get_coordinates(shape) * fine).astype(int)
     xs, ys = np.unique(corners[:, 0]).tolist(), np.unique(corners[:, 1]).tolist()
-    for left, right in zip(xs, xs[1:], strict=False):
-        for top, bottom in zip(ys, ys[1:], strict=False):
+    for left, right in pairwise(xs):
+        for top, bottom in pairwise(ys):
             if shapely.contains_xy(shape, (left + right) / 2 / fine, (top + bottom) / 2 / fine):
                 picture.paste(colour, (left, top, right, bottom))
 

@@ -50,7 +50,7 @@ def read(path: Path, profile: Profile) -> list[Layout]:
     )
     if palette is None:
         raise OtherFormatError(NOT_A_PLAN)
-    palette = palette.with_unknown(colours, areas / palettes.SMALLEST_ROOM)
+    palette = palette.with_unknown(colours, areas)
     distances = palette.distances(colours)
     nearest, known = distances.argmin(axis=1), distances.min(axis=1) < palettes.REACH
 

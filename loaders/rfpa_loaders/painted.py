@@ -1,4 +1,4 @@
-"""Generators' polygons as they show once painted: crossed outlines are filled, and later ones hide earlier."""
+"""Generators' polygons as they show once painted: crossed ones are filled, and later ones hide earlier."""
 
 from __future__ import annotations
 

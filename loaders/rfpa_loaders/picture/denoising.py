@@ -14,16 +14,16 @@ FLAT = 30  # and a flat colour by less
 
 def denoise(pixels: Pixels) -> tuple[Pixels, float]:
     """The cleaned picture, and its grain: the usual difference between neighbours within a room."""
-    pixels = _despeckle(pixels)
     grain = _grain(pixels)
-    return (_smooth(pixels, int(2.5 * grain) + 6) if grain > 1 else pixels), grain
+    pixels = _despeckle(pixels, SPECK + int(grain))
+    return (_smooth(pixels, int(3 * grain) + 6) if grain > 1 else pixels), grain
 
 
 def flat_colours(pixels: Pixels, step: int) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
-    """The colours that stay the same for `step` pixels each way, and the share of the picture in each."""
+    """The colours that stay the same for `step` pixels each way, and about how many pixels have each."""
     codes, counts = np.unique(_flat_samples(pixels, step), return_counts=True)
     colours = np.stack([codes >> 16, codes >> 8 & 255, codes & 255], axis=1).astype(np.int16)
-    return colours, counts * step**2 / (pixels.shape[0] * pixels.shape[1])
+    return colours, counts * float(step**2)
 
 
 @njit(cache=True, nogil=True)
@@ -35,35 +35,41 @@ def _apart(pixels: Pixels, y: int, x: int, v: int, u: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _despeckle(pixels: Pixels) -> Pixels:
-    """Give a pixel that is unlike its four neighbours the colour of the one that it should continue.
-
-    Where a picture's edges are level or upright, a pixel is its neighbour across plus its neighbour above,
-    less the one on the diagonal between them. Each of the four diagonals has a say.
-    """
+def _despeckle(pixels: Pixels, speck: int) -> Pixels:
+    """Give a pixel that breaks the pattern round it the colour of the neighbour that it should continue."""
     height, width = pixels.shape[:2]
     cleaned = pixels.copy()
     for y in range(1, height - 1):
         for x in range(1, width - 1):
-            if (
-                _apart(pixels, y, x, y, x - 1) <= SPECK
-                or _apart(pixels, y, x, y, x + 1) <= SPECK
-                or _apart(pixels, y, x, y - 1, x) <= SPECK
-                or _apart(pixels, y, x, y + 1, x) <= SPECK
-            ):
+            across = _apart(pixels, y, x, y, x - 1) <= speck or _apart(pixels, y, x, y, x + 1) <= speck
+            down = _apart(pixels, y, x, y - 1, x) <= speck or _apart(pixels, y, x, y + 1, x) <= speck
+            if across and down:
                 continue
-            least = 1 << 30
-            for dy, dx in ((0, 0), (0, -1), (0, 1), (-1, 0), (1, 0)):
-                misfit = 0
-                for v, u in ((y - 1, x - 1), (y - 1, x + 1), (y + 1, x - 1), (y + 1, x + 1)):
-                    for c in range(3):
-                        expected = np.int32(pixels[y, u, c]) + np.int32(pixels[v, x, c]) - pixels[v, u, c]
-                        misfit += abs(expected - pixels[y + dy, x + dx, c])
+            least = _misfit(pixels, y, x, y, x) // (3 if across or down else 1)
+            if least <= speck:
+                continue
+            for v, u in ((y, x - 1), (y, x + 1), (y - 1, x), (y + 1, x)):
+                misfit = _misfit(pixels, y, x, v, u)
                 if misfit < least:
                     least = misfit
                     for c in range(3):
-                        cleaned[y, x, c] = pixels[y + dy, x + dx, c]
+                        cleaned[y, x, c] = pixels[v, u, c]
     return cleaned
+
+
+@njit(cache=True, nogil=True)
+def _misfit(pixels: Pixels, y: int, x: int, v: int, u: int) -> int:
+    """How badly the colour at (v, u) would fit at (y, x).
+
+    Where a picture's edges are level or upright, a pixel is its neighbour across plus its neighbour above,
+    less the one on the diagonal between them. Each of the four diagonals has a say.
+    """
+    misfit = 0
+    for row, column in ((y - 1, x - 1), (y - 1, x + 1), (y + 1, x - 1), (y + 1, x + 1)):
+        for c in range(3):
+            expected = np.int32(pixels[y, column, c]) + np.int32(pixels[row, x, c]) - pixels[row, column, c]
+            misfit += abs(expected - pixels[v, u, c])
+    return misfit
 
 
 @njit(cache=True, nogil=True)

@@ -7,14 +7,23 @@ from numba import njit
 from numpy.typing import NDArray
 
 from rfpa_loaders.picture.fills import NONE, Flags, Raster
+from rfpa_loaders.raster import Labels
 
-PLATEAU = 0.8  # the share of a line's greatest darkness that still counts as its middle
+PLATEAU = 0.7  # the share of a line's greatest darkness that still counts as its middle
+FAINTEST_FADE = 25.0  # in RGB
+FALL = 0.8  # a peak is over once its value has fallen to this share
 
 
 @njit(cache=True, nogil=True)
 def grow(
-    pixels: NDArray[np.uint8], owners: Raster, tints: Raster, growing: Flags, span: int, ink: float
-) -> Raster:
+    pixels: NDArray[np.uint8],
+    owners: Raster,
+    tints: Raster,
+    growing: Flags,
+    span: int,
+    ink: float,
+    thickest: int,
+) -> tuple[Raster, float]:
     """Extend the `growing` fills over the unclaimed pixels round them.
 
     A fill reaches to the middle of its outline or, where it has none, to where its colour has half faded.
@@ -23,10 +32,15 @@ def grow(
         tints: Each fill's colour, and last the background's.
         span: How far to look for what lies on the other side.
         ink: How much darker than both sides an outline is.
+        thickest: The thickest outline. A thicker line is a wall, and no part of the room.
+
+    Returns:
+        The grown fills, and how far in pixels they pass their true edges, on average.
     """
     height, width = owners.shape
     grown = np.full((height, width), NONE, np.int16)
-    darkness, fade = np.empty(span + 1), np.empty(span + 1)
+    darkness, fade = np.empty(span + 2), np.empty(span + 2)  # from the fill's last pixel outward
+    overshoots, walks = 0.0, 1
     for y in range(1, height - 1):
         for x in range(1, width - 1):
             fill = owners[y, x]
@@ -41,24 +55,28 @@ def grow(
                     free, v, u = free + 1, v + dy, u + dx
                 other = owners[v, u]
                 if free and other != fill:
-                    for step in range(free + 1):
-                        v, u = y + (step + 1) * dy, x + (step + 1) * dx
-                        darkness[step], fade[step] = _measure(pixels, v, u, tints, fill, other)
-                    free = min(free, _own_pixels(darkness, fade, free + 1, ink))
+                    for step in range(free + 2):
+                        darkness[step], fade[step] = _measure(
+                            pixels, y + step * dy, x + step * dx, tints, fill, other
+                        )
+                    own, overshoot = _to_outline(darkness, free + 2, ink, thickest)
+                    if own == NONE:
+                        own, overshoot = _to_half_fade(fade, free + 2)
+                    free = min(free, own)
+                    overshoots, walks = overshoots + overshoot, walks + 1
                 for step in range(1, free + 1):
                     if grown[y + step * dy, x + step * dx] == NONE:
                         grown[y + step * dy, x + step * dx] = fill
-    return grown
+    return grown, overshoots / walks
 
 
 @njit(cache=True, nogil=True)
-def straighten(
-    grown: Raster, hidden: Flags, boxes: NDArray[np.int64], snap: int, shortest: int
-) -> NDArray[np.int32]:
+def straighten(grown: Raster, hidden: Flags, boxes: NDArray[np.int64], snap: int, shortest: int) -> Labels:
     """Redraw each fill on the lattice of its own main edges, numbered from 1 with 0 for nothing.
 
     A cell of the lattice is the fill's if most of what shows of it is. That squares the corners, drops
-    what noise has added or bitten off, and carries a room on beneath the doors.
+    what noise has added or bitten off, and carries a room on beneath the doors. A cell that a slanting edge
+    crosses keeps its pixels.
 
     Args:
         hidden: The pixels that doors cover.
@@ -83,6 +101,7 @@ def straighten(
         ys = _main_edges(lengths[0], top, snap, shortest)
         xs = _main_edges(lengths[1], left, snap, shortest)
         votes = np.zeros((len(ys) + 1, len(xs) + 1))  # above 0 for the fill's cells; a spare cell all round
+        slanted = np.zeros(votes.shape, np.bool_)
         for row in range(1, len(ys)):
             for column in range(1, len(xs)):
                 shown = own = 0
@@ -91,15 +110,51 @@ def straighten(
                         shown += not hidden[y, x]
                         own += grown[y, x] == fill and not hidden[y, x]
                 area = (ys[row] - ys[row - 1]) * (xs[column] - xs[column - 1])
-                votes[row, column] = np.nan if 8 * shown < area else 2 * own - shown
+                unseen = 8 * shown < area and own < shortest
+                votes[row, column] = np.nan if unseen else 2 * own - shown
+                slanted[row, column] = (
+                    min(own, shown - own) > ys[row] - ys[row - 1] + xs[column] - xs[column - 1]
+                )
         for row in range(1, len(ys)):
             for column in range(1, len(xs)):
-                if _belongs(votes, row, column):
+                if slanted[row, column] or _belongs(votes, row, column):
                     for y in range(ys[row - 1], ys[row]):
                         for x in range(xs[column - 1], xs[column]):
-                            if straight[y, x] == 0:
+                            if straight[y, x] == 0 and (grown[y, x] == fill or not slanted[row, column]):
                                 straight[y, x] = index + 1
     return straight
+
+
+@njit(cache=True, nogil=True)
+def underlay(rooms: Labels, hidden: Flags, boxes: NDArray[np.int64]) -> Labels:
+    """Share out the floor that doors still hide, where a door covers a whole wall or a corridor's end.
+
+    A pixel that has rooms on opposite sides goes to the smallest room in sight whose box holds it, or
+    else to the nearest.
+
+    Args:
+        rooms: As `straighten` numbers them, smallest first.
+        boxes: Each one's top, left, bottom and right.
+    """
+    shared = rooms.copy()
+    seen = np.zeros(4, np.int64)
+    for y in range(1, rooms.shape[0] - 1):
+        for x in range(1, rooms.shape[1] - 1):
+            if rooms[y, x] or not hidden[y, x]:
+                continue
+            owner, best = 0, 1 << 30
+            for way, (dy, dx) in enumerate(((0, 1), (0, -1), (1, 0), (-1, 0))):
+                steps = 1
+                while hidden[y + steps * dy, x + steps * dx] and not rooms[y + steps * dy, x + steps * dx]:
+                    steps += 1
+                seen[way] = room = rooms[y + steps * dy, x + steps * dx]
+                box = boxes[room - 1]
+                rank = room if box[0] <= y < box[2] and box[1] <= x < box[3] else len(boxes) + steps
+                if room and rank < best:
+                    owner, best = room, rank
+            if (seen[0] and seen[1]) or (seen[2] and seen[3]):
+                shared[y, x] = owner
+    return shared
 
 
 @njit(cache=True, nogil=True)
@@ -138,28 +193,47 @@ def _measure(
 
 
 @njit(cache=True, nogil=True)
-def _own_pixels(darkness: NDArray[np.float64], fade: NDArray[np.float64], count: int, ink: float) -> int:
-    """How many of the `count` pixels beyond a fill are still its room's."""
-    darkest = farthest = 0.0
-    for step in range(count):
-        if darkest > ink and darkness[step] < PLATEAU * darkest:
-            break
-        darkest = max(darkest, darkness[step])
+def _to_outline(darkness: NDArray[np.float64], count: int, ink: float, thickest: int) -> tuple[int, float]:
+    """The step at the middle of the first outline, or `NONE`; and how far its pixel passes the true edge."""
+    darkest = _first_peak(darkness, count, ink)
+    if darkest <= ink:
+        return NONE, 0.0
     start = 0
-    if darkest > ink:
-        while darkness[start] < PLATEAU * darkest:
-            start += 1
-        end = start
-        while end < count and darkness[end] >= PLATEAU * darkest:
-            end += 1
-        return start + min((end - start + 1) // 2, 2)
-    for step in range(count):
-        if fade[step] < PLATEAU * farthest:
-            break
-        farthest = max(farthest, fade[step])
-    while fade[start] < farthest / 2:
+    while darkness[start] < PLATEAU * darkest:
         start += 1
-    return start
+    end = start
+    while end < count and darkness[end] >= PLATEAU * darkest:
+        end += 1
+    if end - start > thickest:
+        return NONE, 0.0
+    before, after = darkness[start - 1] if start else 0.0, darkness[end] if end < count else 0.0
+    if end - start > 4:  # two rooms' thick outlines, run together
+        return start + int(before < darkest / 3), 0.0
+    lean = (after + darkness[end - 1] - darkness[start] - before) / darkest / 2
+    step = (start + end - 1) // 2
+    overshoot = step + 1 - (start + end) / 2 - lean
+    # A line centred on a pixel may lie inside its room or astride its edge, and looks the same.
+    return step, overshoot / 2 if abs(overshoot - 0.5) < 0.15 else overshoot
+
+
+@njit(cache=True, nogil=True)
+def _to_half_fade(fade: NDArray[np.float64], count: int) -> tuple[int, float]:
+    """The last step before a fill's colour has gone over to the next, and how far it passes the true edge."""
+    farthest, step = _first_peak(fade, count, FAINTEST_FADE), 0
+    while step + 2 < count and fade[step + 1] < 0.6 * farthest:  # at a half, noise would decide too often
+        step += 1
+    rise = fade[step + 1] - fade[step]
+    return step, min(max(0.5 - (farthest / 2 - fade[step]) / rise, -0.5), 0.75) if rise > 0 else 0.0
+
+
+@njit(cache=True, nogil=True)
+def _first_peak(values: NDArray[np.float64], count: int, least: float) -> float:
+    peak = 0.0
+    for step in range(count):
+        if peak > least and values[step] < FALL * peak:
+            break
+        peak = max(peak, values[step])
+    return peak
 
 
 @njit(cache=True, nogil=True)

@@ -14,32 +14,38 @@ Raster = NDArray[np.int16]
 Flags = NDArray[np.bool_]
 
 NONE = -1
-COLOUR, AREA, THICKNESS, MISFIT, TOP, LEFT, BOTTOM, RIGHT = range(8)  # the columns of `number_fills`' table
+COLOUR, AREA, THICKNESS, PURE, TOP, LEFT, BOTTOM, RIGHT = range(8)  # the columns of `number_fills`' table
 MOST_FILLS = 30_000
+SHADE_DISCOUNT = 0.7
 SAME_HUE = 0.92  # the cosine of the angle between two hues
 
 
 @njit(cache=True, nogil=True)
-def classify(pixels: NDArray[np.uint8], colours: Raster, reach: NDArray[np.float64]) -> tuple[Raster, Raster]:
-    """Each pixel's nearest colour, where it is within that colour's `reach`, and its distance from it."""
+def classify(
+    pixels: NDArray[np.uint8], colours: Raster, reach: NDArray[np.float64], rooms: Flags
+) -> tuple[Raster, Raster]:
+    """Each pixel's likeliest colour among those within their `reach`, and its distance from it.
+
+    Blur mixes black into a narrow room, so being darker than one of the `rooms` counts for less than a
+    change of hue.
+    """
     height, width = pixels.shape[:2]
     classes = np.empty((height, width), np.int16)
     misfits = np.empty((height, width), np.int16)
-    last, nearest, misfit = -1, NONE, 0.0
+    last, likeliest, misfit = -1, NONE, 0.0
     for y in range(height):
         for x in range(width):
             red, green, blue = np.int64(pixels[y, x, 0]), np.int64(pixels[y, x, 1]), np.int64(pixels[y, x, 2])
             if last != red << 16 | green << 8 | blue:
-                last = red << 16 | green << 8 | blue
-                least = 1 << 30
+                last, likeliest, least = red << 16 | green << 8 | blue, NONE, np.inf
                 for k in range(len(colours)):
                     r, g, b = red - colours[k, 0], green - colours[k, 1], blue - colours[k, 2]
-                    if r * r + g * g + b * b < least:
-                        least, nearest = r * r + g * g + b * b, k
-                misfit = np.sqrt(least)
-                if misfit > reach[nearest]:
-                    nearest = NONE
-            classes[y, x], misfits[y, x] = nearest, misfit
+                    square = r * r + g * g + b * b
+                    if square < reach[k] ** 2:
+                        cost = square - rooms[k] * min(r + g + b, 0) ** 2 * (SHADE_DISCOUNT / 3)
+                        if cost < least:
+                            least, likeliest, misfit = cost, k, np.sqrt(square)
+            classes[y, x], misfits[y, x] = likeliest, misfit
     return classes, misfits
 
 
@@ -96,11 +102,12 @@ def mend_lines(classes: Raster, parted: Flags, doors: Flags, width: int, gap: in
 
     A line is at most `width` thick. Its breaks of up to `gap` are closed if more is drawn than is missing.
     """
+    flanks = _flanks(classes, parted, doors, width)
     rows, columns = classes.shape
-    for y in range(1, rows - 1):
+    for y in range(rows):
         x = 0
         while x < columns:
-            colour = _flanking(classes, parted, doors, y, x, width)
+            colour = flanks[y, x]
             if colour == NONE:
                 x += 1
                 continue
@@ -112,7 +119,7 @@ def mend_lines(classes: Raster, parted: Flags, doors: Flags, width: int, gap: in
             while x < columns and x - end <= gap:
                 if classes[y, x] != colour:
                     missing, end = missing + x - end, x
-                    if _flanking(classes, parted, doors, y, x, width) != colour:
+                    if flanks[y, x] != colour:
                         break
                     drawn, end = drawn + 1, x + 1
                 x += 1
@@ -148,8 +155,11 @@ def add_shades(
 
 
 @njit(cache=True, nogil=True)
-def number_fills(classes: Raster, misfits: Raster, sizes: Raster) -> tuple[Raster, NDArray[np.int64]]:
-    """Number the connected patches of one colour, and measure each: a row of the table a patch."""
+def number_fills(classes: Raster, pure: Flags, sizes: Raster) -> tuple[Raster, NDArray[np.int64]]:
+    """Number the connected patches of one colour, and measure each: a row of the table a patch.
+
+    Its thickness is the side of the largest square in it, and `PURE` counts its `pure` pixels.
+    """
     height, width = classes.shape
     numbers = np.full((height, width), NONE, np.int16)
     table = np.empty((MOST_FILLS, 8), np.int64)
@@ -160,7 +170,7 @@ def number_fills(classes: Raster, misfits: Raster, sizes: Raster) -> tuple[Raste
             colour = classes[top, first]
             if colour == NONE or numbers[top, first] != NONE or count == MOST_FILLS:
                 continue
-            area, thickness, misfit, left, bottom, right = 0, 0, 255, first, top, first
+            area, thickness, purity, left, bottom, right = 0, 0, 0, first, top, first
             stack[0, 0], stack[0, 1], depth = top, first, 1
             while depth:
                 depth -= 1
@@ -172,7 +182,7 @@ def number_fills(classes: Raster, misfits: Raster, sizes: Raster) -> tuple[Raste
                 start = x
                 while x < width and classes[y, x] == colour:
                     numbers[y, x] = count
-                    thickness, misfit = max(thickness, sizes[y, x]), min(misfit, misfits[y, x])
+                    thickness, purity = max(thickness, sizes[y, x]), purity + pure[y, x]
                     x += 1
                 area += x - start
                 left, bottom, right = min(left, start), max(bottom, y + 1), max(right, x)
@@ -182,26 +192,29 @@ def number_fills(classes: Raster, misfits: Raster, sizes: Raster) -> tuple[Raste
                         if run_starts and numbers[v, u] == NONE:
                             stack[depth, 0], stack[depth, 1], depth = v, u, depth + 1
             row = table[count]
-            row[COLOUR], row[AREA], row[THICKNESS], row[MISFIT] = colour, area, thickness, misfit
+            row[COLOUR], row[AREA], row[THICKNESS], row[PURE] = colour, area, thickness, purity
             row[TOP], row[LEFT], row[BOTTOM], row[RIGHT] = top, left, bottom, right
             count += 1
     return numbers, table[:count]
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _flanking(classes: Raster, parted: Flags, doors: Flags, y: int, x: int, width: int) -> int:
-    """The `parted` colour that lies both above and below a pixel of a line, if one does."""
-    if classes[y, x] != NONE and (parted[classes[y, x]] or doors[classes[y, x]]):
-        return NONE
-    above, below, own = y, y, classes[y, x]
-    while above > 0 and y - above < width and (classes[above, x] == NONE or classes[above, x] == own):
-        above -= 1
-    colour = classes[above, x]
-    if colour == NONE or not parted[colour]:
-        return NONE
-    while below < len(classes) - 1 and below - above <= width and classes[below, x] != colour:
-        below += 1
-    return int(colour) if classes[below, x] == colour else NONE
+@njit(cache=True, nogil=True)
+def _flanks(classes: Raster, parted: Flags, doors: Flags, width: int) -> Raster:
+    """For each pixel of a level line, the `parted` colour that lies both above and below it."""
+    flanks = np.full(classes.shape, NONE, np.int16)
+    for y in range(1, len(classes) - 1):
+        for x in range(classes.shape[1]):
+            colour = classes[y - 1, x]
+            if colour == classes[y, x] or colour == NONE or not parted[colour]:
+                continue
+            for below in range(y, min(y + width + 1, len(classes))):
+                other = classes[below, x]
+                if other == colour:
+                    for row in range(y, below):
+                        flanks[row, x] = colour
+                if other != NONE and (parted[other] or doors[other]):
+                    break
+    return flanks
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -19,8 +19,8 @@ from rfpa_catalog.reading.profile import Profile
 WIDTH = 18.0  # m: the models learn from RPLAN, whose pictures are this wide
 SMALLEST_ROOM = 0.8  # m²; FloorplanDiffusion's authors drop the same, 10 px of 64 × 64
 REACH = 40.0  # the distance in RGB within which a colour may still be a palette's
+MASK_OPACITY = 32 / 255
 WHITE = "FFFFFF"
-GROUNDS = ("background", "wall")
 UNKNOWN = "unknown"  # a room in a colour that its palette lacks
 
 
@@ -51,6 +51,11 @@ class Palette:
         """Which draw a door or an entrance."""
         return self.drawing("door", "entrance")
 
+    @cached_property
+    def greys(self) -> NDArray[np.bool_]:
+        """Which have no hue."""
+        return np.asarray(np.ptp(self.colours, axis=1) < REACH / 4)
+
     def drawing(self, *meanings: str) -> NDArray[np.bool_]:
         """Which rows of `colours` draw one of these."""
         return np.array([meaning in meanings for meaning in self.meanings])
@@ -61,18 +66,13 @@ class Palette:
         squares = (theirs**2).sum(axis=1)[:, None] + (ours**2).sum(axis=1) - 2 * theirs @ ours.T
         return np.asarray(np.sqrt(np.maximum(squares, 0)))
 
-    def is_outlined(self, background: int) -> bool:
-        """Whether a dark line round a room is its outline, and neither a wall nor the background."""
-        light = bool(self.colours[background].max() > 127)
-        return "outline" in self.meanings or (light and "wall" not in self.meanings)
-
-    def with_unknown(self, colours: NDArray[np.int16], rooms: NDArray[np.float64]) -> Palette:
-        """This palette and those of `colours` that it lacks, where they cover one of `rooms` or more."""
+    def with_unknown(self, colours: NDArray[np.int16], areas: NDArray[np.float64]) -> Palette:
+        """This palette and those of `colours` that it lacks, where they cover a room's area in m²."""
         palette = self
         while (lacking := palette.distances(colours).min(axis=1) >= REACH).any():
-            commonest = colours[lacking][rooms[lacking].argmax()]
+            commonest = colours[lacking][areas[lacking].argmax()]
             alike = np.abs(colours - commonest).max(axis=1) < REACH / 2
-            if rooms[alike & lacking].sum() < 1:
+            if areas[alike & lacking].sum() < SMALLEST_ROOM:
                 break
             palette = Palette(self.name, {**palette.draws, bytes(commonest.tolist()).hex().upper(): UNKNOWN})
         return palette
@@ -139,3 +139,13 @@ def choose(palettes: list[Palette], colours: NDArray[np.int16], areas: NDArray[n
         if score > best_score:
             best, best_score = palette, score
     return best
+
+
+def shows_masks(colours: NDArray[np.int16], areas: NDArray[np.float64], chosen: Palette | None) -> bool:
+    """Whether much of a picture is in the pale tints of HouseGAN's masks, which pass for other palettes."""
+    solid = built_in()["HouseGAN"]
+    tints = 255 - (255 - solid.colours[solid.rooms]) * MASK_OPACITY
+    distance = np.abs(colours[:, None] - tints).max(axis=2).min(axis=1)
+    rival = chosen.distances(colours).min(axis=1) if chosen else REACH
+    drawn = colours.min(axis=1) < 245
+    return bool(areas[(distance < 2.5) & (distance + 2 < rival)].sum() > areas[drawn].sum() / 8)

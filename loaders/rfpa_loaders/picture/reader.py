@@ -6,49 +6,76 @@ their outlines and straightened, and then traced.
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
-from rfpa_catalog.layout import Gap, Layout, Space
+from rfpa_catalog.layout import Layout
 from rfpa_catalog.reading.profile import Profile
-from rfpa_loaders.picture import edges, fills, palettes, sheets
+from rfpa_loaders.picture import edges, palettes, sheets
+from rfpa_loaders.picture.canvas import BREAK, COARSE, NARROW, SLIVER, WALL, Canvas
 from rfpa_loaders.picture.denoising import Pixels, denoise, flat_colours
-from rfpa_loaders.picture.fills import AREA, COLOUR, MISFIT, NONE, THICKNESS, TOP, Flags, Raster
-from rfpa_loaders.picture.palettes import GROUNDS, REACH, SMALLEST_ROOM, WIDTH, Palette
-from rfpa_loaders.raster import grid_regions
+from rfpa_loaders.picture.fills import AREA, COLOUR, NONE, THICKNESS, TOP, Flags, Raster
+from rfpa_loaders.picture.palettes import REACH, SMALLEST_ROOM, WIDTH, Palette
+from rfpa_loaders.raster import Labels, grid_regions
 
 # Sizes are nominal metres.
 SMALLEST_DOOR = 0.03  # m² of its colour
+SMALLEST_CLOSET = 0.55  # m²: an outline round a pure colour shows that it is no speck
 CUT_OFF = 1.5  # m²: a piece this small, beyond a door, is the end of a room of its colour
-SLIVER = 0.2  # a band narrower than this is a blend of what lies beside it
-NARROW = 0.55  # and one narrower than this may be, unless its colour is pure
-WALL = 0.45  # the thickest
-BREAK = 1.0  # the longest break in a line that is closed
-SNAP = 0.14
+CORRIDOR = 1.4  # the widest end of a living room that is joined on again
+FAINT_ROOM = 0.7  # a room narrower than this is believed only in a pure colour
+SNAP = 0.14  # edges this close are one
 SHORTEST_EDGE = 0.3
-OUTLINE_INSET = 0.25  # px: a thin outline lies inside its room or astride its edge, and looks the same
+
+FAINTEST_OUTLINE = 16  # in RGB, beyond the grain
+MOST_CORNERS = 24  # a room with more has a slanting edge in steps
+MARGIN = np.array([-1, -1, 1, 1])  # widens a box by a pixel all round
 
 
 def read_pixels(pixels: Pixels, profile: Profile) -> Layout:
     """The layout that a picture shows, given as rows × columns × RGB."""
-    pixel = WIDTH / pixels.shape[1]
     pixels, grain = denoise(pixels)
-    picture = _Picture(pixels, pixel, grain, _palette(pixels, pixel, profile))
-    return picture.layout()
+    palette = _palette(pixels, profile)
+    canvas = Canvas(pixels, grain, palette)
+    colours, areas = canvas.table[:, COLOUR], canvas.table[:, AREA] * canvas.pixel**2
+    rooms = sorted(np.flatnonzero(palette.rooms[colours]).tolist(), key=areas.__getitem__)
+    doors = np.flatnonzero(palette.doors[colours] & (areas >= SMALLEST_DOOR)).tolist()
+    _refuse_sheet(canvas, rooms)
+
+    hidden, gaps = np.zeros(canvas.owners.shape, np.bool_), []
+    if doors:
+        leaves, _ = _grow(canvas, doors)
+        shapes = _trace(canvas, _straighten(canvas, leaves, hidden, doors, 0), doors)
+        gaps = [palette.gap(colours[door], shape) for door, shape in shapes.items()]
+        hidden = leaves != NONE
+    shapes = _room_shapes(canvas, _rejoin(canvas, rooms, hidden), hidden)
+    spaces = [palette.space(colours[room], shape) for room, shape in shapes.items()]
+    if not spaces:
+        raise OtherFormatError("the picture shows only specks of colour, none as large as a room")
+    if "door" in palette.meanings and canvas.pixel > COARSE:
+        layout = palette.layout(spaces, [])
+        layout.warnings.append("the picture is too small to show its doors; save it 128 px wide or more")
+        return layout
+    return palette.layout(spaces, gaps)
 
 
-def _palette(pixels: Pixels, pixel: float, profile: Profile) -> Palette:
+def _palette(pixels: Pixels, profile: Profile) -> Palette:
     """The palette of the model that drew a picture, with any room-sized colours that it lacks."""
-    colours, shares = flat_colours(pixels, max(1, min(round(SLIVER / pixel), 3)))
-    if len(colours) and np.ptp(colours, axis=0).max() < REACH / 4 and shares.sum() > 0.8:
-        raise OtherFormatError("the picture is blank")
+    pixel = WIDTH / pixels.shape[1]
+    colours, counts = flat_colours(pixels, max(1, round(SLIVER / pixel)))
+    if len(colours) and np.ptp(colours, axis=0).max() < REACH / 4 and np.ptp(pixels[::4, ::4, 1]) < REACH:
+        raise OtherFormatError("the picture is blank; generate the plan again")
     own = palettes.from_profile(profile)
-    grey = not len(colours) or np.ptp(colours, axis=1).max() < REACH / 4
-    palette = palettes.choose(own if grey else [*own, *palettes.built_in().values()], colours, shares)
+    grey = len(colours) and np.ptp(colours, axis=1).max() < REACH / 4
+    palette = palettes.choose(own if grey else [*own, *palettes.built_in().values()], colours, counts)
+    if not grey and palettes.shows_masks(colours, counts, palette):
+        raise UnreadableError(
+            "the picture is a sheet or tile of HouseGAN's see-through masks, whose rooms overlap; "
+            "crop one plan a file from the tiles in solid colours"
+        )
     if palette is None:
         raise OtherFormatError(
             "the picture has no coloured rooms, and a room's type is read from its colour; save it in colour"
@@ -58,155 +85,97 @@ def _palette(pixels: Pixels, pixel: float, profile: Profile) -> Palette:
         )
     if (palette.distances(colours).min(axis=1) < REACH).all():
         return palette
-    colours, shares = flat_colours(pixels, max(2, round(SHORTEST_EDGE / pixel)))
-    return palette.with_unknown(
-        colours, shares * pixels.shape[0] * pixels.shape[1] * pixel**2 / SMALLEST_ROOM
-    )
+    colours, counts = flat_colours(pixels, max(2, round(SHORTEST_EDGE / pixel)))
+    return palette.with_unknown(colours, counts * pixel**2)
 
 
-class _Picture:
-    """A picture, cut down to what is drawn in it, and its fills."""
+def _refuse_sheet(canvas: Canvas, rooms: list[int]) -> None:
+    if not rooms:
+        return
+    table = canvas.table[rooms]
+    table = table[table[:, AREA] >= table[:, AREA].max() / 60]  # specks, at whatever scale
+    living = canvas.palette.drawing("living")[table[:, COLOUR]]
+    sheets.refuse_sheet(table[:, TOP:] + MARGIN, table[:, AREA], living)
+    sheets.refuse_ruled_sheet(canvas.blank, table[:, TOP:] + canvas.corner * 2)
 
-    def __init__(self, pixels: Pixels, pixel: float, grain: float, palette: Palette) -> None:
-        self.pixel, self.grain, self.palette = pixel, grain, palette
-        self.height = len(pixels)
-        reach = np.where(palette.drawing("outline"), -1, REACH)
-        classes, misfits = fills.classify(pixels, palette.colours, reach)
-        grounds = np.flatnonzero(palette.drawing("background"))
-        self.ground = max(grounds, key=lambda ground: np.count_nonzero(classes == ground))
-        self.blank = classes == self.ground
-        self.outlined = palette.is_outlined(self.ground)
-        self._find_fills(*self._crop(pixels, classes, misfits))
 
-    def layout(self) -> Layout:
-        """The rooms and doors, in nominal metres."""
-        rooms = self._rooms()
-        doors = self._doors()
-        grown_doors = self._grow(doors)
-        hidden = grown_doors != NONE
-        rooms = self._rejoin(rooms, hidden)
-        room_shapes = self._shapes(self._grow(rooms), hidden, rooms, SHORTEST_EDGE)
-        door_shapes = self._shapes(grown_doors, np.zeros_like(hidden), doors, 0)
-        if self.outlined:
-            inset = shapely.buffer(
-                list(room_shapes.values()), -OUTLINE_INSET * self.pixel, join_style="mitre"
-            )
-            room_shapes = dict(zip(room_shapes, inset, strict=True))
-        spaces = [
-            self.palette.space(self.table[room, COLOUR], shape)
-            for room, shape in room_shapes.items()
-            if shape.area >= SMALLEST_ROOM
-        ]
-        if not spaces:
-            raise UnreadableError("the picture shows only specks of colour, none as large as a room")
-        gaps = [self.palette.gap(self.table[door, COLOUR], shape) for door, shape in door_shapes.items()]
-        return self.palette.layout(spaces, gaps)
+def _rejoin(canvas: Canvas, rooms: list[int], hidden: Flags) -> list[int]:
+    """Join the pieces of a room that a door or a speck has cut apart, and return the rooms that remain."""
+    table, remaining = canvas.table, list(rooms)
+    for piece, room in combinations(rooms, 2):
+        colour = table[piece, COLOUR]
+        if colour != table[room, COLOUR] or piece not in remaining:
+            continue
+        living = canvas.palette.meanings[colour] == "living"
+        if not living and table[piece, AREA] * canvas.pixel**2 > CUT_OFF:
+            continue
+        doored, walled = edges.crossings(canvas.owners, hidden, piece, room, canvas.px(2 * WALL))
+        corridor = living and 0 < walled <= canvas.px(CORRIDOR) and 4 * table[piece, AREA] < table[room, AREA]
+        if corridor or doored > 2 * walled:
+            canvas.owners[canvas.owners == piece] = room
+            boxes = table[[piece, room], TOP:]
+            table[room, TOP:] = [*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)]
+            remaining.remove(piece)
+    return remaining
 
-    def _px(self, metres: float, least: int = 1) -> int:
-        return max(least, round(metres / self.pixel))
 
-    def _crop(self, pixels: Pixels, classes: Raster, misfits: Raster) -> tuple[Raster, Raster]:
-        """Keep the part that is not blank, in a blank frame, so that no fill touches the raster's edge."""
-        drawn = ~self.blank
-        drawn = drawn[:-1, :-1] & drawn[1:, :-1] & drawn[:-1, 1:] & drawn[1:, 1:]
-        rows, columns = (np.flatnonzero(drawn.any(axis=axis)) for axis in (1, 0))
-        top, left = max(rows[0] - 2, 0), max(columns[0] - 2, 0)
-        window = slice(top, rows[-1] + 4), slice(left, columns[-1] + 4)
-        self.origin = top - 1, left - 1
-        height, width = classes[window].shape
-        self.pixels = np.empty((height + 2, width + 2, 3), np.uint8)
-        self.pixels[[0, -1]] = self.pixels[:, [0, -1]] = self.palette.colours[self.ground]
-        framed = np.full((height + 2, width + 2), self.ground, np.int16)
-        framed_misfits = np.zeros_like(framed)
-        self.pixels[1:-1, 1:-1] = pixels[window]
-        framed[1:-1, 1:-1], framed_misfits[1:-1, 1:-1] = classes[window], misfits[window]
-        return framed, framed_misfits
+def _room_shapes(canvas: Canvas, rooms: list[int], hidden: Flags) -> dict[int, shapely.Polygon]:
+    """The outline of each fill that is large enough to be a room, carried on beneath the doors."""
+    grown, overshoot = _grow(canvas, rooms)
+    floor = _straighten(canvas, grown, hidden, rooms, SHORTEST_EDGE)
+    if hidden.any() and _touching(floor) > canvas.px(4 * BREAK):
+        floor = edges.underlay(floor, hidden, canvas.table[rooms, TOP:] + MARGIN)
+    traced = _trace(canvas, floor, rooms)
+    shapes = np.array(list(traced.values()), object)
+    pure = canvas.pure()[list(traced)]
+    real = pure | (canvas.table[list(traced), THICKNESS] >= canvas.px(NARROW, 3))
+    real[~real] = ~shapely.is_empty(shapely.buffer(shapes[~real], -FAINT_ROOM / 2))
+    stepped = shapely.get_num_coordinates(shapes) > MOST_CORNERS
+    shapes[stepped] = shapely.simplify(shapes[stepped], canvas.pixel)
+    if overshoot > 0.05:
+        shapes = shapely.buffer(shapes, -overshoot * canvas.pixel, join_style="mitre")
+        for index in np.flatnonzero(shapely.get_num_geometries(shapes) > 1):  # pinched off at a neck
+            shapes[index] = max(shapes[index].geoms, key=shapely.area)
+    boxed = pure & ("outline" in canvas.palette.meanings and canvas.pixel <= COARSE)
+    real &= shapely.area(shapes) >= np.where(boxed, SMALLEST_CLOSET, SMALLEST_ROOM)
+    return dict(compress(zip(traced, shapes, strict=True), real))
 
-    def _find_fills(self, classes: Raster, misfits: Raster) -> None:
-        palette, is_room = self.palette, self.palette.rooms
-        classes = fills.clear_faint_lines(classes, misfits, is_room, self._px(SLIVER, 2), 9 + self.grain)
-        least = np.where(is_room, self._px(SLIVER, 2), np.where(self.palette.doors, 2, 1))
-        sizes = fills.square_sizes(classes)
-        classes = fills.clear_slivers(classes, sizes, least)
-        parted = is_room & ~palette.drawing("living")
-        for _ in range(2):
-            fills.mend_lines(classes, parted, self.palette.doors, self._px(WALL), self._px(BREAK))
-            classes = np.ascontiguousarray(classes.T)
-        self.owners, self.table = fills.number_fills(classes, misfits, sizes)
-        real = self._real()
-        if not real.all():
-            classes[~np.append(real, True)[self.owners]] = NONE
-        rivals = np.zeros_like(is_room)
-        rivals[self.table[real, COLOUR]] = True
-        for door in np.flatnonzero(palette.drawing("door") & (np.ptp(palette.colours, axis=1) > REACH / 2)):
-            fills.add_shades(self.pixels, classes, palette.colours, door, rivals & is_room, 0.45)
-        self.owners, self.table = fills.number_fills(classes, misfits, sizes)
 
-    def _real(self) -> Flags:
-        """Which fills are painted in their colour, and are not a blend that happens to come near it."""
-        colour, thickness, misfit = self.table[:, COLOUR], self.table[:, THICKNESS], self.table[:, MISFIT]
-        ground = self.palette.drawing(*GROUNDS)[colour]
-        pure = misfit <= 8 + self.grain
-        thick = thickness >= self._px(NARROW, 3)
-        return np.asarray(
-            ground | thick | (pure & (thickness >= np.where(self.palette.rooms[colour], self._px(0.28), 2)))
-        )
+def _grow(canvas: Canvas, chosen: list[int]) -> tuple[Raster, float]:
+    palette = canvas.palette
+    growing = np.zeros(len(canvas.table), np.bool_)
+    growing[chosen] = True
+    tints = palette.colours[np.append(canvas.table[:, COLOUR], canvas.ground)]
+    span = canvas.px(WALL, 3)
+    if "outline" in palette.meanings:
+        thickest = span + 1
+    elif "wall" in palette.meanings or palette.colours[canvas.ground].max() < 128:
+        thickest = 0  # what is dark is a wall or the background
+    else:
+        thickest = canvas.px(SLIVER) - 1
+    ink = FAINTEST_OUTLINE + canvas.grain
+    return edges.grow(canvas.pixels, canvas.owners, tints, growing, span, ink, thickest)
 
-    def _rooms(self) -> list[int]:
-        """The fills in a room's colour, smallest first. Raises if they are those of several plans."""
-        rooms = np.flatnonzero(self.palette.rooms[self.table[:, COLOUR]])
-        rooms = rooms[np.argsort(self.table[rooms, AREA], kind="stable")]
-        if len(rooms):
-            table = self.table[rooms]
-            table = table[table[:, AREA] >= table[-1, AREA] / 60]
-            boxes = table[:, TOP:] + np.array([-1.0, -1.0, 1.0, 1.0])
-            living = self.palette.drawing("living")[table[:, COLOUR]]
-            sheets.refuse_sheet(boxes, table[:, AREA], living)
-            sheets.refuse_ruled_sheet(self.blank, table[:, TOP:] + np.tile(self.origin, 2))
-        return list(rooms)
 
-    def _doors(self) -> list[int]:
-        large = self.table[:, AREA] * self.pixel**2 >= SMALLEST_DOOR
-        return list(np.flatnonzero(self.palette.doors[self.table[:, COLOUR]] & large))
+def _straighten(canvas: Canvas, grown: Raster, hidden: Flags, chosen: list[int], shortest: float) -> Labels:
+    boxes = np.clip(canvas.table[chosen, TOP:] + MARGIN * (canvas.px(WALL, 3) + 1), 0, grown.shape * 2)
+    numbered = np.column_stack([np.array(chosen, np.int64), boxes])
+    return edges.straighten(grown, hidden, numbered, canvas.px(SNAP), canvas.px(shortest, 2))
 
-    def _grow(self, chosen: list[int]) -> Raster:
-        growing = np.zeros(len(self.table), np.bool_)
-        growing[chosen] = True
-        tints = self.palette.colours[np.append(self.table[:, COLOUR], self.ground)]
-        ink = 16 + self.grain if self.outlined else np.inf
-        return edges.grow(self.pixels, self.owners, tints, growing, self._px(WALL, 3), float(ink))
 
-    def _rejoin(self, rooms: list[int], hidden: Flags) -> list[int]:
-        """Join the pieces of a room that a door has cut apart, and return the rooms that remain."""
-        remaining = list(rooms)
-        for piece, room in combinations(rooms, 2):
-            colour = self.table[piece, COLOUR]
-            if colour != self.table[room, COLOUR] or piece not in remaining:
-                continue
-            if (
-                self.palette.meanings[colour] != "living"
-                and self.table[piece, AREA] * self.pixel**2 > CUT_OFF
-            ):
-                continue
-            doored, walled = edges.crossings(self.owners, hidden, piece, room, self._px(2 * WALL))
-            if doored > 2 * walled:
-                self.owners[self.owners == piece] = room
-                pair = self.table[[piece, room], TOP:]
-                self.table[room, TOP:] = [*pair[:, :2].min(axis=0), *pair[:, 2:].max(axis=0)]
-                remaining.remove(piece)
-        return remaining
+def _trace(canvas: Canvas, labels: Labels, chosen: list[int]) -> dict[int, shapely.Polygon]:
+    """Each fill's outline in metres with y up; of a fill in several parts, the largest."""
+    xs = (canvas.corner[1] + np.arange(labels.shape[1] + 1)) * canvas.pixel
+    ys = (len(canvas.blank) - canvas.corner[0] - np.arange(labels.shape[0] + 1)) * canvas.pixel
+    shapes: dict[int, shapely.Polygon] = {}
+    for label, polygon in grid_regions(labels, xs, ys):
+        fill = chosen[label - 1]
+        if fill not in shapes or polygon.area > shapes[fill].area:
+            shapes[fill] = polygon
+    return shapes
 
-    def _shapes(
-        self, grown: Raster, hidden: Flags, chosen: list[int], shortest: float
-    ) -> dict[int, shapely.Polygon]:
-        if not chosen:
-            return {}
-        margin = self._px(WALL, 3) + 1
-        boxes = np.clip(self.table[chosen, TOP:] + [-margin, -margin, margin, margin], 0, grown.shape * 2)
-        labels = edges.straighten(
-            grown, hidden, np.column_stack([chosen, boxes]), self._px(SNAP), self._px(shortest, 2)
-        )
-        xs = (self.origin[1] + np.arange(grown.shape[1] + 1)) * self.pixel
-        ys = (self.height - self.origin[0] - np.arange(grown.shape[0] + 1)) * self.pixel
-        parts = sorted(grid_regions(labels, xs, ys), key=lambda part: (part[0], part[1].area))
-        return {chosen[label - 1]: polygon for label, polygon in parts}  # of a fill in parts, the largest
+
+def _touching(rooms: Labels) -> int:
+    """About how many pixels of rooms' edges lie within a pixel of another room, with no wall between."""
+    pairs = (rooms[2:], rooms[:-2]), (rooms[:, 2:], rooms[:, :-2])
+    return sum(int(np.count_nonzero((a != b) & (a > 0) & (b > 0))) for a, b in pairs)

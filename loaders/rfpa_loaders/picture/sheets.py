@@ -47,6 +47,7 @@ def refuse_ruled_sheet(blank: NDArray[np.bool_], boxes: NDArray[np.float64]) -> 
         starts, ends = boxes[:, axis], boxes[:, axis + 2]
         shares = paper.mean(axis=1)
         for line in np.flatnonzero(shares < 0.02):
-            between = ends.min() <= line < starts.max() and not ((starts <= line) & (line < ends)).any()
+            before, after = np.count_nonzero(ends <= line), np.count_nonzero(starts > line)
+            between = min(before, after) >= 3 and before + after == len(boxes)
             if between and shares[max(line - 4, 0) : line + 5].max() > 0.25:
                 raise UnreadableError(SHEET)
