@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-import ifcopenshell
 import ifcopenshell.geom
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from rfpa_loaders.ifc.parsing import Entity, Model
+from rfpa_loaders.ifc.parsing import Entity, Model, new_log
 
 GRID = 1e-4  # m: corners closer than this are one
 _CURVES = 0  # ifcopenshell's `dimensionality`
@@ -89,7 +88,7 @@ def _shapes(model: Model, products: list[Entity], kernel: Any, options: dict[str
     always = {"use-world-coords": True, "disable-opening-subtractions": True, "no-normals": True}
     for name, value in (always | options).items():
         settings.set(name, value)
-    log = ifcopenshell.logger()
+    log = new_log()
     yield from ifcopenshell.geom.iterator(
         settings, model, include=products, geometry_library=kernel, logger=log
     )

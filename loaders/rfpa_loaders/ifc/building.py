@@ -42,7 +42,11 @@ def read_building(path: Path, profile: Profile) -> Layout:
     levels = Levels(volumes)
     fabric = Fabric(models, levels)
     spaces = [v.space._replace(storey=storey) for v, storey in zip(volumes, levels.of_space, strict=True)]
-    spaces += slab_balconies(models, spaces, [volume.use for volume in volumes], fabric, levels)
+    uses = [volume.use for volume in volumes]
+    for volume, storey in levels.stairwell_storeys(fabric.gaps):
+        spaces.append(volume.space._replace(storey=storey, source_id=f"{volume.space.source_id}/{storey}"))
+        uses.append(volume.use)
+    spaces += slab_balconies(models, spaces, uses, fabric, levels)
     north, reason = north_of(model)
     layout = Layout(
         spaces,
@@ -95,7 +99,7 @@ def _companion_models(path: Path) -> dict[Path, Model]:
 
 
 def _report_shapeless(layout: Layout, spaces: list[Space], profile: Profile) -> None:
-    """Nothing tells whose a space with no shape is, so one that may be a bedroom puts every count in doubt."""
+    """A space with no shape may be anyone's, so one that may be a bedroom puts every count in doubt."""
     for space in spaces:
         message = (
             f"the space {space.name or space.source_id!r} has no shape that can be built, and is left out"

@@ -72,7 +72,7 @@ class Fabric:
         return footprints
 
     def _add_gaps(self, model: Model, walls: dict[int, BaseGeometry]) -> None:
-        """A door is where its hole in the wall is. Its own shape, often an open leaf, is the second choice."""
+        """A door is where its hole in the wall is. Its own shape, often an open leaf, is second best."""
         hosts = {
             link.RelatedOpeningElement: link.RelatingBuildingElement
             for link in model.by_type("IfcRelVoidsElement")
@@ -114,7 +114,7 @@ class Fabric:
                 self._add_gap(kinds[filling], body.hull, body)
 
     def _add_hole(self, cut: BaseGeometry, body: Body) -> None:
-        """An empty hole is a way through. In a model with no doors at all, holes stand for doors and windows."""
+        """An empty hole is a way through. In a model with no doors, holes stand for doors and windows."""
         under = self._levels.under(cut, body.bottom + _THRESHOLD)
         width = math.hypot(*_sides(cut)[1])
         if not under or width < 0.5:

@@ -1,20 +1,23 @@
 """Storeys, from the heights of the spaces' floors.
 
-A model's own storeys will not do: it has datums with no rooms, and files a door on one and its rooms on another.
+A model's own storeys will not do: some are datums with no rooms, and a door can be filed on another than its
+rooms are.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from rfpa_catalog.layout import Gap
 from rfpa_loaders.ifc.spaces import Volume
 
 _STEPS = 1.1  # m: floors that differ by less are one storey, with a few steps between
+_HEADROOM = 1.8  # m
 _BESIDE = 0.7  # m: how far a door or a wall can be from the spaces that it serves
 
 
@@ -27,6 +30,7 @@ class Levels:
     """
 
     def __init__(self, volumes: Sequence[Volume]) -> None:
+        self._volumes = volumes
         self._floors = np.array([volume.floor for volume in volumes])
         outlines = [volume.space.polygon for volume in volumes]
         self._tree = shapely.STRtree(outlines)
@@ -47,8 +51,22 @@ class Levels:
         self.of_space: list[int] = (levels - ground).tolist()
         self.floors: dict[int, float] = dict(enumerate(heights.tolist(), -ground))
 
+    def stairwell_storeys(self, gaps: Sequence[Gap]) -> Iterator[tuple[Volume, int]]:
+        """Each stairwell or lift that is one tall space, with each further storey where it has a door."""
+        for volume, own in zip(self._volumes, self.of_space, strict=True):
+            if volume.use in ("stair", "shared", "lift"):
+                outline = volume.space.polygon
+                inside = self._tree.query(outline.representative_point(), predicate="within")
+                passed = self.floors_beside(outline, volume.floor, volume.ceiling - _HEADROOM)
+                free = passed.keys() - {own, *(self.of_space[space] for space in inside)}
+                doors = (gap for gap in gaps if gap.storey in free and gap.kind == "door")
+                served = {
+                    door.storey for door in doors if outline.distance(door.shape.centroid) < _BESIDE / 2
+                }
+                yield from ((volume, storey) for storey in sorted(served))
+
     def floors_beside(self, shape: BaseGeometry, bottom: float, top: float) -> dict[int, float]:
-        """The storeys with a floor between two heights next to a shape, and the height of that floor there."""
+        """The storeys with a floor between two heights next to a shape, and that floor's height there."""
         near = self._tree.query(shapely.box(*np.add(shape.bounds, np.array([-1, -1, 1, 1]) * _BESIDE)))
         near = near[(self._floors[near] >= bottom) & (self._floors[near] <= top)]
         return {
@@ -63,7 +81,7 @@ class Levels:
 
 
 def _main_floors(floors: np.ndarray, areas: np.ndarray) -> list[float]:
-    """The height with the most floor area, then the same of the floors that are not near one already taken."""
+    """The height with the most floor area, then each next that is not near one already taken."""
     heights, which = np.unique(floors.round(2), return_inverse=True)
     taken: list[float] = []
     for height in heights[np.argsort(-np.bincount(which, areas), kind="stable")].tolist():

@@ -41,6 +41,13 @@ def open_model(path: Path) -> Model:
         return _parse(plain)
 
 
+def new_log() -> Any:
+    """A log that keeps ifcopenshell's messages, which would otherwise pile up for the life of the process."""
+    log = ifcopenshell.ifcopenshell_wrapper.logger()
+    log.output_format(log.FMT_INMEMORY)
+    return log
+
+
 def _unzipped(path: Path, target: Path) -> Path:
     with path.open("rb") as file:
         if file.read(len(ZIP_MARK)) != ZIP_MARK:
@@ -53,7 +60,7 @@ def _unzipped(path: Path, target: Path) -> Path:
 
 
 def _has_stray_stars(text: mmap.mmap) -> bool:
-    """Whether `*` stands for an attribute that is left out, as Renga writes it. No such shape can be built."""
+    """Whether `*` stands for an attribute that is left out, as in Renga. No such shape can be built."""
     for star in _STAR.finditer(text):
         start = text.rfind(b"=", max(star.start() - 200, 0), star.start())
         if start >= 0 and not _MAY_HAVE_STARS.search(text, start, star.start()):
@@ -62,7 +69,7 @@ def _has_stray_stars(text: mmap.mmap) -> bool:
 
 
 def _parse(path: Path) -> Model:
-    log = ifcopenshell.logger()
+    log = new_log()
     try:
         return ifcopenshell.open(path, format=".ifc", logger=log)
     except ifcopenshell.SchemaError as error:
@@ -71,14 +78,13 @@ def _parse(path: Path) -> Model:
             f"its schema, {schema}, is not one that can be read; export it again as IFC 2x3, 4 or 4.3"
         ) from error
     except ifcopenshell.Error as error:
-        raise UnreadableError(
-            f"the IFC has a syntax error{_where(path, log.get_log())}; export it again"
-        ) from error
+        where = _where(path, "\n".join(entry.message for entry in log.log_messages()))
+        raise UnreadableError(f"the IFC has a syntax error{where}; export it again") from error
 
 
 def _where(path: Path, log: str) -> str:
     """The first fault in the parser's log, with its line."""
-    fault = re.search(r"\] ([^\]\n]*?) at offset (\d+)", log)
+    fault = re.search(r"(.*?) at offset (\d+)", log)
     if not fault:
         return ""
     with path.open("rb") as file:

@@ -31,7 +31,7 @@ _FLAT_PROPERTY = re.compile(
 
 
 class Volume(NamedTuple):
-    """A space, not yet on a storey; the heights of its floor and ceiling; and its storey's stated elevation."""
+    """A space, not yet on a storey, with its floor's and ceiling's heights and its IFC storey's elevation."""
 
     space: Space
     use: str | None

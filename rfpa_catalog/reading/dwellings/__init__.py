@@ -10,10 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+import shapely
+
 from rfpa_catalog.layout import Layout
 from rfpa_catalog.plan import Link, Opening
 from rfpa_catalog.reading.dwellings.numbers import follow_numbers
-from rfpa_catalog.reading.dwellings.parts import MAIN_ROOMS, PASSAGES, Building, Part
+from rfpa_catalog.reading.dwellings.parts import HOME_ROOMS, MAIN_ROOMS, PASSAGES, Building, Part
 from rfpa_catalog.reading.dwellings.strays import adopt_strays
 from rfpa_catalog.reading.dwellings.walking import walk
 
@@ -57,6 +59,7 @@ def split(
     homes = _homes(building)
     if not homes:
         return Split([], list(links), ["none of them is a living room, a bedroom or a kitchen"])
+    _doubt_nearest(building, homes)
     balconies = _balconies(building, set(homes))
     dwellings = []
     for home in homes:
@@ -69,7 +72,7 @@ def _homes(building: Building) -> list[Part]:
     """The parts that are dwellings. With none, those that may be are given, for someone to review."""
     parts = [part for part in building.parts if not part.common]
     homes = [part for part in parts if part.name or _is_home(building, part)]
-    return homes or [part for part in parts if part.has(*MAIN_ROOMS, "kitchen", "dining", "unknown")]
+    return homes or [part for part in parts if part.has(*HOME_ROOMS, "unknown")]
 
 
 def _is_home(building: Building, part: Part) -> bool:
@@ -82,7 +85,7 @@ def _is_home(building: Building, part: Part) -> bool:
 
 def _balconies(building: Building, homes: set[Part]) -> dict[Part, list[int]]:
     """A balcony is theirs who can walk onto it, unless it is the way to their front doors."""
-    owned = defaultdict(list)
+    owned: dict[Part, list[int]] = defaultdict(list)
     for joined in _joined_balconies(building):
         for balcony in joined:
             rooms = _beside(building, [balcony]) or _beside(building, joined)
@@ -90,9 +93,9 @@ def _balconies(building: Building, homes: set[Part]) -> dict[Part, list[int]]:
             gallery = len(users) > 1 and any(building.uses[room] in PASSAGES for room in rooms)
             public = gallery or any(user is None or user.common for user in users)
             for home in () if public else users or _nearest_home(building, balcony, homes):
-                if home in homes:
+                if home is not None and home in homes:
                     owned[home].append(balcony)
-    return defaultdict(list, {home: spaces for home, spaces in owned.items() if home})
+    return owned
 
 
 def _joined_balconies(building: Building) -> Iterator[list[int]]:
@@ -124,20 +127,39 @@ def _nearest_home(building: Building, balcony: int, homes: set[Part]) -> list[Pa
     return [max(lengths, key=lengths.__getitem__)] if lengths else list(homes) if len(homes) == 1 else []
 
 
+def _doubt_nearest(building: Building, homes: list[Part]) -> None:
+    """A bedroom that stands apart from every dwelling may be the nearest one's."""
+    housed = set(homes)
+    bedrooms = ("bedroom", "room") if len(homes) == 1 else ("bedroom",)
+    left = [part for part in building.parts if part not in housed and not part.common and part.has(*bedrooms)]
+    rooms = [room for home in homes for room in home.spaces] if left else []
+    tree = shapely.STRtree([building.spaces[room].polygon for room in rooms])
+    for part in left:
+        for nearest in tree.query_nearest(building.spaces[part.spaces[0]].polygon).tolist():
+            building.part_of[rooms[nearest]].doubts.append(f"{building.called(part)} may be part of it")
+
+
 def _doubts(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
     """What a dwelling's own rooms show: that it is less than one, or more."""
     roles = home.roles
-    if not home.name and not home.whole and home.has(*MAIN_ROOMS):
+    bare = not home.has("bathroom", "bedroom", "room")
+    if not home.name and (bare or not home.whole) and home.has(*MAIN_ROOMS):
         if not home.has("cooking", "living", "unknown", "nameless"):
             yield "it has no kitchen and no living room, so it may be part of a larger dwelling"
         elif not alone and not home.has("bathroom"):
             yield "it has no bathroom, so it may be part of another dwelling"
         elif not alone and not home.has("cooking") and not (home.homelike and _is_off_common_way(home)):
             yield "it has no kitchen, so it may be part of another dwelling"
+    for room in () if home.name else home.spaces:
+        beyond = (building.part_of.get(other, home) for other in building.ways[room])
+        if any(other is not home and other.homelike for other in beyond):
+            yield "a door joins it to another dwelling, so a room may be in the wrong one"
     kitchens = _kitchens(building, home)
     twice = roles["bathroom"] > 1 and (roles["living"] > 1 or roles["room"] > 1 or not roles["living"])
     if kitchens > 2 or (kitchens == 2 and twice and not home.name):
         yield f"it has {kitchens} kitchens, so it may be more than one dwelling"
+    elif min(roles["living"], roles["bathroom"]) > 1 and home.has("nameless") and not home.name:
+        yield "it has two living rooms and an unknown room that may be a kitchen, so it may be two dwellings"
     one_storey = len({building.spaces[room].storey for room in home.spaces}) == 1
     if one_storey and home.has("stair") and home.has("living") and not home.has("bedroom", "room", "unknown"):
         yield "it has a stair and no bedroom, so a storey may be missing"

@@ -11,6 +11,7 @@ from rfpa_catalog.plan import Link, Opening
 from rfpa_catalog.reading.names import HABITABLE_AREA, NOT_ROOMS, has_kitchen
 
 MAIN_ROOMS = ("living", "bedroom", "room")
+HOME_ROOMS = (*MAIN_ROOMS, "kitchen", "dining")
 PASSAGES = ("hall", "stair")
 
 
@@ -38,8 +39,16 @@ class Part:
     @property
     def lived_in(self) -> bool:
         """Whether it has a room that only a dwelling has, or several that nobody has named."""
-        return self.has(*MAIN_ROOMS, "kitchen", "dining") or (
-            self.roles["unknown"] > 1 and len(self.spaces) > 2
+        return self.has(*HOME_ROOMS) or (self.roles["unknown"] > 1 and len(self.spaces) > 2)
+
+    @property
+    def is_wing(self) -> bool:
+        """Whether it has a hall, a bathroom and bedrooms but no kitchen, as a house's upper floor has."""
+        return (
+            self.has("hall")
+            and self.has("bathroom")
+            and self.has("bedroom", "room")
+            and not self.has("cooking")
         )
 
     @property
@@ -88,8 +97,8 @@ class Building:
         self._assume_kitchens()
         self.part_of = {space: self.gather([space]) for space in self.roles}
         for space, part in self.part_of.items():
-            for other in self.ways[space]:
-                if other in self.part_of and (min(space, other), max(space, other)) not in self.entrances:
+            for other, link in self.ways[space].items():
+                if other in self.part_of and link[:2] not in self.entrances:
                     part.doors[self.part_of[other]] = None
 
     @property
@@ -107,7 +116,7 @@ class Building:
         return self.part_of[part.spaces[0]]
 
     def join(self, first: Part, *others: Part) -> Part:
-        """Make one part of several. The smaller is moved into the larger, which keeps the cost near linear."""
+        """Make one part of several. Moving the smaller into the larger keeps the cost near linear."""
         kept = self.now(first)
         for other in map(self.now, others):
             if other is kept:
@@ -124,9 +133,11 @@ class Building:
         return kept
 
     def is_public(self, part: Part) -> bool:
-        """Whether a lift or a space that is named as communal opens onto a part."""
+        """Whether a lift, a space that is named as communal, or a stated entrance opens onto a part."""
         return any(
-            self.uses[other] in ("lift", "shared") for space in part.spaces for other in self.ways[space]
+            self.uses[other] in ("lift", "shared") or link[:2] in self.entrances
+            for space in part.spaces
+            for other, link in self.ways[space].items()
         )
 
     def called(self, part: Part) -> str:

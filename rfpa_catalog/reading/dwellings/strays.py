@@ -35,18 +35,22 @@ class _Adoption:
         )
         roles = building.gather(building.roles).roles
         second_kitchen = roles["cooking"] == 2 and roles["living"] == 1 and not roles["room"]
-        self.one_home = roles["cooking"] <= 1 or roles["bathroom"] == 1 or second_kitchen
-        self.block = any(part.common for part in building.parts) or not {"lift", "shared"}.isdisjoint(
-            building.uses
-        )
+        self.block = any(part.common for part in building.parts)
+        self.one_home = not self.block and (roles["cooking"] <= 1 or roles["bathroom"] == 1 or second_kitchen)
+        self.block |= "lift" in building.uses or "shared" in building.uses
         self.claims: list[tuple[Part, list[int]]] = []
 
     def run(self) -> list[Link]:
         building = self.building
         stacks, walls = list(ties.stacks(building)), list(ties.walls(building))
+        if self.doorless and not self.one_home:
+            self._mark_corridors()
         links = self._climb(stacks)
         self._follow(ties.sights(building), doors=True)
-        self._follow(walls)
+        # Upper floors side by side are those of a terrace: each belongs to the house under it.
+        self._follow(
+            tie for tie in walls if not all(building.part_of[room].is_wing for room in (tie.a, tie.b))
+        )
         self._follow(stacks, storeys=True)
         for stray, rooms in self.claims:
             owners = dict.fromkeys([building.now(stray), *(building.part_of[room] for room in rooms)])
@@ -55,6 +59,18 @@ class _Adoption:
                 home.doubts.append(f"no door shows which dwelling has {building.called(stray)}")
         self._doubt_neighbours(walls + stacks)
         return links
+
+    def _mark_corridors(self) -> None:
+        """With no doors to go by, a common passage is one that more halls adjoin than any of those."""
+        building = self.building
+        beside = {
+            room: [other for other in building.walls[room] if building.uses[other] == "hall"]
+            for room in building.roles
+            if building.uses[room] in PASSAGES
+        }
+        for room, halls in beside.items():
+            if len(halls) > 1 and all(len(beside[hall]) < len(halls) for hall in halls):
+                building.part_of[room].common = not building.part_of[room].lived_in
 
     def _climb(self, stacks: list[Tie]) -> list[Link]:
         """A dwelling's own stair, drawn on one storey only, leads to the hall or room over or under it."""
@@ -116,7 +132,7 @@ class _Adoption:
                     self._take_in(part, building.now(other), tied[part], doors=doors, storeys=storeys)
 
     def _take_in(self, part: Part, home: Part, tied: list[int], *, doors: bool, storeys: bool) -> None:
-        """In a building of several homes, a store, attic or stair is a home's own only where that is plain."""
+        """Among several homes, a store, attic or stair is a home's own only where that is plain."""
         building = self.building
         alone = all(building.part_of[room] is home or not building.part_of[room].lived_in for room in tied)
         if storeys:  # a cellar lies under one flat and is everyone's, but a terraced house has its own
@@ -132,7 +148,9 @@ class _Adoption:
             return False
         if storeys and self.one_home:
             return True
-        return not part.homelike and not (part.lived_in and len(part.spaces) > 2 and self._is_entered(part))
+        if part.homelike:
+            return not part.has("bathroom") and not self._is_entered(part)
+        return not (part.lived_in and len(part.spaces) > 2 and self._is_entered(part))
 
     def _is_minor(self, part: Part) -> bool:
         """Whether a part may as well be common. With no doors, halls are what hold each flat together."""
@@ -148,12 +166,16 @@ class _Adoption:
         return public or not self.blind.isdisjoint(halls)
 
     def _doubt_neighbours(self, found: list[Tie]) -> None:
-        """Bedrooms that are left over may be those of a home beside them that has none."""
-        for a, b, _ in found:
-            for one, other in ((a, b), (b, a)):
-                left, home = self.building.part_of[one], self.building.part_of[other]
-                spare = (
-                    not left.common and not left.whole and left.has("bedroom", "room") and left is not home
-                )
-                if spare and home.whole and (self.one_home or not home.has("bedroom", "room")):
-                    home.doubts.append(f"the rooms {self.building.called(left)} may be part of it")
+        """Rooms that are left over may belong with a home beside them, or that home may have theirs."""
+        building = self.building
+        pairs = {(building.part_of[a], building.part_of[b]): None for a, b, _ in found}
+        for left, home in (*pairs, *(pair[::-1] for pair in pairs)):
+            if left.common or left.whole or not left.has(*MAIN_ROOMS) or not home.whole:
+                continue
+            if left.has("cooking"):
+                doubtful = not left.has("bathroom") and home.roles["bathroom"] > 1
+            else:
+                on_common_way = any(other.common for other in left.doors) or building.is_public(left)
+                doubtful = not (on_common_way and home.has("bedroom", "room"))
+            if doubtful:
+                home.doubts.append(f"the rooms {building.called(left)} may be part of it")

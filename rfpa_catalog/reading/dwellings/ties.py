@@ -27,7 +27,7 @@ class Tie(NamedTuple):
 
 
 def sights(building: Building) -> Iterator[Tie]:
-    """Rooms whose doors lead to no space and are in sight of each other, as across a hall that is not drawn."""
+    """Rooms whose doors lead to no space and see each other, as across a hall that is not drawn."""
     doors = defaultdict(list)
     for door in building.blind_doors:
         if door.rooms[0] in building.roles:
@@ -50,7 +50,7 @@ def sights(building: Building) -> Iterator[Tie]:
 
 
 def walls(building: Building) -> Iterator[Tie]:
-    """Rooms side by side. A room most likely opens off a hall beside it, and two halls are most likely apart."""
+    """Rooms side by side. A room likely opens off a hall beside it, and two halls are likely apart."""
     for space, roles in building.roles.items():
         for other, link in building.walls[space].items():
             if other > space and other in building.roles:

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 
-from rfpa_catalog.reading.dwellings.parts import MAIN_ROOMS, PASSAGES, Building, Part
+from rfpa_catalog.reading.dwellings.parts import HOME_ROOMS, MAIN_ROOMS, PASSAGES, Building, Part
 
-_NOT_WALKED_THROUGH = (*MAIN_ROOMS, "kitchen", "dining", "study", "bathroom")
+_NOT_WALKED_THROUGH = (*HOME_ROOMS, "study", "bathroom")
 
 
 def walk(building: Building) -> None:
@@ -46,10 +46,10 @@ def _join_dead_ends(building: Building) -> None:
 
 def _join_rooms_to_halls(building: Building) -> None:
     """Rooms that are no home by themselves take in their hall. Those with a bathroom can wait longest."""
-    rooms = [part for part in building.parts if part.lived_in and not part.has(*PASSAGES)]
-    for first in sorted(rooms, key=lambda part: (part.has("bathroom"), part.homelike)):
-        part = building.now(first)
-        if not part.has(*PASSAGES) and not part.whole:
+    rooms = [part for part in building.parts if part.has(*HOME_ROOMS) and not part.has(*PASSAGES)]
+    sizes = {part: len(part.spaces) for part in rooms}
+    for part in sorted(rooms, key=lambda part: (part.has("bathroom"), part.homelike)):
+        if len(building.now(part).spaces) == sizes[part] and not part.whole:
             halls = [other for other in part.doors if not _serves_several(other)]
             if halls:
                 building.join(part, max(halls, key=lambda hall: _fit(part, hall)))
@@ -93,14 +93,8 @@ def _join_annexes(building: Building) -> None:
         inner = [home for home in homes if len(home.doors) == 1 and home not in enterable]
         if part.homelike and len(inner) == 1:
             building.join(part, *inner)
-        elif part.homelike and inner:
-            part.doubts.append("other dwellings are entered through it, so a front door may be missing")
         elif not part.homelike and len(homes) == 2 and part.has("bedroom", "living"):
             building.join(part, *homes).doubts.append("it may be two dwellings that share a hall")
-    for part in building.parts:
-        beside = [other for other in part.doors if other.homelike]
-        if part.homelike and beside and len(beside) == len(part.doors):
-            part.doubts.append("a door joins it to another dwelling, and the two may be one")
 
 
 def _settle_passages(building: Building) -> None:
@@ -143,22 +137,19 @@ def _circulation(building: Building) -> Iterator[tuple[list[Part], list[Part]]]:
     for start in building.parts:
         if start.lived_in or start in seen:
             continue
-        passages, homes = [start], {}
+        passages = [start]
+        homes: dict[Part, None] = {}
         seen.add(start)
         for part in passages:
             for other in part.doors:
                 if not other.lived_in and other not in seen:
                     seen.add(other)
                     passages.append(other)
-                elif other.lived_in and (other.homelike or other.has("cooking") or _is_suite(other)):
+                elif other.lived_in and (other.homelike or other.has("cooking") or other.is_wing):
                     homes[other] = None
-        suites = [home for home in homes if not (home.homelike or home.has("cooking"))]
+        wings = [home for home in homes if home.is_wing and not home.homelike]
         # One or two floors of bedrooms are a house's. More are a block's.
-        yield passages, [home for home in homes if len(suites) > 2 or home not in suites]
-
-
-def _is_suite(part: Part) -> bool:
-    return part.has("bathroom") and part.has("hall")
+        yield passages, [home for home in homes if len(wings) > 2 or home not in wings]
 
 
 def _serves_several(part: Part) -> bool:

@@ -1,0 +1,331 @@
+"""The IFC loader, on models that the tests author."""
+
+import os
+import re
+import zipfile
+
+import pytest
+import shapely
+
+from rfpa_catalog import limits
+from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_catalog.metrics.category import categorize
+from rfpa_catalog.reading.assembly import assemble
+from rfpa_catalog.reading.loaders import layouts
+from rfpa_catalog.reading.profile import Profile
+from rfpa_catalog.reading.review import review_reasons
+from rfpa_loaders import ifc
+from tests.block_of_flats import block_of_flats
+from tests.ifc_authoring import Model, write_ifc
+
+PAIR = block_of_flats(2)
+STACK = block_of_flats(4, per_floor=2)
+
+
+def load(path):
+    name, (layout,) = layouts(path, Profile())
+    assert name == "ifc"
+    return layout
+
+
+def graphs(layout):
+    plans = assemble(layout).plans
+    assert not any(map(review_reasons, plans))
+    return [category.graph_signature for category in categorize(plans)]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Writes a model and loads it."""
+
+    def save(model):
+        model.file.write(str(tmp_path / "block.ifc"))
+        return load(tmp_path / "block.ifc")
+
+    return save
+
+
+def add_property(model, space, name, value):
+    make = model.file.create_entity
+    single = make("IfcPropertySingleValue", name, None, make("IfcLabel", value))
+    definition = model.entity("IfcPropertySet", Name="Office", HasProperties=[single])
+    model.entity("IfcRelDefinesByProperties", RelatedObjects=[space], RelatingPropertyDefinition=definition)
+
+
+@pytest.mark.parametrize(
+    ("schema", "metres", "zones"), [("IFC2X3", 0.001, True), ("IFC4", 1, False), ("IFC4X3", 1, True)]
+)
+def test_a_block_reads_as_it_was_described(saved, schema, metres, zones):
+    block = block_of_flats(6, maisonette=True, cellar=True)
+    model = Model(block, schema=schema, metres=metres, zones=zones)
+    layout = saved(model)
+    assert graphs(layout) == graphs(block.layout())
+    result = assemble(layout)
+    assert [plan.count("bedroom") for plan in result.plans] == list(block.bedrooms.values())
+    assert [plan.dwelling for plan in result.plans] == [
+        f"Flat {f}" if zones else None for f in block.bedrooms
+    ]
+    assert not result.unpaired_doors
+    rooms = {room.source_id: room for plan in result.plans for room in plan.rooms}
+    for drawn in (room for room in block.rooms if room.flat):
+        room = rooms[model.spaces[drawn.number].GlobalId]
+        assert (room.name, room.storey, room.area) == (
+            drawn.name,
+            drawn.storey,
+            pytest.approx(drawn.polygon.area),
+        )
+
+
+@pytest.mark.parametrize(
+    ("north", "site_turn", "expected", "facing"),
+    [
+        (None, 0, None, None),
+        (0, 0, None, None),
+        (None, 30, None, None),
+        (90, 0, 90, "E"),
+        (200, 0, 200, "N"),
+        (90, 90, 0, "E"),  # the same rotation written twice
+        (90, -90, 90, "S"),
+    ],
+)
+def test_north(saved, north, site_turn, expected, facing):
+    plan = assemble(saved(Model(PAIR, north=north, site_turn=site_turn))).plans[0]
+    assert (plan.north_source, plan.north) == (("unknown", 0) if expected is None else ("file", expected))
+    bedroom = next(room for room in plan.rooms if room.type == "bedroom")
+    assert plan.facing(bedroom) == (facing and [facing])
+
+
+@pytest.mark.parametrize(("true_north", "expected"), [(None, 90), (91, 90), (270, None)])
+def test_north_from_the_map(saved, true_north, expected):
+    model = Model(PAIR, north=true_north)
+    make = model.file.create_entity
+    make(
+        "IfcMapConversion",
+        model.body.ParentContext,
+        make("IfcProjectedCRS", "EPSG:2056"),
+        2.6e6,
+        1.2e6,
+        0.0,
+        0.0,
+        1.0,
+    )
+    layout = saved(model)
+    assert (layout.north if layout.north_source == "file" else None) == expected
+
+
+def test_balconies_that_are_only_slabs_are_found_above_ground(saved):
+    plans = assemble(saved(Model(STACK, balcony_slabs=True))).plans
+    assert [plan.count("balcony") for plan in plans] == [0, 0, 1, 1]
+    assert [c.graph_signature for c in categorize(plans[2:])] == graphs(STACK.layout())[2:]
+
+
+def test_a_landing_with_no_space_is_no_balcony(saved):
+    model = Model(STACK)
+    for number in ("C101", "11"):
+        model.file.remove(model.spaces[number])
+    assert [(plan.count("balcony"), review_reasons(plan)) for plan in assemble(saved(model)).plans] == [
+        (1, [])
+    ] * 4
+
+
+def test_a_stairwell_that_is_one_tall_space_joins_no_flats(saved):
+    model = Model(STACK)
+    model.file.remove(model.spaces["12"])
+    model.spaces["02"].Representation.Representations[0].Items[0].Depth = 5.7
+    layout = saved(model)
+    assert graphs(layout) == graphs(STACK.layout())
+    assert [space.storey for space in layout.spaces if space.name == "Stair"] == [0, 1]
+
+
+def test_doors_with_no_hole_are_placed_by_their_own_shapes(saved):
+    model = Model(PAIR)
+    for link in model.file.by_type("IfcRelFillsElement"):
+        model.file.remove(link)
+    assert graphs(saved(model)) == graphs(PAIR.layout())
+
+
+def test_empty_holes_stand_for_doors_where_a_model_has_none(saved):
+    model = Model(PAIR)
+    for kind in ("IfcRelFillsElement", "IfcDoor", "IfcWindow"):
+        for entity in model.file.by_type(kind):
+            model.file.remove(entity)
+    assert graphs(saved(model)) == graphs(PAIR.layout())
+
+
+@pytest.mark.parametrize(("depth", "sill", "through"), [(0.3, 0, True), (0.15, 0, False), (0.3, 1.0, False)])
+def test_a_niche_or_a_hatch_is_no_way_through(saved, depth, sill, through):
+    model = Model(PAIR)
+    wall = model.solid("IfcWall", shapely.box(7.1, -7.4, 7.3, -2.4), 0, 0, 2.7)
+    hole = model.solid("IfcOpeningElement", shapely.box(7.05, -5, 7.05 + depth, -4), 0, sill, 2.1 - sill)
+    model.entity("IfcRelVoidsElement", RelatingBuildingElement=wall, RelatedOpeningElement=hole)
+    assert (graphs(saved(model)) != graphs(PAIR.layout())) == through
+
+
+def test_spaces_drawn_to_centre_lines_are_parted_by_the_walls(saved, monkeypatch):
+    expected = graphs(PAIR.layout())
+    monkeypatch.setattr(type(PAIR.rooms[0]), "polygon", property(lambda room: shapely.box(*room.box)))
+    plans = assemble(saved(Model(PAIR))).plans
+    assert [c.graph_signature for c in categorize(plans)] == expected
+
+
+def test_a_space_with_only_a_footprint_curve(saved):
+    model = Model(STACK, metres=0.001)
+    shape = model.spaces["C105"].Representation.Representations[0]
+    shape.Items = [model.file.create_entity("IfcGeometricCurveSet", [shape.Items[0].SweptArea.OuterCurve])]
+    shape.RepresentationIdentifier, shape.RepresentationType = "FootPrint", "GeometricCurveSet"
+    assert graphs(saved(model)) == graphs(STACK.layout())
+
+
+def test_a_bedroom_with_no_shape_puts_the_counts_in_doubt(saved):
+    model = Model(PAIR)
+    model.spaces["A105"].Representation = None
+    assert all("'Bedroom 1' has no shape" in review_reasons(plan)[0] for plan in assemble(saved(model)).plans)
+
+
+def test_second_copies_of_rooms_and_areas_over_them_are_no_rooms(saved):
+    model = Model(PAIR)
+    for room in PAIR.rooms:
+        model.solid("IfcSpace", room.polygon, 0, 0, 2.4, LongName="Space" if room.flat == "A" else room.name)
+    model.solid("IfcSpace", shapely.box(0, -7.4, 11, 0), 0, 0, 2.7, LongName="Apartment 7")
+    model.solid("IfcSpace", shapely.box(-5, -8, 11, 10), 0, 0, 2.7, LongName="Lettable")
+    layout = saved(model)
+    assert sorted(graphs(layout)) == sorted(graphs(PAIR.layout()))
+    assert assemble(layout).plans[0].dwelling == "Apartment 7"
+
+
+def test_the_name_may_be_in_any_of_a_spaces_texts(saved):
+    model = Model(PAIR)
+    for number, attribute in (("A105", "Name"), ("A106", "Description"), ("B105", "ObjectType")):
+        model.spaces[number].LongName = None
+        setattr(model.spaces[number], attribute, "Bedroom")
+    assert graphs(saved(model)) == graphs(PAIR.layout())
+
+
+def test_a_property_names_the_flat(saved):
+    model = Model(PAIR)
+    for room in (room for room in PAIR.rooms if room.flat):
+        add_property(model, model.spaces[room.number], "Wohnungsnummer", f"0.{room.flat}")
+    assert [plan.dwelling for plan in assemble(saved(model)).plans] == ["0.A", "0.B"]
+
+
+@pytest.mark.parametrize("stated", [19.5, 19.5e6])
+def test_the_declared_area_is_kept_in_square_metres(saved, stated):
+    model = Model(PAIR, metres=0.001)
+    area = model.file.create_entity("IfcQuantityArea", "NetFloorArea", None, None, stated)
+    quantities = model.entity("IfcElementQuantity", Quantities=[area])
+    model.entity(
+        "IfcRelDefinesByProperties",
+        RelatedObjects=[model.spaces["A105"]],
+        RelatingPropertyDefinition=quantities,
+    )
+    assert [space.declared_area for space in saved(model).spaces if space.declared_area] == [
+        pytest.approx(19.5)
+    ]
+
+
+def test_doors_in_a_file_of_their_own(tmp_path):
+    rooms = write_ifc(STACK, tmp_path / "rooms.ifc", fabric=False)
+    assert ifc.companions(rooms) == []
+    doors = write_ifc(STACK, tmp_path / "doors.ifc", spaces=False)
+    whole = write_ifc(STACK, tmp_path / "revision.ifc")
+    other = tmp_path / "other-project.ifc"
+    other.write_text(re.sub(r"IFCPROJECT\('.", "IFCPROJECT('9", doors.read_text()))
+    assert [ifc.companions(path) for path in (rooms, doors, whole, other)] == [[doors], [], [], []]
+    assert graphs(load(rooms)) == graphs(STACK.layout())
+    with pytest.raises(OtherFormatError, match=r"is read with rooms\.ifc"):
+        ifc.read(doors, Profile())
+    with pytest.raises(UnreadableError, match="has no spaces"):
+        load(other)
+
+
+def test_of_two_revisions_of_the_doors_the_one_named_alike_is_read(tmp_path):
+    rooms = write_ifc(PAIR, tmp_path / "rooms-v1.ifc", fabric=False)
+    for name in ("doors-v1.ifc", "doors-v2.ifc"):
+        write_ifc(PAIR, tmp_path / name, spaces=False)
+    assert load(rooms).origins["doors"] == "doors-v1.ifc"
+
+
+def test_a_changed_file_is_scanned_again(tmp_path):
+    rooms = write_ifc(PAIR, tmp_path / "rooms.ifc", fabric=False)
+    doors = write_ifc(PAIR, tmp_path / "doors.ifc", spaces=False)
+    assert ifc.companions(rooms) == [doors]
+    write_ifc(PAIR, doors)
+    os.utime(doors, ns=(0, 0))
+    assert ifc.companions(rooms) == []
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+        lambda text: text.replace(b"IFCPRODUCTDEFINITIONSHAPE($,$", b"IFCPRODUCTDEFINITIONSHAPE(*,*"),
+        lambda text: text.replace(b"'Kitchen'", "'Küche'".encode()),
+        lambda text: text.replace(b"'Kitchen'", rb"'K\X2\00FC\X0\che'"),
+        lambda text: text.replace(b"=IFC", b" = IFC") + b"\n\n",
+    ],
+)
+def test_a_model_as_other_programs_write_it(tmp_path, resave):
+    path = write_ifc(PAIR, tmp_path / "block.ifc")
+    path.write_bytes(resave(path.read_bytes()))
+    layout = load(path)
+    assert graphs(layout) == graphs(PAIR.layout())
+    assert {space.name for space in layout.spaces} & {"Kitchen", "Küche"}
+
+
+def zipped(folder, *members):
+    text = write_ifc(PAIR, folder / "plain.ifc").read_bytes()
+    with zipfile.ZipFile(folder / "block.ifczip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for member in members:
+            archive.writestr(member, text)
+    return folder / "block.ifczip"
+
+
+def test_an_ifczip_is_read_and_its_members_path_is_not_followed(tmp_path):
+    assert graphs(load(zipped(tmp_path, "../model.IFC", "notes.txt"))) == graphs(PAIR.layout())
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"), [(["a.ifc", "b.ifc"], "holds 2"), (["a.ifcxml"], "not ifcXML")]
+)
+def test_an_ifczip_holds_one_model(tmp_path, members, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        load(zipped(tmp_path, *members))
+
+
+def test_an_ifczip_past_the_limit_is_refused(tmp_path, monkeypatch):
+    path = zipped(tmp_path, "model.ifc")
+    monkeypatch.setattr(limits, "FILE_BYTES", path.stat().st_size + 1)
+    assert ifc.companions(path) == []
+    with pytest.raises(UnreadableError, match="more than the limit"):
+        load(path)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9, 0.999])
+def test_a_file_that_is_cut_off_gives_no_dwelling(tmp_path, share):
+    for path in (zipped(tmp_path, "model.ifc"), tmp_path / "plain.ifc"):
+        text = path.read_bytes()
+        path.write_bytes(text[: int(len(text) * share)])
+        with pytest.raises(UnreadableError, match="cut off"):
+            load(path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("'IFC4'", "'IFC2X2_FINAL'", "its schema, IFC2X2_FINAL"),
+        ("'Kitchen'", r"'Kit\chen'", r"syntax error on line \d+"),
+        (".LENGTHUNIT.,$", ".LENGTHUNIT.,.MILLI.", "unit of length is wrong"),
+    ],
+)
+def test_a_bad_model_is_refused_with_its_cause(tmp_path, old, new, cause):
+    path = write_ifc(PAIR, tmp_path / "block.ifc")
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(UnreadableError, match=cause):
+        load(path)
+
+
+def test_a_model_that_has_lost_lines_gives_no_trusted_count(tmp_path):
+    path = write_ifc(PAIR, tmp_path / "block.ifc")
+    path.write_text(re.sub(r".*'Bedroom 2'.*\n", "", path.read_text()))
+    with pytest.raises(UnreadableError, match="is missing"):
+        load(path)
