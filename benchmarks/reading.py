@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
@@ -19,7 +20,7 @@ from rfpa_loaders import rplan
 def main() -> None:
     """Time both jobs."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plans", type=int, default=2000)
+    parser.add_argument("--plans", type=int, default=1000)
     parser.add_argument("--folder", type=Path, help="RPLAN files to read in place of synthetic ones")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -27,14 +28,19 @@ def main() -> None:
             paths = sorted(options.folder.glob("*.png"))[: options.plans]
         else:
             paths = synthetic.write_pngs(Path(scratch), options.plans)
-        _categorize(paths[:1])
-        ours, floor = (seconds(lambda job=job: job(paths), 5) / len(paths) for job in (_categorize, _decode))
-    within("RPLAN PNG to a categorised plan", ours, "only decoding it with Pillow", floor, 5)
+        count = len(paths)
+        ours, floor = _by_turns(lambda: _categorize(paths), lambda: _decode(paths))
+    within("RPLAN PNG to a categorised plan", ours / count, "only decoding it with Pillow", floor / count, 5)
 
     small, large = _block(20), _block(200)
-    assemble(small)
-    ours, floor = seconds(lambda: assemble(large), 5), seconds(lambda: assemble(small), 5)
-    within("Shapes to dwellings, 200 flats", ours, "20 flats", floor, 12)
+    ours, floor = _by_turns(lambda: assemble(large), lambda: [assemble(small) for _ in range(10)])
+    within("Shapes to dwellings, 200 flats", ours, "20 flats", floor / 10, 12)
+
+
+def _by_turns(job: Callable[[], object], floor: Callable[[], object]) -> tuple[float, float]:
+    """The shortest time of each, taken by turns so that both meet the same load."""
+    rounds = [(seconds(job, 1), seconds(floor, 1)) for _ in range(9)]
+    return min(ours for ours, _ in rounds), min(theirs for _, theirs in rounds)
 
 
 def _categorize(paths: list[Path]) -> None:

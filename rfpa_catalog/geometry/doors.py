@@ -55,7 +55,7 @@ def place(
     found = [(0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0) for _ in range(0)]
     runs = np.empty((_MOST_RUNS, 10))
     for gap in range(len(windows)):
-        shape, count = rooms + gap, np.intp(0)  # a literal 0 would compile the probe twice
+        shape, count = rooms + gap, int(np.intp(0))  # a literal 0 would compile the probe twice
         outline = ends[first[shape] : first[shape + 1]]
         west, south = boxes[shape, 0] - 2 * WALL_THICKNESS, boxes[shape, 1] - 2 * WALL_THICKNESS
         east, north = boxes[shape, 2] + 2 * WALL_THICKNESS, boxes[shape, 3] + 2 * WALL_THICKNESS

@@ -77,20 +77,11 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
     for home in homes:
         own = settle_types(tuple([rooms[space] for space in home.spaces]))
         openings = _openings(home, own, uses, found, result)
-        own_links = home.links
-        if len(own) < len(rooms):
-            number = {space: index for index, space in enumerate(home.spaces)}
-            own_links = [Link(number[a], number[b], kind, length) for a, b, kind, length in own_links]
         doors_known = _has_doors(own, openings) if layout.doors_known is None else layout.doors_known
-        if not doors_known:
-            own_links = [
-                link._replace(kind="wall")
-                for link in own_links
-                if own[link.a].storey == own[link.b].storey and link.length
-            ]
+        flaws = dict.fromkeys(faults[space] for space in home.spaces if space in faults)
         plan = Plan(
             rooms=own,
-            links=tuple(sorted(own_links)),
+            links=_links(home, doors_known=doors_known),
             openings=tuple(openings),
             north=0.0 if north[1] == "unknown" else north[0] % 360,
             north_source=north[1],
@@ -98,11 +89,7 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
             windows_known=found.windows_known,
             scaled=layout.scaled,
             dwelling=home.name,
-            doubts=(
-                *layout.doubts,
-                *home.doubts,
-                *dict.fromkeys(faults[s] for s in home.spaces if s in faults),
-            ),
+            doubts=(*layout.doubts, *home.doubts, *flaws),
         )
         result.plans.append(plan)
     housed = {space for home in homes for space in home.spaces}
@@ -181,6 +168,17 @@ def _homes(
                 if not neighbours and home.openings[-1:] != [index]:
                     home.openings.append(index)
     return homes
+
+
+def _links(home: _Home, *, doors_known: bool) -> tuple[Link, ...]:
+    """A dwelling's links, numbered by its own rooms. With no doors drawn, only its contacts count."""
+    links = home.links
+    if home.spaces[-1] >= len(home.spaces):
+        number = {space: index for index, space in enumerate(home.spaces)}
+        links = [Link(number[a], number[b], kind, length) for a, b, kind, length in links]
+    if not doors_known:
+        links = [link._replace(kind="wall") for link in links if link.kind != "stair" and link.length]
+    return tuple(sorted(links))
 
 
 def _openings(
