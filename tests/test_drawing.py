@@ -184,3 +184,11 @@ def test_labels_lie_within_their_rooms(page):
     fits = [fit for svg in page.locator("svg").all() for fit in svg.evaluate(LABELS_FIT)]
     assert all(fits)
     assert len(fits) > 0.97 * 2 * sum(len(plan.rooms) for plan in plans)
+
+
+def test_a_label_runs_along_a_narrow_oblique_room(page):
+    strip = affinity.rotate(shapely.box(10, 3, 15, 3.65), 40)
+    plan = Plan((Room("Living", "living", shapely.box(0, 0, 9, 9)), Room("Balcony", "balcony", strip)))
+    page.set_content(draw(plan))
+    assert page.locator("svg").evaluate(LABELS_FIT) == [True, True]
+    assert "rotate(-40 " in draw(plan)

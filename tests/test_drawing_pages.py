@@ -2,6 +2,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect
 
 from rfpa_catalog.drawing.floors import floors_page
 from rfpa_catalog.drawing.gallery import gallery
@@ -38,7 +39,7 @@ def two_flats(odd_name="Snuggery"):
 def test_the_gallery_groups_by_program_then_graph_then_location(page):
     page.set_content(page_of([two_bed(), one_room(), mirrored(), two_bed()]))
     assert page.locator("h2").all_inner_texts() == [
-        "Studio 1 plan · 1-0-0-0-0",
+        "Studio 1-0-0-0-0",
         "2 bedrooms 3 plans · 1-2-1-1-1",
     ]
     graph, category = page.locator(".graph").last, categorize(two_bed())
@@ -49,7 +50,7 @@ def test_the_gallery_groups_by_program_then_graph_then_location(page):
 
 def test_headings_give_the_catalogs_numbers(page):
     page.set_content(page_of([replace(two_bed(), plan_id="a/b")], paths={"a/b": "1-2-1-1-1/3/2"}))
-    assert page.locator("h3, h4").all_inner_texts() == ["Graph 3 1 plan", "Location 2 1 plan · 1-2-1-1-1/3/2"]
+    expect(page.locator("h3, h4")).to_have_text(["Graph 3", "Location 2 1-2-1-1-1/3/2"])
 
 
 @pytest.mark.parametrize("overlay", ["graph", "quadrants"])
@@ -73,8 +74,8 @@ def test_no_direction_is_stated_where_north_is_unknown(page):
 def test_a_doubtful_bedroom_count_is_not_stated_as_sure(page):
     page.set_content(page_of([replace(two_bed(), doubts=("the split is unsure",)), two_bed()]))
     sure, doubtful = page.locator(".program").all_inner_texts()
-    assert sure.startswith("2 bedrooms 1 plan")
-    assert doubtful.startswith("Needs review 1 plan")
+    assert sure.startswith("2 bedrooms")
+    assert doubtful.startswith("Needs review")
     assert "the split is unsure" in doubtful
 
 

@@ -118,7 +118,7 @@ def _graph(members: list[Entry], number: int, total: int) -> Group:
     locations = _grouped(members, lambda entry: (entry.category.location_signature, _oriented(entry)))
     groups = [_location(each, place, len(locations)) for place, each in enumerate(locations, 1)]
     path = members[0].path
-    heading = f"Graph {path[1] if path else f'{number} of {total}'}"
+    heading = _heading("Graph", path[1] if path else None, number, total)
     return Group(heading, describe_graph(members[0].category.graph_form), "", members, groups)
 
 
@@ -129,8 +129,13 @@ def _location(members: list[Entry], number: int, total: int) -> Group:
         words = f"Orientation unknown. {words}"
     if len(members) > MOST_IN_FULL:
         members = [entry._replace(thumbnail=index >= COLUMNS) for index, entry in enumerate(members)]
-    heading = f"Location {first.path[2] if first.path else f'{number} of {total}'}"
+    heading = _heading("Location", first.path[2] if first.path else None, number, total)
     return Group(heading, words, "/".join(first.path), members)
+
+
+def _heading(level: str, in_catalog: str | None, number: int, total: int) -> str:
+    """A number that only counts groups on this page must not be taken for the catalog's."""
+    return f"{level} {in_catalog}" if in_catalog else f"{level} {number} of {total}" if total > 1 else level
 
 
 def _oriented(entry: Entry) -> bool:

@@ -3,6 +3,7 @@
 No font is at hand to measure, so widths are generous estimates for a sans-serif face.
 """
 
+import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely import affinity
 
 from rfpa_catalog.drawing import svg
 from rfpa_catalog.drawing.openings import Box
@@ -22,7 +24,7 @@ from rfpa_catalog.plan import Plan
 LETTERING = 14.0  # pens
 NOTE = 0.84  # the size of an area, beside that of a name
 LEADING = 1.2
-SMALLEST = 0.5  # of the full size
+SMALLEST = 0.42  # of the full size
 LONGEST_NAME = 40
 CLEARANCE = 8.0  # cm, from a room's outline
 SHORT_EDGE = 30.0
@@ -48,16 +50,17 @@ class Setting(NamedTuple):
 
 
 class Label(NamedTuple):
-    """A room's label: its centre and letter size. The size is 0 where nothing legible fits."""
+    """A room's label: its centre, letter size and tilt in degrees. The size is 0 where nothing fits."""
 
     setting: Setting
     x: float
     y: float
     size: float
+    tilt: float = 0.0
 
     @property
     def box(self) -> Box:
-        """Its bounds."""
+        """Its bounds, before any tilt."""
         dx, dy = (self.size * ems / 2 for ems in self.setting.extent)
         return self.x - dx, self.y - dy, self.x + dx, self.y + dy
 
@@ -68,21 +71,22 @@ def place_labels(plan: Plan, shapes: Shapes, swings: Mapping[int, Sequence[Box]]
     centres = shapely.get_coordinates(shapely.centroid(shapes)).tolist()
     labels = []
     for room, (x, y) in zip(plan.rooms, centres, strict=True):
-        note = f"{room.area:.1f} m²" if plan.scaled else ""
+        note = square_metres(room.area) if plan.scaled else ""
         labels.append(Label(Setting((_shortened(room_name(room), LONGEST_NAME),), note, True, 1), x, y, size))
     boxes = np.reshape([label.box for label in labels], (-1, 4)) + CLEARANCE * np.array([-1, -1, 1, 1])
     fits = shapely.contains(shapes, shapely.box(*boxes.T))
     for index, (left, top, right, bottom) in enumerate(boxes.tolist()):
         doors = swings.get(index, ())
         if not fits[index] or any(a < right and b < bottom and c > left and d > top for a, b, c, d in doors):
-            labels[index] = _fitted(labels[index], shapes[index], doors)
+            fitted = _fitted(labels[index], shapes[index], doors)
+            labels[index] = fitted if fitted.size else _tilted(labels[index], shapes[index])
     return labels
 
 
 def draw_labels(labels: Sequence[Label], fills: Sequence[str]) -> str:
     """The labels, each with a halo in its floor's colour, which masks the lines that pass behind it."""
     markup = []
-    for (setting, x, y, size), fill in zip(labels, fills, strict=True):
+    for (setting, x, y, size, tilt), fill in zip(labels, fills, strict=True):
         if not size:
             continue
         top = y - size * setting.extent[setting.upright] / 2
@@ -93,10 +97,16 @@ def draw_labels(labels: Sequence[Label], fills: Sequence[str]) -> str:
         if setting.note:
             middle = top + (len(rows) + NOTE / 2) * LEADING * size
             rows.append(svg.text(setting.note, x, middle, NOTE * size, f'fill="{GREY}"'))
-        turn = "" if setting.upright else f' transform="rotate(-90 {x:.0f} {y:.0f})"'
+        angle = tilt if setting.upright else tilt - 90
+        turn = f' transform="rotate({angle:.0f} {x:.0f} {y:.0f})"' if angle else ""
         mask = f' stroke="{fill}" stroke-width="{size / 4:.0f}"'
         markup.append(f"<g{turn}{mask}>{''.join(rows)}</g>")
     return svg.group("labels", "".join(markup), 'paint-order="stroke" stroke-linejoin="round"')
+
+
+def square_metres(area: float) -> str:
+    """An area as it is written. Noise is rounded off first, so that copies of one room read the same."""
+    return f"{round(area, 5):.1f} m²"
 
 
 def _fitted(label: Label, shape: shapely.Polygon, doors: Sequence[Box]) -> Label:
@@ -125,6 +135,16 @@ def _fitted(label: Label, shape: shapely.Polygon, doors: Sequence[Box]) -> Label
     return Label(settings[best[1]], x, y, float(int(label.size * scales[best])) if scores[best] > 0 else 0)
 
 
+def _tilted(label: Label, shape: shapely.Polygon) -> Label:
+    """A label that runs along a narrow, oblique room."""
+    sides = np.diff(shapely.get_coordinates(shapely.oriented_envelope(shape)), axis=0).tolist()
+    dx, dy = max(sides, key=lambda side: math.hypot(*side), default=(1, 0))
+    tilt, pivot = round((math.degrees(math.atan2(dy, dx)) + 90) % 180 - 90), (label.x, label.y)
+    level = _fitted(label, affinity.rotate(shape, -tilt, pivot), ())
+    centre = affinity.rotate(shapely.Point(level.x, level.y), tilt, pivot)
+    return level._replace(x=centre.x, y=centre.y, tilt=tilt)
+
+
 def _edges(shape: shapely.Polygon) -> NDArray[np.float64]:
     """Boxes that cover a room's outline closely: oblique edges are first cut short."""
     points = shapely.get_coordinates(shape)
@@ -144,11 +164,12 @@ def _settings(whole: Setting) -> list[Setting]:
     breaks = [index + 1 for index, letter in enumerate(name[:-1]) if letter in " /-_"]
     if breaks:
         split = min(breaks, key=lambda index: abs(index - len(name) / 2))
-        forms.append(((name[:split].strip(), name[split:].strip()), 0.97))
+        stranded = len(name) - split <= 2  # a number alone on the second line
+        forms.append(((name[:split].strip(), name[split:].strip()), 0.72 if stranded else 0.97))
     if len(name) > 9:
         forms.append(((_shortened(name, 8),), 0.4))
     return [
-        Setting(lines, shown, upright, merit * (1 if upright else 0.72) * (1 if shown == note else 0.55))
+        Setting(lines, shown, upright, merit * (1 if upright else 0.66) * (1 if shown == note else 0.55))
         for lines, merit in forms
         for shown in dict.fromkeys((note, ""))
         for upright in (True, False)

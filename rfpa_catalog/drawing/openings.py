@@ -190,7 +190,7 @@ def _hang(
         ]
         if cut.width <= TWO_LEAVES:
             tips = shapely.points([leaf.open for leaf in leaves])
-            leaves = [leaves[shapely.distance(shapely.boundary(shapes[face.room]), tips).argmin()]]
+            leaves = [leaves[shapely.distance(shapely.boundary(shapes[face.room]), tips).round(1).argmin()]]
         if not any(_overlap(leaf.box, box) for leaf in leaves for box in swings[face.room]):
             return face.room, leaves
         choices.append((face.room, leaves))

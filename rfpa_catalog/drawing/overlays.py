@@ -57,5 +57,5 @@ def draw_quadrants(plan: Plan, sheet: Sheet, points: Sequence[Point]) -> str:
     for point, quadrant in zip(points, quadrants(plan), strict=True):
         letter = ON_THE_PAGE[quadrant] if plan.north_source == "unknown" else quadrant
         badges += svg.circle(point, BADGE * pen, f'fill="{QUADRANT}"') + svg.text(letter, *point, 11 * pen)
-    lines = svg.stroked(diagonals, QUADRANT, 1.1 * pen, svg.dashed(9 * pen, 4 * pen))
+    lines = svg.stroked(diagonals, QUADRANT, 1.1 * pen, 'stroke-opacity=".7"')
     return svg.group("quadrants", lines + badges, f'fill="{PAPER}" font-weight="600"')

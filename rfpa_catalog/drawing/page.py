@@ -5,6 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rfpa_catalog.drawing import palette
+from rfpa_catalog.drawing.labels import square_metres
 from rfpa_catalog.drawing.svg import FONTS, legible
 
 
@@ -23,7 +24,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(palette=palette, fonts=FONTS)
-    environment.filters.update(legible=legible, counted=_counted)
+    environment.filters.update(legible=legible, counted=_counted, square_metres=square_metres)
     return environment
 
 
