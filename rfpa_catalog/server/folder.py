@@ -41,10 +41,14 @@ class CatalogFolder:
         self.lock_file = self.path / "rfpa-server.lock"
         self.password_file = self.path / "rfpa-password"
         self.port_file = self.path / "rfpa-port"
+        self.access_file = self.path / "access.sqlite"  # the web server's tokens
         self.launch_file = self.path / "rfpa-server.json"
 
     def is_catalog(self) -> bool:
         return self.lock_file.exists() or self.password_file.exists()
+
+    def has_data(self) -> bool:
+        return (self.data / "databases").exists() or self.restored_data.exists()
 
     def claim(self) -> None:
         """Make the folder if need be. One that holds anything but a catalog is refused."""
@@ -97,13 +101,13 @@ def default_folder() -> Path:
     return platformdirs.user_data_path("rfpa-catalog", appauthor=False) / "catalog"
 
 
-def write_private(path: Path, text: str) -> None:
+def write_private(path: Path, content: str | bytes) -> None:
     """Write a file whole or not at all, for its owner's eyes only."""
     draft = path.with_name(path.name + ".new")
     draft.touch(mode=0o600)
     restrict_to_owner(draft)
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text)
+    with draft.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)

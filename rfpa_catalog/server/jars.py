@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import platformdirs
@@ -44,11 +45,13 @@ def _download(hashes: dict[str, str], folder: Path) -> None:
         urls={names[path]: f"{mirror}/{path}" for path in hashes},
         retry_if_failed=2,
     )
+    fetch = partial(repository.fetch, downloader=pooch.HTTPDownloader(timeout=(8, 60)))
     console = Console(stderr=True)
     console.print(f"Fetching {folder.name} into {folder.parent}, once.", markup=False, soft_wrap=True)
     try:
+        fetch(next(iter(names.values())))  # alone, so that a missing network is told at once
         with ThreadPoolExecutor(8) as threads:
-            fetched = threads.map(repository.fetch, names.values())
+            fetched = threads.map(fetch, names.values())
             for _ in track(fetched, "Neo4j", total=len(names), console=console):
                 pass
     except (OSError, ValueError) as error:

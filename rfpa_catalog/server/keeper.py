@@ -5,7 +5,7 @@ import time
 
 from rfpa_catalog.server.folder import USERNAME, CatalogFolder, Launch
 from rfpa_catalog.server.lifecycle import locked, shut_down
-from rfpa_catalog.server.processes import end, is_alive, neo4j_process
+from rfpa_catalog.server.processes import end, is_alive, listens, neo4j_process
 
 _LOOKS = 30  # in one idle period
 
@@ -19,19 +19,17 @@ def watch(catalog: CatalogFolder, pid: int, idle_seconds: float) -> None:
         time.sleep(min(1, idle_seconds / _LOOKS))
         now = time.monotonic()
         launch = catalog.launch()
-        if launch is None or launch.pid != pid:
+        if not catalog.launch_file.exists():
             end(process)  # no command could find it any more
-        elif launch.keep or not launch.ready:
-            last_used = now
-        elif now - last_look >= idle_seconds / _LOOKS:
+        elif launch and not launch.keep and now - last_look >= idle_seconds / _LOOKS:
             # Neo4j numbers its connections, so a gap shows a client that came and went between two looks.
-            connections = _connections(catalog, launch)
+            connections = _connections(catalog, launch) if listens(process, launch.port) else []
             if connections != [last_connection + 1]:
                 last_used = now
             last_look, last_connection = now, max(connections, default=last_connection)
             if now - last_used >= idle_seconds:
                 with locked(catalog):
-                    if catalog.launch() == launch:
+                    if catalog.launch() == launch and launch.pid == pid:
                         shut_down(catalog)
 
 

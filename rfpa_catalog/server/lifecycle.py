@@ -66,7 +66,7 @@ def stop(folder: str | Path | None = None) -> bool:
 def status(folder: str | Path | None = None) -> Status:
     """Whether the database in a folder runs, and how to connect to it. Starts and makes nothing."""
     catalog = CatalogFolder(folder)
-    with _reporting(catalog):
+    with reporting(catalog):
         password = catalog.password() if catalog.password_file.exists() else None
     launch = catalog.launch()
     if launch is None or _process(catalog, launch) is None:
@@ -79,14 +79,26 @@ def locked(catalog: CatalogFolder) -> Iterator[None]:
     """Hold the folder's lock. A new folder becomes a catalog, with a password and no database yet."""
     from filelock import FileLock
 
-    with _reporting(catalog):
+    with reporting(catalog):
         catalog.claim()
         with FileLock(catalog.lock_file):
-            if not catalog.password_file.exists() and not catalog.data.exists():
+            if not catalog.password_file.exists():
                 write_private(catalog.password_file, secrets.token_hex(24))
             catalog.home.mkdir(exist_ok=True)
             restrict_to_owner(catalog.home)
             yield
+
+
+@contextmanager
+def reporting(catalog: CatalogFolder) -> Iterator[None]:
+    """Turn the system's errors about the folder into messages."""
+    try:
+        yield
+    except OSError as error:
+        raise DatabaseError(
+            f"Cannot use {error.filename or catalog.path}: {error.strerror or error}. "
+            "A catalog needs a folder of your own, on a disk with room; name one with --catalog."
+        ) from error
 
 
 def shut_down(catalog: CatalogFolder) -> bool:
@@ -119,7 +131,7 @@ def _launch(catalog: CatalogFolder) -> Launch:
 
     idle_seconds = _idle_seconds()
     adopt_restored_data(catalog)
-    action = "Starting the" if (catalog.data / "databases").exists() else "Making a new"
+    action = "Starting the" if catalog.has_data() else "Making a new"
     while True:
         port = _choose_port(catalog)
         command = java.prepare(catalog, port)
@@ -197,14 +209,3 @@ def _last_words(catalog: CatalogFolder) -> str:
     lines = [line for line in output.splitlines() if line and not line[0].isspace()]
     causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
     return (causes or lines or ["it was killed"])[-1].rstrip(".") + "."
-
-
-@contextmanager
-def _reporting(catalog: CatalogFolder) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DatabaseError(
-            f"Cannot use {error.filename or catalog.path}: {error.strerror or error}. "
-            "A catalog needs a folder of your own, on a disk with room; name one with --catalog."
-        ) from error

@@ -205,6 +205,7 @@ def _driver(uri: str, auth: tuple[str, str] | neo4j.Auth | None) -> neo4j.Driver
             uri,
             auth=auth,
             connection_timeout=_SECONDS_TO_CONNECT,
+            connection_acquisition_timeout=3 * _SECONDS_TO_CONNECT,  # a port that accepts and stays silent
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )

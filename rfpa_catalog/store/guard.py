@@ -31,14 +31,17 @@ _OWN_FUNCTION = re.compile(
 )
 
 _TOKEN = re.compile(
-    r"""(?P<text> '(?:[^'\\]|\\.)*+' | "(?:[^"\\]|\\.)*+" )
-      | (?P<comment> //[^\r\n]* | /\*.*?\*/ )
+    r"""(?P<text> '(?:[^'\\]|\\.)*+'? | "(?:[^"\\]|\\.)*+"? )
+      | (?P<comment> //[^\r\n]* | /\*.*?(?:\*/|\Z) )
       | (?P<name> (?:`[^`]*`)+ | \w+ )
-      | [!-~]""",
+      | \\u | [!-~]""",
     re.VERBOSE | re.DOTALL,
 )
+# In a string, an escaped backslash, or \uXXXX for anything but a quote or a backslash.
+_HARMLESS_ESCAPE = re.compile(r"\\\\|\\u(?!0022|0027|005[cC])[0-9a-fA-F]{4}")
 
 _ONLY_READS = "Without --write, a query may only read the graph."
+_NO_LOAD_CSV = f"LOAD CSV reads files and addresses. {_ONLY_READS}"
 
 
 def run_query(
@@ -67,11 +70,11 @@ def run_query(
     @neo4j.unit_of_work(timeout=timeout)
     def read(transaction: neo4j.ManagedTransaction) -> list[dict[str, Any]]:
         _check_plan(transaction.run(f"EXPLAIN\n{cypher}", parameters).consume())
-        _check_words(cypher)
         return rows(transaction.run(cypher, parameters))
 
     try:
         if not write:
+            _check_words(cypher)
             return connection.reading(read)
         connection.read("RETURN 1")  # wakes a private database that has stopped
         with connection.session() as session:
@@ -124,7 +127,9 @@ def _check_plan(summary: neo4j.ResultSummary) -> None:
         elif operator.startswith(("Show", "Terminate", "Administration")):
             raise RefusedError(f"This is a command to the server. {_ONLY_READS}")
         elif operator == "LoadCSV":
-            raise RefusedError(f"LOAD CSV reads files and addresses. {_ONLY_READS}")
+            raise RefusedError(_NO_LOAD_CSV)
+        elif operator.startswith("Transaction"):
+            raise RefusedError(f"IN TRANSACTIONS is for writing. {_ONLY_READS}")
     if summary.query_type != "r":
         raise RefusedError(f"This query would change the database, or look beyond the graph. {_ONLY_READS}")
 
@@ -141,7 +146,7 @@ def _check_words(cypher: str) -> None:
     """Refuse what is no operator of the plan: a plug-in's function, and a subquery inside an expression."""
     words = _words(cypher)
     if re.search(r"LOAD CSV\b", words, re.I):
-        raise RefusedError(f"LOAD CSV reads files and addresses. {_ONLY_READS}")
+        raise RefusedError(_NO_LOAD_CSV)
     for name in re.findall(r"CALL (\w+(?:\.\w+)+)", words, re.I):
         _check_procedure(name)
     for name in re.findall(r"(?<![\w.])([\w.]++) \(", words):
@@ -150,13 +155,12 @@ def _check_words(cypher: str) -> None:
 
 
 def _words(cypher: str) -> str:
-    """The query as Cypher reads it: escapes decoded, comments, strings and backticks gone, evenly spaced."""
-    # Cypher decodes \uXXXX everywhere, before it looks for quotes or keywords, but not after a backslash.
-    decoded = re.sub(
-        r"\\\\|\\u([0-9a-fA-F]{4})", lambda found: chr(int(found[1], 16)) if found[1] else found[0], cypher
-    )
+    """The query without its comments, strings and backticks, evenly spaced."""
     words = []
-    for token in _TOKEN.finditer(decoded):
+    for token in _TOKEN.finditer(cypher):
+        # Cypher decodes \uXXXX before it looks for quotes or keywords, so an escape could hide either.
+        if "\\u" in (_HARMLESS_ESCAPE.sub("", token[0]) if token["text"] else token[0]):
+            raise RefusedError("\\u may only spell a letter in a string. Write the character itself.")
         if token["name"]:
             words.append(re.sub(r"[^\w.]", "_", token["name"].strip("`")))
         elif not token["comment"]:

@@ -1,0 +1,4 @@
+// How many plans and nodes the database holds, and how many of the nodes are the catalog's content.
+RETURN COUNT { (:RfpaPlan) } AS plans,
+       COUNT { () } - COUNT { (:RfpaCatalog) } AS nodes,
+       COUNT { (:RfpaSource|RfpaPlan|RfpaRoom|RfpaCategory) } AS ours

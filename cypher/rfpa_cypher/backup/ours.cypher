@@ -1,0 +1,6 @@
+// The catalog's nodes, then the links among them.
+MATCH (n:RfpaCatalog|RfpaSource|RfpaPlan|RfpaRoom|RfpaCategory)
+RETURN elementId(n), labels(n), properties(n);
+MATCH (a:RfpaCatalog|RfpaSource|RfpaPlan|RfpaRoom|RfpaCategory)-[r]->(b)
+WHERE b:RfpaCatalog|RfpaSource|RfpaPlan|RfpaRoom|RfpaCategory
+RETURN elementId(a), elementId(b), type(r), properties(r);
