@@ -113,10 +113,12 @@ def _space(group: ElementTree.Element, kind: list[str], shape: BaseGeometry, pro
     from rfpa_catalog.reading.names import read_name
 
     labels = (text.text or "" for text in group.iterfind(".//*[@id='NameLabel']/{*}text"))
-    name = " ".join(labels).strip() or " ".join(kind)
+    name = (" ".join(labels).strip() or " ".join(kind)).replace("UNDEFINED", "").replace("Undefined", "")
     for word in _NO_ROOMS.keys() & kind:
         return Space(_NO_ROOMS[word], shape)
     room_type = _TYPES.get(kind[0]) if kind else None
+    if room_type == "kitchen" and read_name(name, profile) == "living":
+        room_type = "living"  # an open kitchen that is the living room too
     if kind == ["Room"] and read_name(name, profile) is None:
         name = "Room"
     return Space(name, shape, room_type, source_id=group.get("id"))

@@ -31,7 +31,8 @@ _ORDINALS = (
     "sixth",
 )
 _NAMED = {
-    -1: r"(basement|cellar|lower( ground)?) (floor|level|plan)|^basement$|(unter|keller)geschoss|[uk]g|sous.sol"
+    -1: r"(basement|cellar|lower( ground)?) (floor|level|plan)|^basement$"
+    r"|(unter|keller)geschoss|[uk]g|sous.sol"
     r"|sótano|souterrain|interrato|kellarikerros|källarplan|подвал",
     0: r"(ground|main) (floor|level)|erdgeschoss|eg|rez.de.chauss[ée]e|rdc|begane grond|planta baja|térreo"
     r"|piano terra|bottenvåning|stueetage|stueplan|alakerta|parterr?e?",
@@ -39,7 +40,8 @@ _NAMED = {
     1: r"^(grundriss )?(obergeschoss|og)|^(plan )?(de l.)?[ée]tage$|^verdieping$|övervåning|yläkerta|upstairs",
 }
 _NUMBERED = re.compile(
-    rf"(?<![\w.:])(-?\d\d?)\s?(\.|st|nd|rd|th|er|e|ème|º|°|-?й)?\s?{_FLOOR}\b|\b{_FLOOR}\s?(-?\d{{1,3}})(?![.,:]?\d)"
+    rf"(?<![\w.:])(-?\d\d?)\s?(\.|st|nd|rd|th|er|e|ème|º|°|-?й)?\s?{_FLOOR}\b"
+    rf"|\b{_FLOOR}\s?(-?\d{{1,3}})(?![.,:]?\d)"
     r"|^(\d\d?)\s?[f階层]"
 )
 

@@ -7,8 +7,9 @@ names, and never across a wall, a door or a window.
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -22,8 +23,19 @@ from rfpa_loaders.dxf.strokes import Points, Shapes, directions, lengths
 _REACH = 3.0  # m: the widest gap in a wall that is closed
 _OVERSHOOT = 0.02  # m: lines that stop this short of each other still meet
 _THICKEST = 0.44  # m: what is narrower than this is wall
+_DOORWAY = 1.3  # m: the widest
 _GRID = 1e-4
 _OUTSIDE = -1
+
+
+class _Edge(NamedTuple):
+    """A stretch of wall, filling or ray between the faces `a` and `b`."""
+
+    a: int
+    b: int
+    length: float
+    wall: bool
+    solid: bool
 
 
 def enclosed_rooms(walls: Points, fillings: Points, names: Sequence[Label]) -> list[Outline]:
@@ -32,6 +44,7 @@ def enclosed_rooms(walls: Points, fillings: Points, names: Sequence[Label]) -> l
     Args:
         walls: The walls' straight pieces, in metres.
         fillings: Doors, windows and railings, which also bound a room.
+        names: Room names, and words that are written as they are but not recognised.
     """
     if len(walls) < 3:
         return []
@@ -41,22 +54,48 @@ def enclosed_rooms(walls: Points, fillings: Points, names: Sequence[Label]) -> l
     noded = shapely.get_parts(shapely.union_all(shapely.linestrings(cuts), grid_size=_GRID))
     faces = shapely.STRtree(shapely.get_parts(shapely.polygonize(noded)))
     named = dict(faces.query(points(names), predicate="within").T.tolist())
+    edges = _edges(noded, barriers, len(walls), faces)
+    rooms = _joined(len(faces.geometries), edges, named, names)
 
-    rooms = DisjointSet([_OUTSIDE, *range(len(faces.geometries))])
-    captions: dict[int, set[int]] = {_OUTSIDE: {_OUTSIDE}}
-    for name, face in named.items():
-        captions.setdefault(face, set()).add(_caption_of(name, names))
-    for (a, b), _ in _ways_between(noded, barriers, faces).most_common():
-        here, there = captions.get(rooms[a], set()), captions.get(rooms[b], set())
-        if not (here and there) or here & there:
-            rooms.merge(a, b)
-            captions[rooms[a]] = here | there
-
+    unwalled: dict[int, float] = defaultdict(float)  # of each face's share of its room's boundary
+    unbounded: dict[int, float] = defaultdict(float)
+    for edge in (edge for edge in edges if not edge.wall and not rooms.connected(edge.a, edge.b)):
+        for face in (edge.a, edge.b):
+            unwalled[face] += edge.length
+            unbounded[rooms[face]] += 0 if edge.solid else edge.length
+    rounds = shapely.length(faces.geometries)
+    thin = shapely.is_empty(shapely.buffer(faces.geometries, -_THICKEST / 2))
     found = []
     for room in (room for room in rooms.subsets() if _OUTSIDE not in room):
-        if floor := _floor_of(faces.geometries[sorted(room)]):
-            found.append(Outline(floor, names=[names[name] for name, face in named.items() if face in room]))
+        # A doorway is a thin face with no wall along one side. It lies in the wall, and in neither room.
+        own = [face for face in sorted(room) if not (thin[face] and unwalled[face] > 0.2 * rounds[face])]
+        within = [names[name] for name, face in named.items() if face in room]
+        floor = _floor_of(faces.geometries[own])
+        if floor and (any(name.use for name in within) or unbounded[rooms[own[0]]] < 0.3 * floor.length):
+            found.append(Outline(floor, names=within, doorway=any(unwalled[face] > 0.5 for face in room)))
     return found
+
+
+def _joined(count: int, edges: list[_Edge], named: dict[int, int], names: Sequence[Label]) -> DisjointSet:
+    """The faces of each room, and those that are outside. `named` gives the face that each name is in."""
+    rooms = DisjointSet([_OUTSIDE, *range(count)])
+    captions: dict[int, set[int]] = defaultdict(set, {_OUTSIDE: {_OUTSIDE}})
+    for name, face in named.items():
+        captions[face].add(_caption_of(name, names))
+    ways: dict[tuple[int, int], float] = defaultdict(float)
+    for edge in (edge for edge in edges if not edge.solid):
+        ways[edge.a, edge.b] += edge.length
+    for (a, b), width in sorted(ways.items(), key=lambda way: -round(way[1], 3)):
+        here, there = captions[rooms[a]], captions[rooms[b]]
+        if _OUTSIDE in here | there:  # what is narrow leads along the inside of a wall
+            joined = width >= _THICKEST and here | there == {_OUTSIDE}
+        else:  # an unknown word is taken for a name only behind a doorway
+            noted = width > _DOORWAY and not all(any(names[i].use for i in side) for side in (here, there))
+            joined = noted or not (here and there) or bool(here & there)
+        if joined:
+            rooms.merge(a, b)
+            captions[rooms[a]] = here | there
+    return rooms
 
 
 def _lengthened(pieces: Points, by: float) -> Points:
@@ -83,30 +122,29 @@ def _rays(walls: Points, solid: Points, barriers: shapely.STRtree) -> Points:
     return np.stack([ends[kept], ends[kept] + (nearest[kept, None] + 2 * _OVERSHOOT) * along[kept]], axis=1)
 
 
-def _ways_between(
-    edges: Shapes, barriers: shapely.STRtree, faces: shapely.STRtree
-) -> Counter[tuple[int, int]]:
-    """For each two faces that a ray parts, the length of it between them."""
-    pieces = np.stack([shapely.get_coordinates(shapely.get_point(edges, end)) for end in (0, -1)], axis=1)
-    solid = barriers.query(shapely.points(pieces.mean(axis=1)), predicate="dwithin", distance=5 * _GRID)[0]
-    pieces = np.delete(pieces, solid, axis=0)
+def _edges(noded: Shapes, barriers: shapely.STRtree, walls: int, faces: shapely.STRtree) -> list[_Edge]:
+    """The lines that part two faces. The first `walls` of the barriers are walls."""
+    pieces = np.stack([shapely.get_coordinates(shapely.get_point(noded, end)) for end in (0, -1)], axis=1)
+    middles = pieces.mean(axis=1)
+    piece, barrier = barriers.query(shapely.points(middles), predicate="dwithin", distance=5 * _GRID)
+    solid, walled = set(piece.tolist()), set(piece[barrier < walls].tolist())
     step = directions(pieces)[:, ::-1] * (2 * _GRID, -2 * _GRID)
     left, right = (
-        dict(faces.query(shapely.points(pieces.mean(axis=1) + side), predicate="within").T.tolist())
+        dict(faces.query(shapely.points(middles + side), predicate="within").T.tolist())
         for side in (step, -step)
     )
-    ways: Counter[tuple[int, int]] = Counter()
-    for index, length in enumerate(lengths(pieces).tolist()):
-        a, b = sorted((left.get(index, _OUTSIDE), right.get(index, _OUTSIDE)))
-        if a != b:
-            ways[a, b] += length
-    return ways
+    sides = (sorted((left.get(i, _OUTSIDE), right.get(i, _OUTSIDE))) for i in range(len(pieces)))
+    return [
+        _Edge(a, b, length, i in walled, i in solid)
+        for i, ((a, b), length) in enumerate(zip(sides, lengths(pieces).tolist(), strict=True))
+        if a != b
+    ]
 
 
 def _caption_of(name: int, names: Sequence[Label]) -> int:
-    """The first line of the caption that a name is a line of, so that a ray between lines parts no room."""
-    above = next((index for index, line in enumerate(names) if names[name].continues(line)), None)
-    return name if above is None else above
+    """The line that a name continues, or else itself: a ray between the lines of a caption parts no room."""
+    alike = (index for index, line in enumerate(names) if bool(line.use) == bool(names[name].use))
+    return next((index for index in alike if names[name].continues(names[index])), name)
 
 
 def _floor_of(faces: Shapes) -> Polygon | None:

@@ -150,6 +150,8 @@ def _understood(label: Label, mark: Mark, profile: Profile) -> Label:
     if number := _FLAT.match(text):
         flat, text = number[0], text[number.end() :]
     words = _SIZE.sub("", text).strip(" :,-–").removesuffix("()").strip()
+    if re.fullmatch(r"(\w ){2,}\w", words):  # K I T C H E N
+        words = words.replace(" ", "")
     unseen = tag and mark.entity.is_invisible and not _NAME_TAG.search(tag)
     unwanted = "names" in profile.layers and mark.role != "names"
     if unseen or unwanted or not words or len(words) > 60 or len(re.findall(r"\w{2,}", words)) > 5:

@@ -13,20 +13,30 @@ _ROOM = (
     r"\b(rooms?|areas?|spaces?|zone[ns]?|pieces?|loca(l|ux|li|les)|recintos?|ambient(es?|i)|rum|rom|ngf|anf"
     r"|nia|stanze|vani)\b|\b(raum|raeume|ruimte|pomieszcz|помещ)|房间|部屋"
 )
-_DOOR = r"\b(doors?|tur(en)?|portes?|portas?|puertas?|doerr(ar)?|dør(er)?|ovi|ovet|drzwi)\b|tuer|deur|двер|门|ドア|建具"
-_WINDOW = r"\b(windows?|glaz\w*|win|ramen|raam|okn[ao])\b|fenster|fenetre|ventana|finestr|janela|foenster|vindu|ikkun|окн|窗|窓"
+_DOOR = (
+    r"\b(doors?|tur(en)?|portes?|portas?|puertas?|doerr(ar)?|dør(er)?|ovi|ovet|drzwi)\b"
+    r"|tuer|deur|двер|门|ドア|建具"
+)
+_WINDOW = (
+    r"\b(windows?|glaz\w*|win|ramen|raam|okn[ao])\b"
+    r"|fenster|fenetre|ventana|finestr|janela|foenster|vindu|ikkun|окн|窗|窓"
+)
 _TEXT = r"\b(iden|tags?|te?xte?s?|labels?|names?|numbers?|nr|anno)\b|stemp|stamp|beschrift|nummer|namen"
+_NORTH = "(north|nord|noord|norte|norr)"
 _KITCHEN = r"\bkitc|kuech|cuisine|keuken|cocina|cucina|\b(hob|cooker|cooktop|stove|herd)\b"
 _SANITARY = r"sanit|\bsan\b|plumb|\b(pfix|toilet|wc|bathtub|tub|shower|lavabo)\b|wanne|dusche"
 
 # The first that matches decides. Annotation is whatever is never a room, a wall or a room's name.
 _ROLES = {
-    "north": r"\b(true ?)?(north|nord|noord|norte|norr)(\W?(arrow|point|sign|symbol|pfeil|pijl|pil)|[\W\d]*$)"
-    r"|compass|\bnarw\b|指北针|方位",
+    "north": rf"\b{_NORTH} ?(arrow|point|sign|symbol|pfeil|pijl|pil)|compass|windrose|\bnarw\b|指北针|方位"
+    rf"|^((\w\w?|anno|symb?(ol)?|true|arrow|fle(che|cha)|freccia|seta) )*{_NORTH}$",
     "ignore": r"\bdemo(lition|lished|lish)?\b|abbruch|\bsloop",
-    "annotation": rf"(?=.*({_DOOR}|{_WINDOW}))(?=.*({_TEXT}))|\b(dims?|dimensions?|cotes?|cotas?)\b|bemass|cotation"
-    r"|\b(grids?|axis|axes|title ?block|ttlb|border|sheet|stem|footers?|footings?|fndn|foundations?|clng|ceilings?"
-    r"|elec\w*|hvac|elev|elevations?|sect|sections?)\b|legend|plankopf|planrand|achse|raster|cartouche|stramien",
+    "annotation": rf"(?=.*({_DOOR}|{_WINDOW}))(?=.*({_TEXT}))|\b(dims?|dimensions?|cotes?|cotas?)\b"
+    r"|bemass|cotation"
+    r"|\b(grids?|axis|axes|title ?block|ttlb|border|sheet|stem|footers?|footings?|fndn|foundations?"
+    r"|clng|ceilings?"
+    r"|elec\w*|hvac|elev|elevations?|sect|sections?)\b"
+    r"|legend|plankopf|planrand|achse|raster|cartouche|stramien",
     "doors": _DOOR,
     "windows": _WINDOW,
     "furniture": rf"furn|moebel|mobili|meub|muebl|arred|мебел|家具|\b(sofa|table|chair|casework|case|eqpm)\b"
@@ -35,7 +45,8 @@ _ROLES = {
     "gross": r"\b(gross?|[ab]?gf|gia|gea|gfa|bvo|vol|footprint)\b|brutto|geschossfl",
     "dwellings": r"^(a )?(area )?(dwellings?|flats?|apartments?|units?|wohnung(en)?|logements?|woning(en)?)"
     r"( (outlines?|boundar(y|ies)|areas?|numbers?))?$",
-    "walls": r"\b(walls?|partitions?|murs?|muros?|muri|cloisons?|pared(es?)?|pareti|tabiques?|cols|columns?)\b"
+    "walls": r"\b(walls?|partitions?|murs?|muros?|muri|cloisons?|pared(es?)?|pareti|tabiques?"
+    r"|cols|columns?)\b"
     r"|wand|waende|mauer|muur|muren|vaegg|vegg|seinae|scian|стен|перегород|墙|壁",
     "rooms": _ROOM,
     "openings": r"\bopenings?\b|oeffnung|ouverture|menuiserie|kozijn|carpinteria|infissi|serramenti",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import shapely
@@ -58,34 +59,37 @@ def name_rooms(
     return spaces, doubts
 
 
-def by_fittings(spaces: list[Space], sheet: Sheet, gaps: Sequence[Gap]) -> list[Space]:
+def by_fittings(spaces: list[Space], sheet: Sheet, gaps: Sequence[Gap], profile: Profile) -> list[Space]:
     """The spaces, with those that have no name told by their stair, lift, kitchen or sanitary fittings.
 
-    One with three doors and no window, where the drawing has windows, is a hall.
+    One with three doors and no window, where the drawing has windows, is a hall. A living or dining room
+    with kitchen fittings gets "kitchen" as a second name, which shows that its dwelling has one.
     """
-    unnamed = [index for index, space in enumerate(spaces) if not space.name]
-    if not unnamed:
-        return spaces
-    tree = shapely.STRtree([spaces[index].polygon for index in unnamed])
+    tree = shapely.STRtree([space.polygon for space in spaces])
+    unnamed = {index for index, space in enumerate(spaces) if not space.name}
     told: dict[int, str] = {}
     for role, use in _FITTINGS.items():
         middles = np.reshape([stroke[:2].mean(axis=0) for stroke in sheet.strokes(role)], (-1, 2))
-        for room, count in Counter(
-            tree.query(shapely.points(middles), predicate="within")[1].tolist()
-        ).items():
-            if count >= 3 and tree.geometries[room].area < _LARGEST[use]:
+        for room, count in _count_by_room(tree, shapely.points(middles), 0).items():
+            fills = room in unnamed and spaces[room].polygon.area < _LARGEST[use]
+            cooks = use == "kitchen" and read_name(spaces[room].name, profile) in ("living", "dining")
+            if count >= 3 and (fills or cooks):
                 told.setdefault(room, use)
-    doors, windows = (
-        Counter(tree.query(np.array(middles, dtype=object), predicate="dwithin", distance=reach)[1].tolist())
-        for kind, reach in (("door", 0.2), ("window", 0.5))
-        for middles in [[gap.shape.centroid for gap in gaps if gap.kind == kind]]
+    doors, windows = ([gap.shape.centroid for gap in gaps if gap.kind == kind] for kind in ("door", "window"))
+    lit = _count_by_room(tree, windows, 0.5)
+    for room, count in _count_by_room(tree, doors, 0.2).items():
+        if room in unnamed and count >= 3 and windows and not lit[room]:
+            told.setdefault(room, "hall")
+    return [
+        space._replace(other_names=(*space.other_names, told[index])) if index in told else space
+        for index, space in enumerate(spaces)
+    ]
+
+
+def _count_by_room(rooms: shapely.STRtree, spots: Any, reach: float) -> Counter[int]:
+    return Counter(
+        rooms.query(np.array(spots, dtype=object), predicate="dwithin", distance=reach)[1].tolist()
     )
-    if any(gap.kind == "window" for gap in gaps):
-        told = {room: "hall" for room, count in doors.items() if count >= 3 and not windows[room]} | told
-    spaces = list(spaces)
-    for room, use in told.items():
-        spaces[unnamed[room]] = spaces[unnamed[room]]._replace(other_names=(use,))
-    return spaces
 
 
 def _layer_suffix(room: Outline) -> str:
@@ -141,8 +145,11 @@ def _name(lines: list[Label], room: Outline, profile: Profile) -> tuple[str, str
     known = [each for each in known if each[1] in (*ROOM_USES, "shared")] or known
     if not known:
         return next((name for name, use, _ in read if use != "gross"), ""), None
-    largest = max(height for _, _, height in known)
-    uses = {name: use for name, use, height in known if height > 0.7 * largest}
+    known.sort(key=lambda each: -round(each[2], 3))
+    uses: dict[str, str | None] = {}
+    for name, use, height in known:
+        if height > 0.7 * known[0][2] and (use in SLEEPING or use not in uses.values()):
+            uses[name] = use
     if len(uses) > 1:  # a bare "Room 12" beside a name is only its number
         uses = {name: use for name, use in uses.items() if use != "room"} or uses
     names = sorted(uses, key=lambda name: _FIRST.index(uses[name] or "") if uses[name] in _FIRST else 9)
@@ -161,10 +168,10 @@ def _name(lines: list[Label], room: Outline, profile: Profile) -> tuple[str, str
 
 def _caption(lines: list[Label], profile: Profile) -> tuple[str, str | None]:
     """Lines read as one name, or failing that the first of them that is one by itself."""
-    for count in range(len(lines), 1, -1):
+    for count in range(min(len(lines), 3), 1, -1):
         name = " ".join(dict.fromkeys(line.words for line in lines[:count]))
         tail = lines[count - 1]
-        if (tail.use or not lines[0].use) and (use := read_name(name, profile)):
+        if (tail.use or not lines[0].use) and len(name.split()) <= 5 and (use := read_name(name, profile)):
             return name, use
     line = next((line for line in lines if line.use), None)
     return (line.words, line.use) if line else (" ".join(line.words for line in lines[:2]), None)

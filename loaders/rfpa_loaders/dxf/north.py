@@ -12,7 +12,7 @@ import shapely
 from rfpa_loaders.dxf.clusters import near_each_other
 from rfpa_loaders.dxf.labels import Label, points
 from rfpa_loaders.dxf.sheet import Mark, Sheet
-from rfpa_loaders.dxf.strokes import CURVES, FILLS, Points, Shapes, directions, lengths, lines, segments
+from rfpa_loaders.dxf.strokes import CURVES, Points, Shapes, directions, lengths, lines, segments
 
 _LETTERS = ("n", "n.", "north", "true north", "nord", "norden", "noord", "norte", "norr", "север", "北")
 _SAME = 5.0  # degrees: two arrows agree
@@ -62,10 +62,10 @@ def _recorded(sheet: Sheet) -> tuple[float | None, str]:
 
 def _symbols(marks: Sequence[Mark]) -> Iterator[list[Mark]]:
     """The marks of each arrow: those of one block, and loose ones that lie together."""
-    blocks, loose = defaultdict(list), []
+    symbols = defaultdict(list)
     for mark in (mark for mark in marks if mark.strokes):
-        (blocks[id(mark.placing.top)] if mark.placing.top else loose).append(mark)
-    parts = [*blocks.values(), *([mark] for mark in loose)]
+        symbols[id(mark.placing.top or mark)].append(mark)
+    parts = list(symbols.values())
     boxes = shapely.envelope(
         [shapely.multipoints(np.concatenate([s for m in p for s in m.strokes])) for p in parts]
     )
@@ -83,10 +83,9 @@ def _in_alphabet(letter: Label, labels: Sequence[Label]) -> bool:
 
 def _round_letter(sheet: Sheet, letter: Label) -> list[Mark]:
     """The marks of the small figure that stands by a loose letter N."""
-    marks = [mark for role in ("", "annotation") for mark in sheet.marks[role] if mark.kind not in FILLS]
-    marks = [mark for mark in marks if mark.strokes]
+    marks = [mark for role in ("", "annotation") for mark in sheet.marks[role] if mark.strokes]
     centre, height = np.divide(letter.centre, sheet.unit), letter.height / sheet.unit
-    marks = [mark for mark in marks if np.abs(mark.strokes[0] - centre).max() < 25 * height]
+    marks = [mark for mark in marks if np.abs(mark.strokes[0] - centre).max() < 50 * height]
     shapes = lines([mark.strokes[0] for mark in marks])
     gaps = shapely.distance(shapes, shapely.Point(centre))
     if not marks or gaps.min() > 4 * height:
@@ -114,25 +113,27 @@ def _points_to(
     lettered = (
         _bearing(letter - centre) if letter is not None and math.dist(letter, centre) > 0.3 * size else None
     )
-    heads = _arrowheads(pieces)
+    heads = _arrowheads(pieces, beyond=0.02)
     if needs_letter and lettered is None:
         return None
     if len(heads) == 1:
         agreeing = [_apart(heads[0], cue) < _NEAR for cue in (lettered, up) if cue is not None]
         return heads[0] if lettered is None or any(agreeing) else None
+    heads = heads or _arrowheads(pieces, beyond=0.4)  # past its tip may be an N drawn in strokes
     if not heads:
         longest = _bearing(directions(pieces)[lengths(pieces).argmax()])
         weight = np.average(pieces.mean(axis=1), axis=0, weights=lengths(pieces)) - centre
-        heads = [_bearing(weight)] if curves and math.hypot(*weight) > 0.05 * size else []
         if lettered is not None and (curves or not needs_letter):
             heads += [longest, (longest + 180) % 360]
+        if curves and math.hypot(*weight) > 0.05 * size:
+            heads.append(_bearing(weight))
     if lettered is not None:
         return next((head for head in heads if _apart(head, lettered) < _NEAR), None)
     return up if up is not None and any(_apart(head, up) < _SAME for head in heads) else None
 
 
-def _arrowheads(pieces: Points) -> list[float]:
-    """The bearings of the tips at which two equal strokes meet, with nothing drawn beyond them."""
+def _arrowheads(pieces: Points, *, beyond: float) -> list[float]:
+    """The bearings of the tips at which two equal strokes meet, with little drawn `beyond` them."""
     corners = pieces.reshape(-1, 2)
     size = np.ptp(corners, axis=0).max()
     pieces = pieces[lengths(pieces) > 0.08 * size][:200]
@@ -145,7 +146,7 @@ def _arrowheads(pieces: Points) -> list[float]:
     heads: list[float] = []
     for a, b in np.argwhere(np.triu(barbs)):
         tip, ahead = arms[a, 0], -(along[a] + along[b]) / math.hypot(*(along[a] + along[b]))
-        foremost = ((corners - tip) @ ahead).max() < 0.02 * size
+        foremost = ((corners - tip) @ ahead).max() < beyond * size
         on_axis = _apart(_bearing(tip - middle), _bearing(ahead)) < 10
         if foremost and on_axis and all(_apart(_bearing(ahead), head) > _SAME for head in heads):
             heads.append(_bearing(ahead))

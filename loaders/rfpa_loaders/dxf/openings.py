@@ -54,13 +54,12 @@ def find_openings(sheet: Sheet, swings: Sequence[Swing], walls: Points, rooms: S
         rooms: The rooms' polygons, where they are known yet.
     """
     rings = shapely.get_rings(rooms)
-    edges = np.concatenate([walls, segments([shapely.get_coordinates(ring) for ring in rings])])
+    parts = {role: _straight(sheet, role) for role in ("doors", "openings", "windows")}
+    bounds = segments([shapely.get_coordinates(ring) for ring in rings]) if len(rooms) else parts["windows"]
+    edges = np.concatenate([walls, bounds])
     if not len(edges):
         return []
-    site = _Site(
-        *map(shapely.STRtree, (shapely.linestrings(edges), shapely.linestrings(walls), rooms)), edges
-    )
-    parts = {role: _straight(sheet, role) for role in ("doors", "openings", "windows")}
+    site = _Site(_tree(edges), _tree(walls), shapely.STRtree(rooms), edges)
     door_parts = np.concatenate([parts["doors"], parts["openings"]])
     leaves = (
         np.concatenate([door_parts, _straight(sheet, "")]) if any(s.loose for s in swings) else door_parts
@@ -102,9 +101,22 @@ class _Site(NamedTuple):
         found = self.edges.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
         return np.asarray(found[1])
 
+    def faces_an_edge(self, pieces: Points, reach: float) -> Shapes:
+        """Whether each piece has an edge parallel to it, straight across from its middle."""
+        along, middles = directions(pieces), pieces.mean(axis=1)
+        across = along[:, ::-1] * (reach, -reach)
+        probes = shapely.linestrings(np.stack([middles - across, middles + across], axis=1))
+        piece, edge = self.edges.query(probes, predicate="intersects")
+        parallel = np.abs((along[piece] * directions(self.pieces[edge])).sum(axis=1)) > 0.95
+        return np.isin(np.arange(len(pieces)), piece[parallel])
+
     def depth(self, points: Points) -> Points:
         """How far each point is inside a room; 0 in a wall or outside."""
         return self.clearance(points) * _hits(self.rooms, shapely.points(points))
+
+
+def _tree(pieces: Points) -> shapely.STRtree:
+    return shapely.STRtree(shapely.linestrings(pieces))
 
 
 def _hits(tree: shapely.STRtree, shapes: Shapes) -> Points:
@@ -114,7 +126,7 @@ def _hits(tree: shapely.STRtree, shapes: Shapes) -> Points:
 
 def _arcs(mark: Mark, loose: bool) -> Iterator[Points]:
     if mark.kind in CURVES:
-        yield from mark.strokes if mark.role != "walls" or mark.kind == "ARC" else ()
+        yield from mark.strokes if mark.kind == "ARC" or not loose else ()
     elif mark.kind in ("LWPOLYLINE", "POLYLINE") and mark.role != "walls":
         if mark.entity.has_arc:
             yield from map(mark.place, bulges(mark.entity))
@@ -168,7 +180,9 @@ def _hinged(swings: Sequence[Swing], unit: float, parts: Points, site: _Site) ->
     tip, twin = shapely.STRtree(shapely.points(tips)).query(shapely.points(tips), "dwithin", 0.12)
     double = np.isin(np.arange(len(tips)), tip[(along[tip] * along[twin]).sum(axis=1) < -0.98])
     reach[double] = 0.0
-    cost = 2 * walled + drawn + 8 * np.minimum(reach, 0.5) + 12 * np.minimum(depth, 0.3) - 2 * double
+    cost = 2 * walled + 1.5 * drawn + 8 * np.minimum(reach, 0.5) + 12 * np.minimum(depth, 0.3) - 2 * double
+    if len(site.rooms.geometries):
+        cost += 6 * ~site.faces_an_edge(radii, 0.4)
     shut = np.arange(0, len(tips), 2) + cost.reshape(-1, 2).argmin(axis=1)
 
     loose = np.array([swing.loose for swing in swings])
@@ -184,7 +198,7 @@ def _hinged(swings: Sequence[Swing], unit: float, parts: Points, site: _Site) ->
 
 def _drawn_along(radii: Points, parts: Points) -> Points:
     """1 for each radius along which a line is drawn, else 0."""
-    near = shapely.STRtree(shapely.linestrings(parts))
+    near = _tree(parts)
     radius, part = near.query(shapely.points(radii.mean(axis=1)), predicate="dwithin", distance=0.06)
     parallel = np.abs((directions(radii[radius]) * directions(parts[part])).sum(axis=1)) > _PARALLEL
     alike = np.abs(lengths(radii[radius]) - lengths(parts[part])) < 0.15
@@ -215,15 +229,13 @@ def _along_walls(pieces: Points, site: _Site, *, doors: bool) -> Shapes:
     spans = np.array([_span(pieces[bundle]) for bundle in bundles])
 
     # With no rooms yet, the wall that it runs along is found at its ends; else it faces a room's edge.
-    along, middles = directions(spans), spans.mean(axis=1)
-    across = along[:, ::-1] * (0.7, -0.7)
     if len(site.rooms.geometries):
-        probes = shapely.linestrings(np.stack([middles - across, middles + across], axis=1))
-        span, edge = site.edges.query(probes, predicate="intersects")
-        parallel = np.abs((along[span] * directions(site.pieces[edge])).sum(axis=1)) > 0.95
-        kept = np.isin(np.arange(len(spans)), span[parallel])
+        kept = site.faces_an_edge(spans, 0.7)
     else:
-        kept = (site.clearance(spans.reshape(-1, 2)).reshape(-1, 2) < 0.25).all(axis=1)
+        kept = np.maximum(site.clearance(spans[:, 0]), site.clearance(spans[:, 1])) < 0.25
+    ends = shapely.STRtree(shapely.points(spans.reshape(-1, 2)))
+    jambs = ends.query(shapely.points(spans.mean(axis=1)), predicate="dwithin", distance=0.12)[0]
+    kept[jambs[lengths(spans[jambs]) < 0.65]] = False
     if doors:  # a cupboard's door, or a leaf that stands open, is out in the room
         depth = site.depth(pieces.mean(axis=1))
         kept &= [depth[bundle].min() < 0.1 for bundle in bundles]

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import shapely
 from shapely import Polygon
 
@@ -19,6 +18,8 @@ from rfpa_loaders.dxf.sheet import Mark, Sheet
 from rfpa_loaders.dxf.strokes import FILLS, is_closed, lines
 
 _SMALLEST = 0.25  # m²
+_SLIGHT = 4.0  # m²
+_ADJOINS = 0.65  # m
 _THINNEST = 0.45  # m: an unnamed outline that is thinner is a wall
 _FITTED = ("stairs", "lifts", "kitchens", "sanitary")  # layers that hold either a room or its fittings
 _PODS = ("bathroom", "storage", "stair", "shaft", "lift", "void")  # may stand free within another room
@@ -32,6 +33,8 @@ class Outline:
         trusted: It is on a layer of rooms, so it needs no name to be one.
         called: What its layer calls it, where that is a room's name.
         names: The room names written within it.
+        boxed: It fits tightly round a name.
+        doorway: It was traced from walls that have a gap in them.
     """
 
     polygon: Polygon
@@ -40,6 +43,13 @@ class Outline:
     called: str = ""
     names: list[Label] = field(default_factory=list)
     handle: str | None = None
+    boxed: bool = False
+    doorway: bool = False
+
+    @property
+    def slight(self) -> bool:
+        """Whether, in metres, it could as well be a box round some text."""
+        return self.boxed or bool(self.polygon.area < _SLIGHT)
 
 
 def on_room_layers(marks: Sequence[Mark], profile: Profile) -> list[Outline]:
@@ -74,46 +84,54 @@ def on_other_layers(sheet: Sheet, profile: Profile, *, only_called: bool = False
     ]
 
 
-def without_label_boxes(outlines: list[Outline], names: Sequence[Label]) -> list[Outline]:
+def write_names_in(outlines: list[Outline], names: Sequence[Label]) -> None:
     """Give each outline the names within it. A box round a name, or a table's cell, is given none.
 
-    Returns:
-        The outlines that are no such box.
+    A layer with a name such as "Paved areas" loses its trust here, if no room's name is on it.
     """
     tree = shapely.STRtree([outline.polygon for outline in outlines])
     for name, holder in tree.query(points(names), predicate="within").T.tolist():
         outlines[holder].names.append(names[name])
-    boxes = {outline for outline in outlines if outline.names and _hugs(outline)}
-    for box in boxes:
-        box.names = []
-    return [outline for outline in outlines if outline not in boxes]
+    for outline in outlines:
+        if outline.names and _hugs(outline):
+            outline.names, outline.boxed = [], True
+    named = {outline.layer for outline in outlines if outline.names or outline.called}
+    for outline in outlines if len(names) > 2 else ():
+        outline.trusted &= outline.layer in named or " - " in outline.layer
 
 
 def choose_rooms(outlines: list[Outline]) -> tuple[list[Outline], list[Outline]]:
     """The outlines, in metres, that are rooms; and those that go round several.
 
     Layers are ranked by how many names their outlines hold, and no room may overlap a better one. So a
-    room's hatch, its second outline and the furniture in it all give way.
+    room's hatch, its second outline and the furniture in it all give way. Small outlines come last, and
+    must adjoin a room, which the box round a room's number does not.
     """
     outlines = [outline for outline in outlines if outline.polygon.area >= _SMALLEST]
-    polygons = np.array([outline.polygon for outline in outlines], dtype=object)
-    areas = shapely.area(polygons)
-    overlaps = _overlaps(polygons)
-    gross = [
-        _is_gross(outline, [outlines[j] for j, part in overlaps[i] if 0.9 * areas[j] < part < 0.9 * areas[i]])
+    tree = shapely.STRtree([outline.polygon for outline in outlines])
+    areas, overlaps = shapely.area(tree.geometries), _overlaps(tree)
+    gross = {
+        outline: None
         for i, outline in enumerate(outlines)
-    ]
+        if _is_gross(
+            outline, [outlines[j] for j, part in overlaps[i] if 0.9 * areas[j] < part < 0.9 * areas[i]]
+        )
+    }
     held: dict[str, set[Label]] = defaultdict(set)
-    for outline, is_gross in zip(outlines, gross, strict=True):
-        held[outline.layer].update(() if is_gross else outline.names)
+    for outline in outlines:
+        held[outline.layer].update(() if outline in gross or outline.slight else outline.names)
     most = max(map(len, held.values()), default=0)
+    on_trusted = len({name for outline in outlines if outline.trusted for name in held[outline.layer]})
 
-    def rank(i: int) -> tuple[bool, int, bool, float]:
-        outline = outlines[i]
+    def rank(i: int) -> tuple[float, ...]:
+        outline, own = outlines[i], len(held[outlines[i].layer])
+        nameless = not (outline.names or outline.called)
         return (
+            outline.slight,
+            -(on_trusted if outline.trusted else own),
             not outline.trusted,
-            -len(held[outline.layer]),
-            not (outline.names or outline.called),
+            -own,
+            nameless,
             -areas[i],
         )
 
@@ -121,17 +139,19 @@ def choose_rooms(outlines: list[Outline]) -> tuple[list[Outline], list[Outline]]
     for i in sorted(range(len(outlines)), key=rank):
         outline = outlines[i]
         among_rooms = outline.trusted or len(held[outline.layer]) > most / 2
-        if gross[i] or not (outline.names or outline.called or (among_rooms and _is_roomy(outline.polygon))):
+        if outline in gross or not (
+            outline.names or outline.called or (among_rooms and _is_roomy(outline.polygon))
+        ):
             continue
         clashes = [j for j, part in overlaps[i] if j in chosen and part > 0.25 * min(areas[i], areas[j])]
         if len(clashes) == 1 and _stands_in(outline, host := outlines[clashes[0]]):
             host.polygon = max(shapely.get_parts(host.polygon - outline.polygon), key=shapely.area)
-        elif clashes:
+        elif clashes or (
+            outline.slight and chosen.isdisjoint(tree.query(outline.polygon, "dwithin", _ADJOINS))
+        ):
             continue
         chosen.add(i)
-    return [outlines[i] for i in sorted(chosen)], [
-        o for o, is_gross in zip(outlines, gross, strict=True) if is_gross
-    ]
+    return [outlines[i] for i in sorted(chosen)], list(gross)
 
 
 def _outlines(mark: Mark, profile: Profile, *, slack: float) -> list[Outline]:
@@ -157,9 +177,10 @@ def _is_roomy(polygon: Polygon) -> bool:
     return 2 * polygon.area / polygon.length > _THINNEST or not polygon.buffer(-_THINNEST / 2).is_empty
 
 
-def _overlaps(polygons: np.ndarray) -> dict[int, list[tuple[int, float]]]:
+def _overlaps(tree: shapely.STRtree) -> dict[int, list[tuple[int, float]]]:
     """For each polygon, the others that it overlaps and by how many m²."""
-    first, second = shapely.STRtree(polygons).query(polygons, predicate="intersects")
+    polygons = tree.geometries
+    first, second = tree.query(polygons, predicate="intersects")
     first, second = first[first < second], second[first < second]
     shared = shapely.area(shapely.intersection(polygons[first], polygons[second]))
     found = defaultdict(list)
@@ -175,12 +196,12 @@ def _is_gross(outline: Outline, within: list[Outline]) -> bool:
     sleeping = sum(use in SLEEPING for use in uses)
     if sleeping and len(uses) >= 4 and ("bathroom" in uses or sleeping > 2):
         return True
-    rooms = [inner.polygon for inner in within if inner.names or inner.trusted]
+    rooms = [inner.polygon for inner in within if inner.names or (inner.trusted and not inner.boxed)]
     if len(rooms) < 2:
         return False
     together = shapely.union_all(rooms).area
     several = together > 1.1 * max(room.area for room in rooms)
-    return several and (together > 0.5 * outline.polygon.area or outline.polygon.area > 120)
+    return bool(several and (together > 0.5 * outline.polygon.area or outline.polygon.area > 120))
 
 
 def _stands_in(inner: Outline, host: Outline) -> bool:

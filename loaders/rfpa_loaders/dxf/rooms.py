@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -21,7 +22,7 @@ from rfpa_loaders.dxf.outlines import (
     choose_rooms,
     on_other_layers,
     on_room_layers,
-    without_label_boxes,
+    write_names_in,
 )
 from rfpa_loaders.dxf.sheet import Sheet
 from rfpa_loaders.dxf.strokes import CURVES, DRAWN, FILLS, Points, Shapes, is_closed, segments
@@ -37,6 +38,7 @@ class Rooms:
 
     Attributes:
         flats: Outlines that go round several rooms.
+        traced: The drawing has no outlines, and the rooms are from its walls.
     """
 
     outlines: list[Outline]
@@ -44,6 +46,7 @@ class Rooms:
     labels: list[Label]
     walls: list[Points]
     unit_origin: str
+    traced: bool = False
     gaps: list[Gap] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -59,14 +62,13 @@ def find_rooms(sheet: Sheet, profile: Profile) -> Rooms:
     Raises:
         UnreadableError: There are no rooms to be found.
     """
-    _show_hidden_rooms(sheet)
-    labels = read_labels(sheet.texts, profile)
+    labels = _labels(sheet, profile)
     names = room_names(labels)
     outlines = _candidates(sheet, names, profile)
     swings = find_swings(sheet, "doors" in profile.layers)
-    unboxed = without_label_boxes(outlines, names or _unknown_names(labels))
+    write_names_in(outlines, names or _unknown_names(labels))
     leaves = [swing.radius for swing in swings if not swing.loose]
-    judged = judge_unit(sheet, [outline.polygon for outline in unboxed], labels, leaves)
+    judged = judge_unit(sheet, [outline.polygon for outline in outlines if not outline.boxed], labels, leaves)
     sheet.unit, origin = (profile.unit, "the profile") if profile.unit else judged
     for outline in outlines:
         outline.polygon = _in_metres(outline.polygon, sheet)
@@ -86,18 +88,23 @@ def find_rooms(sheet: Sheet, profile: Profile) -> Rooms:
     return rooms
 
 
-def _show_hidden_rooms(sheet: Sheet) -> None:
-    """Room outlines and stamps are often switched off for printing. They count if none are shown."""
-    hidden = [mark for mark in sheet.hidden if mark.role in ("rooms", "names")]
-    if not any(mark.kind != "LINE" for mark in sheet.marks["rooms"]):
-        sheet.marks["rooms"] += [mark for mark in hidden if mark.kind in DRAWN and mark.role == "rooms"]
-    if not sheet.texts:
-        sheet.texts += [mark for mark in hidden if mark.kind not in DRAWN]
+def _labels(sheet: Sheet, profile: Profile) -> list[Label]:
+    """The text that is shown. If it names no room, hidden room stamps count, then text on any layer."""
+    stamps = [mark for mark in sheet.hidden if mark.role in ("rooms", "names") and mark.kind not in DRAWN]
+    shown = read_labels(sheet.texts, profile)
+    if room_names(shown):
+        return shown
+    if room_names(hidden := read_labels(stamps, profile)):
+        return shown + hidden
+    anywhere = read_labels((replace(mark, role="") for mark in sheet.texts), profile)
+    return anywhere if len(room_names(anywhere)) > 2 else shown
 
 
 def _candidates(sheet: Sheet, names: Sequence[Label], profile: Profile) -> list[Outline]:
     """The outlines that may be rooms. Other layers are left unread where those of rooms hold every name."""
     outlines = on_room_layers(sheet.drawn("rooms"), profile)
+    if not outlines:  # they are often switched off for printing
+        outlines = on_room_layers([m for m in sheet.hidden if m.role == "rooms" and m.kind in DRAWN], profile)
     if "rooms" not in profile.layers:
         complete = bool(outlines) and not _strays(names, outlines)
         outlines += on_other_layers(sheet, profile, only_called=complete)
@@ -139,7 +146,7 @@ def _complete_from_walls(rooms: Rooms, sheet: Sheet, swings: Sequence[Swing]) ->
         *shapely.get_rings(known),
     ]
     barriers = segments([*map(shapely.get_coordinates, fillings), *sheet.strokes("railings")])
-    traced = enclosed_rooms(pieces, barriers, names)
+    traced = enclosed_rooms(pieces, barriers, [*names, *_written_alike(names, rooms.labels)])
     if outlined:
         added = [room for room in traced if room.names and set(room.names) <= set(strays)]
         rooms.outlines += added
@@ -149,10 +156,17 @@ def _complete_from_walls(rooms: Rooms, sheet: Sheet, swings: Sequence[Swing]) ->
     elif len(_strays(names, traced)) < len(strays):
         doors = shapely.STRtree(fillings)
         rooms.outlines = [
-            room for room in traced if room.names or len(doors.query(room.polygon, "dwithin", 0.15))
+            room for room in traced if room.names or len(doors.query(room.polygon, "dwithin", 0.3))
         ]
-        rooms.walls = walls
+        rooms.walls, rooms.traced = walls, True
         rooms.warnings.append("it has no room outlines, so its rooms were traced from its walls")
+
+
+def _written_alike(names: Sequence[Label], labels: Sequence[Label]) -> list[Label]:
+    """The few words that nobody recognises, but that have the layer and the size of the rooms' names."""
+    (layer, height), _ = Counter((name.layer, round(name.height, 3)) for name in names).most_common(1)[0]
+    unknown = [label for label in labels if 0 < len(label.words.split()) <= 3 and not label.use]
+    return [label for label in unknown if label.layer == layer and abs(label.height / height - 1) < 0.1]
 
 
 def _plain_lines(sheet: Sheet) -> list[Points]:
@@ -162,7 +176,7 @@ def _plain_lines(sheet: Sheet) -> list[Points]:
     return [
         s
         for s in strokes
-        if not (is_closed(s) and 0.42 < (size := np.ptp(s, axis=0)).min() and size.prod() < 5)
+        if not (is_closed(s) and (size := np.ptp(s, axis=0)).min() > 0.42 and size.prod() < 5)
     ]
 
 

@@ -10,11 +10,12 @@ from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import ezdxf
 import numpy as np
 import shapely
 from ezdxf.document import Drawing
 from ezdxf.dynblkhelper import get_dynamic_block_definition
+from ezdxf.filemanagement import readfile
+from ezdxf.lldxf.const import DXFError
 from ezdxf.math import Matrix44
 from shapely import Polygon
 
@@ -67,7 +68,7 @@ class Mark:
         """Its strokes in drawing units. They are flattened only when asked for: most never are."""
         try:
             flat = flatten(self.entity)
-        except (ValueError, ArithmeticError, IndexError, ezdxf.DXFError):
+        except (ValueError, ArithmeticError, IndexError, DXFError):
             return []  # a degenerate curve, which CAD programs keep but do not show
         return [self.place(stroke) for stroke in flat if len(stroke) > 1 and np.isfinite(stroke).all()]
 
@@ -107,6 +108,7 @@ class Sheet:
         self._profile = profile
         self._layers: dict[str, tuple[str, bool, bool, bool]] = {}
         self._sizes: dict[str, int] = {}
+        self._plans: dict[str, bool] = {}
         if self._size(drawing.modelspace(), 0) > ENTITIES:
             raise UnreadableError(
                 f"its blocks add up to more than {ENTITIES:,} entities; export the floor plans alone"
@@ -174,7 +176,7 @@ class Sheet:
         if not outer.symbol:
             role = judged_role(name)
             role = outer.role if outer.role in _SYMBOL_ROLES and role != "north" else role
-            if self._holds_a_plan(block):
+            if self._holds_a_plan(insert.dxf.name):
                 inner = inner._replace(role="")
             elif role in _SYMBOL_ROLES and (role == outer.role or role not in self._profile.layers):
                 # A title block may have a north arrow within it, so its parts keep their own roles.
@@ -182,10 +184,16 @@ class Sheet:
         self._add(insert.attribs, inner)
         self._add(block, inner._replace(matrix=matrix))
 
-    def _holds_a_plan(self, block: Any) -> bool:
+    def _holds_a_plan(self, name: str) -> bool:
         """Whether a block is a floor or a flat, whatever it is called and whichever layer it is on."""
-        roles = [self._layer(entity.dxf.layer)[0] for entity in block]
-        return "rooms" in roles or "names" in roles or roles.count("walls") > 8
+        if name not in self._plans:
+            block = self.drawing.blocks.get(name) or ()
+            roles = [
+                self._layer(entity.dxf.get("layer", "0"))[0] for entity in block if entity.dxftype() in DRAWN
+            ]
+            nested = (self._holds_a_plan(entity.dxf.name) for entity in block if entity.dxftype() == "INSERT")
+            self._plans[name] = "rooms" in roles or roles.count("walls") > 8 or any(nested)
+        return self._plans[name]
 
 
 def open_sheet(path: Path, profile: Profile) -> Sheet:
@@ -195,8 +203,8 @@ def open_sheet(path: Path, profile: Profile) -> Sheet:
         UnreadableError: It is damaged, cut short or too large.
     """
     try:
-        return Sheet(ezdxf.readfile(path, errors="replace"), profile)
-    except (ezdxf.DXFError, OSError, ValueError, LookupError, StopIteration, struct.error) as error:
+        return Sheet(readfile(path, errors="replace"), profile)
+    except (DXFError, OSError, ValueError, LookupError, StopIteration, struct.error) as error:
         cause = " ".join(str(error).replace(str(path), path.name).split()).rstrip(".") or "it ends too soon"
         raise UnreadableError(
             f"the drawing is damaged or cut short ({cause}); save it as DXF again"

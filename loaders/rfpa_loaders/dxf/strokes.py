@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,7 @@ def segments(strokes: Sequence[Points]) -> Points:
     if not strokes:
         return np.empty((0, 2, 2))
     starts, ends = np.concatenate([s[:-1] for s in strokes]), np.concatenate([s[1:] for s in strokes])
-    return np.stack([starts, ends], axis=1)[(starts != ends).any(axis=1)]
+    return np.compress((starts != ends).any(axis=1), np.stack([starts, ends], axis=1), axis=0)
 
 
 def lengths(pieces: Points) -> Points:
@@ -112,7 +113,7 @@ def _corners(polyline: Any) -> tuple[list[Any], bool]:
 def _bulged(corners: Sequence[Any], closed: bool) -> Points:
     ring = [*corners, *corners[:closed]]
     points: list[Any] = ring[:1]
-    for start, end in zip(ring, ring[1:], strict=False):
+    for start, end in pairwise(ring):
         if abs(start[2]) > 1e-6 and start[:2] != end[:2]:
             centre, first, last, radius = bulge_to_arc(start[:2], end[:2], start[2])
             points.extend(_arc(centre, radius, first, last)[1:-1][:: 1 if start[2] > 0 else -1])

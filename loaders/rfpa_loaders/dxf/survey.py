@@ -35,7 +35,7 @@ def layouts(sheet: Sheet, profile: Profile) -> list[Layout]:
     """
     rooms = find_rooms(sheet, profile)
     spaces, doubts = name_rooms(rooms.outlines, rooms.flats, rooms.labels, profile)
-    spaces = by_fittings(spaces, sheet, rooms.gaps)
+    spaces = by_fittings(spaces, sheet, rooms.gaps, profile)
     polygons = np.array([space.polygon for space in spaces], dtype=object)
     north, north_origin = find_north(sheet, rooms.labels, polygons)
     warnings = list(rooms.warnings)
@@ -44,7 +44,7 @@ def layouts(sheet: Sheet, profile: Profile) -> list[Layout]:
     views = _views(sheet, rooms, spaces, doubts, profile)
     _report_stray_names(rooms.labels, polygons, views, warnings)
     stacks = buildings(views, rooms.labels, warnings)
-    open_within = _open_within(rooms, polygons)
+    open_within = _DOORWAY if rooms.traced else _open_within(rooms, polygons)
     found = []
     for views in sorted(stacks, key=lambda views: views[0].box.bounds):
         layout = stack([view.floor for view in views])
@@ -52,6 +52,7 @@ def layouts(sheet: Sheet, profile: Profile) -> list[Layout]:
         layout.doubts = list(
             dict.fromkeys([*(d for view in views for d in view.doubts), *_storey_missing(views)])
         )
+        layout.doors_known = sum(room.doorway for room in rooms.outlines) > len(spaces) / 2 or None
         layout.origins = {"units": rooms.unit_origin, "north": north_origin}
         if north is not None:
             layout.north, layout.north_source = north, "file"
@@ -66,10 +67,11 @@ def _views(
     """The groups of rooms that are drawn together. A group with no room to go by is a table or a key."""
     polygons = np.array([space.polygon for space in spaces], dtype=object)
     uses = [space_use(space, profile) for space in spaces]
-    walls, stairs = lines(rooms.walls), _stairs(sheet)
+    tree, walls, stairs = shapely.STRtree(polygons), lines(rooms.walls), _stairs(sheet)
     groups = near_each_other(polygons, _APART)
     if len(groups) > 1:  # a corridor or a stairwell may have no outline, but it has walls
-        ties = np.concatenate([polygons, walls, stairs])
+        near = np.unique(tree.query(walls, predicate="dwithin", distance=_APART)[0])
+        ties = np.concatenate([polygons, walls[near], stairs])
         groups = [group[group < len(spaces)] for group in near_each_other(ties, _APART)]
     views, view_of = [], {}
     for group in (group.tolist() for group in groups):
@@ -78,7 +80,6 @@ def _views(
             floor = Floor([spaces[i] for i in group], wells=wells)
             views.append(View(floor, {uses[i] for i in group}, [d for i in group for d in doubts[i]]))
             view_of.update(dict.fromkeys(group, floor))
-    tree = shapely.STRtree(polygons)
 
     def beside(shapes: Sequence[BaseGeometry] | Shapes, reach: float) -> list[tuple[int, Floor]]:
         pairs = tree.query_nearest(np.array(shapes, dtype=object), max_distance=reach, all_matches=False)
@@ -112,8 +113,9 @@ def _report_stray_names(
     tree = shapely.STRtree(polygons)
     centres = shapely.points(np.reshape([name.centre for name in names], (-1, 2)))
     placed = {i for at in (points(names), centres) for i in tree.query(at, predicate="within")[0].tolist()}
+    layers = {names[index].layer for index in placed}
     for index, name in enumerate(names):
-        if index in placed:
+        if index in placed or name.layer not in layers:
             continue
         view = min(views, key=lambda view: view.box.distance(centres[index]))
         if view.box.distance(centres[index]) < 3:
@@ -122,20 +124,22 @@ def _report_stray_names(
 
 
 def _open_within(rooms: Rooms, polygons: Shapes) -> float | None:
-    """How near two rooms with no wall drawn between them must be, to be taken as open to each other.
+    """How near two rooms with no wall drawn between them must be, to be open to each other.
 
-    Where the walls are all there, any gap in them is a doorway. Otherwise only rooms that touch are open, and
-    not even those if most rooms touch, for then they are drawn to their walls' centre lines.
+    Where the walls are all there, any gap in them is a doorway. Otherwise only rooms that touch are
+    open, and not even those if most rooms touch, for then they are drawn to their walls' centre lines.
     """
     edges = segments([shapely.get_coordinates(ring) for ring in shapely.get_exterior_ring(polygons)])
+    edges = edges[lengths(edges) > 1]
     middles = shapely.points(edges.mean(axis=1))
     tree = shapely.STRtree(polygons)
     touching, facing = (
         np.bincount(tree.query(middles, predicate="dwithin", distance=reach)[0], minlength=len(edges)) > 1
         for reach in (_TOUCHING, _DOORWAY)
     )
-    barriers = shapely.STRtree([*lines(rooms.walls), *(gap.shape for gap in rooms.gaps)])
-    walled = np.isin(np.arange(len(edges)), barriers.query(middles, predicate="dwithin", distance=0.25)[0])
+    barriers = shapely.STRtree(lines(rooms.walls))
+    cores = shapely.linestrings(0.7 * edges + 0.3 * edges[:, ::-1])
+    walled = np.isin(np.arange(len(edges)), barriers.query(cores, predicate="dwithin", distance=0.25)[0])
     length = lengths(edges)
     if length[touching & ~walled].sum() > 0.5 * length[facing].sum():
         return None
@@ -143,7 +147,7 @@ def _open_within(rooms: Rooms, polygons: Shapes) -> float | None:
 
 
 def _storey_missing(views: list[View]) -> list[str]:
-    """A doubt where one floor is drawn of what has more: it has a stair, and no bedroom or a stair in a room."""
+    """A doubt where the only floor drawn has a stair, and either no bedroom or that stair in a living space."""
     if len(views) > 1 or not views[0].has_stair:
         return []
     floor = views[0].floor

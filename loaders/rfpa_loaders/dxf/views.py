@@ -47,6 +47,16 @@ class View:
         """Whether a stair is drawn or named on it."""
         return bool(self.floor.stairs or self.floor.wells)
 
+    @property
+    def has_doors(self) -> bool:
+        """Whether any door is drawn in it."""
+        return any(gap.kind == "door" for gap in self.floor.gaps)
+
+    @property
+    def names(self) -> set[str]:
+        """Its rooms' names."""
+        return {space.name.casefold() for space in self.floor.spaces if space.name}
+
     def take_in(self, other: View) -> None:
         """Add another part of the same storey."""
         a, b = self.floor, other.floor
@@ -81,7 +91,7 @@ def buildings(views: list[View], labels: Sequence[Label], warnings: list[str]) -
 
 
 def _give_titles(views: list[View], labels: Sequence[Label]) -> None:
-    """Give the titles to the views so that all lie nearest: one between two views belongs to only one."""
+    """Give each view a title, so that all together lie nearest: one between two views belongs to only one."""
     titles = [label for label in labels if len(label.text) < 60 and _is_title(label)]
     rooms = shapely.STRtree([space.polygon for view in views for space in view.floor.spaces])
     indoors = set(rooms.query(points(titles), predicate="within")[0].tolist())
@@ -89,13 +99,17 @@ def _give_titles(views: list[View], labels: Sequence[Label]) -> None:
     if not titles:
         return
     # A section's level marks and a section line's tag are in smaller letters than the titles of views.
-    tallest = max(title.height for title in titles)
-    titles = [title for title in titles if title.height > 0.6 * tallest]
+    heights = np.array([title.height for title in titles])
     boxes = np.array([view.box for view in views], dtype=object)
     apart = shapely.distance(boxes[:, None], points(titles))
     storeyed = np.array([storey_number(title.text) is not None for title in titles])
     slight = np.array([len(view.floor.spaces) < 2 for view in views])
-    cost = np.minimum(apart, _TITLE_REACH) + 3.0 * ~storeyed + _TITLE_REACH * slight[:, None]
+    cost = (
+        np.minimum(apart, _TITLE_REACH)
+        + 3.0 * ~storeyed
+        - 4.0 * heights / heights.max()
+        + _TITLE_REACH * slight[:, None]
+    )
     for view, title in _matched(cost):
         if apart[view, title] < _TITLE_REACH:
             views[view].title = titles[title].text
@@ -110,42 +124,57 @@ def _is_title(label: Label) -> bool:
 def _plans_only(views: list[View], warnings: list[str]) -> list[View]:
     """Without sections, details, and the copies of a plan that show its ceiling or its wiring."""
 
+    repeated = {name for view in views if view.has_doors for name in view.names}
+
     def is_extra(view: View) -> bool:
         if _NO_PLAN.search(view.title):
-            return not any(gap.kind == "door" for gap in view.floor.gaps) or "bedroom" not in view.uses
+            return not view.has_doors or view.uses.isdisjoint(SLEEPING)
+        if (
+            view.level is None
+            and not view.has_doors
+            and len(view.floor.spaces) > 1
+            and view.names <= repeated
+        ):
+            return True  # a section with no title
         others = (other for other in views if not _SECOND_PLAN.search(other.title))
         return bool(_SECOND_PLAN.search(view.title)) and any(view.uses <= other.uses for other in others)
 
     kept = [view for view in views if not is_extra(view)] or views
     warnings += [
-        f"the view {view.title!r} is left out: it is no floor plan" for view in views if view not in kept
+        f"the view {view.title or min(view.names, default='')!r} is left out, as a section, detail or copy"
+        for view in views
+        if view not in kept
     ]
     return kept
 
 
 def _by_titles(levels: list[list[View]]) -> list[list[View]]:
-    """Stacks of titled views. Where a level is drawn more than once, each goes on the stack nearest to it."""
+    """Stacks of titled views. Where a level is drawn several times, each goes on the nearest stack."""
     stacks: list[list[View]] = []
     for views in levels:
         middles = np.array([view.box.centroid for view in views], dtype=object)
         tops = np.array([stack[-1].box.centroid for stack in stacks], dtype=object)
         homes = dict(_matched(shapely.distance(middles[:, None], tops) ** 2)) if stacks else {}
         for index, view in enumerate(views):
-            if stacks and len(views) != len(tops):
-                view.doubts.append(f"it is not clear which of the other views {view.title!r} lies over")
             if index in homes:
                 stacks[homes[index]].append(view)
             else:
                 stacks.append([view])
     if len({len(views) for views in levels}) > 1:
         for stack in stacks:
-            stack[0].doubts.append("the drawing shows some storeys more often than others")
+            stack[0].doubts.append(
+                "some storeys are drawn more often than others, so which go together is not clear"
+            )
     return stacks
 
 
 def _place_untitled(view: View, stacks: list[list[View]]) -> None:
     """Put a view with no kitchen and no title over the dwelling that it completes, or beside the nearest."""
-    nearest = sorted(stacks, key=lambda stack: min(view.box.distance(other.box) for other in stack))
+
+    def apart(stack: list[View]) -> float:
+        return min(float(view.box.distance(other.box)) for other in stack)
+
+    nearest = sorted(stacks, key=apart)
     for stack in nearest[:2]:
         below = stack[-1]
         if "living" in view.uses and any("living" in other.uses for other in stack):
@@ -154,8 +183,9 @@ def _place_untitled(view: View, stacks: list[list[View]]) -> None:
             levels = [other.level or 0 for other in stack]
             lived_in = not view.uses.isdisjoint(("living", *SLEEPING))
             view.level = max(levels) + 1 if lived_in else min(levels) - 1
-            if any(other.uses == view.uses for other in stack):
-                view.doubts.append("two untitled views may be two storeys or two versions of one; title them")
+            rivals = [other for other in stack if "kitchen" not in other.uses and other.uses & {*SLEEPING}]
+            if lived_in and (rivals or any(apart(o) < 2 * apart(stack) for o in nearest if o is not stack)):
+                view.doubts.append("it is not clear which views are the storeys of one house; title each")
             stack.append(view)
             return
     if "living" in view.uses or not nearest or {"room", "bathroom"} <= view.uses:
@@ -169,9 +199,9 @@ def _place_untitled(view: View, stacks: list[list[View]]) -> None:
 
 def _matched(cost: np.ndarray) -> list[tuple[int, int]]:
     """The (row, column) pairs of the cheapest one-to-one matching."""
-    from scipy.optimize import linear_sum_assignment  # slow to import, and most drawings never need it
-
     if len(cost) == 1:
         return [(0, int(cost.argmin()))]
+    from scipy.optimize import linear_sum_assignment  # slow to import, and most drawings never need it
+
     rows, columns = linear_sum_assignment(cost)
     return list(zip(rows.tolist(), columns.tolist(), strict=True))
