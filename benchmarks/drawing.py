@@ -18,9 +18,8 @@ def main() -> None:
         ours = seconds(lambda options=options: [draw(plan, **options) for plan in plans])
         size = sum(len(draw(plan, **options).encode()) for plan in plans) / len(plans)
         each, bare = duration(ours / len(plans)), duration(floor / len(plans))
-        print(
-            f"| A drawing, {name} | {each} | shapely's outlines: {bare} | {ours / floor:.1f}× the time | {size / 1000:.1f} kB |"
-        )
+        cells = each, f"shapely's outlines: {bare}", f"{ours / floor:.1f}× the time", f"{size / 1000:.1f} kB"
+        print(f"| A drawing, {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

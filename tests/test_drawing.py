@@ -192,3 +192,24 @@ def test_a_label_runs_along_a_narrow_oblique_room(page):
     page.set_content(draw(plan))
     assert page.locator("svg").evaluate(LABELS_FIT) == [True, True]
     assert "rotate(-40 " in draw(plan)
+
+
+@pytest.mark.parametrize(
+    "rooms",
+    [
+        [Room("", "balcony", shapely.box(0, 0, 3, 1))],
+        [Room("Speck", "stair", shapely.box(0, 0, 0.004, 0.003))],
+        [Room("In millimetres", "living", shapely.box(0, 0, 5000, 4000))],
+        [Room("Here", "living", shapely.box(0, 0, 5, 4)), Room("Far", "hall", shapely.box(9e4, 0, 90002, 2))],
+        [Room("Over", "living", shapely.box(0, 0, 5, 4)), Room("Under", "balcony", shapely.box(1, 1, 3, 3))],
+        [
+            Room("Round", "stair", shapely.Point(0, 0).buffer(0.8, quad_segs=2000), storey)
+            for storey in range(7)
+        ],
+    ],
+)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_odd_plans_still_draw_every_room(rooms):
+    drawing = draw(Plan(tuple(rooms)), graph=True, quadrants=True)
+    assert len(ElementTree.fromstring(drawing).findall(".//*[@class='rfpa-rooms']/{*}path")) == len(rooms)
+    assert "nan" not in drawing
