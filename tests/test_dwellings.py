@@ -163,6 +163,14 @@ def test_zones_that_are_not_dwellings_change_nothing(zone):
     assert_flats_are_exact(block, relabelled(block, lambda room: {"groups": (zone(room),)}))
 
 
+def test_among_flat_numbers_a_flat_needs_no_kitchen():
+    block = block_of_flats(8)
+    block.rooms = [
+        r for r in block.rooms if r.flat and (r.flat != "E" or r.name not in ("Kitchen", "Bathroom"))
+    ]
+    assert_flats_are_exact(block, relabelled(block, lambda room: {"groups": (room.flat,)}))
+
+
 def test_a_name_that_every_floor_repeats_is_told_apart():
     block = block_of_flats(4, per_floor=2)
     layout = relabelled(

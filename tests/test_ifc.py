@@ -327,5 +327,12 @@ def test_a_bad_model_is_refused_with_its_cause(tmp_path, old, new, cause):
 def test_a_model_that_has_lost_lines_gives_no_trusted_count(tmp_path):
     path = write_ifc(PAIR, tmp_path / "block.ifc")
     path.write_text(re.sub(r".*'Bedroom 2'.*\n", "", path.read_text()))
-    with pytest.raises(UnreadableError, match="is missing"):
-        load(path)
+    assert all("is missing from the file" in review_reasons(plan)[0] for plan in assemble(load(path)).plans)
+
+
+def test_names_in_a_windows_code_page_are_reported(tmp_path):
+    path = write_ifc(PAIR, tmp_path / "block.ifc")
+    path.write_bytes(path.read_text().replace("Bedroom", "Спальня").encode("cp1251"))
+    result = assemble(load(path))
+    assert "not in UTF-8" in result.warnings[0]
+    assert all(map(review_reasons, result.plans))

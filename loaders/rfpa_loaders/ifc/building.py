@@ -16,7 +16,7 @@ from rfpa_loaders.ifc.fabric import Fabric
 from rfpa_loaders.ifc.files import companions, read_with
 from rfpa_loaders.ifc.levels import Levels
 from rfpa_loaders.ifc.north import north_of
-from rfpa_loaders.ifc.parsing import Model, open_model
+from rfpa_loaders.ifc.parsing import Model, has_lost_spaces, new_log, open_model
 from rfpa_loaders.ifc.spaces import read_spaces
 
 _THINNEST_WALL = 0.06  # m: spaces that are closer, with no wall between, are open to each other
@@ -28,7 +28,9 @@ def read_building(path: Path, profile: Profile) -> Layout:
     """The spaces of a model, with its own walls, doors and stairs and those of its companions."""
     if owners := read_with(path):
         raise OtherFormatError(f"it has doors and no spaces, and is read with {owners[0].name}")
-    model = open_model(path)
+    log = new_log()
+    model = open_model(path, log)
+    lost = has_lost_spaces(model, log)
     _check_contents(model)
     volumes, shapeless = read_spaces(model, profile)
     if not volumes:
@@ -63,6 +65,10 @@ def read_building(path: Path, profile: Profile) -> Layout:
         layout.origins["doors"] = ", ".join(other.name for other in others)
     if fabric.shapeless_doors:
         layout.warnings.append(f"{fabric.shapeless_doors} of its doors have no shape, and are left out")
+    if lost:
+        layout.doubts.append("a space that the model lists is missing from the file, and may be a bedroom")
+    if any("\ufffd" in space.name for space in spaces):
+        layout.warnings.append("some names are not in UTF-8 or IFC's own escapes; export it again, unedited")
     _report_shapeless(layout, shapeless, profile)
     return layout
 
@@ -88,7 +94,7 @@ def _companion_models(path: Path) -> dict[Path, Model]:
     taken: set[str] = set()
     for other in reversed(ranked):
         try:
-            model = open_model(other)
+            model = open_model(other, new_log())
         except UnreadableError as error:
             raise UnreadableError(f"its doors are in {other.name}, where {error}") from error
         doors = {door.GlobalId for door in model.by_type("IfcDoor")}

@@ -59,7 +59,7 @@ class Levels:
                 inside = self._tree.query(outline.representative_point(), predicate="within")
                 passed = self.floors_beside(outline, volume.floor, volume.ceiling - _HEADROOM)
                 free = passed.keys() - {own, *(self.of_space[space] for space in inside)}
-                doors = (gap for gap in gaps if gap.storey in free and gap.kind == "door")
+                doors = [gap for gap in gaps if gap.storey in free and gap.kind == "door"] if free else []
                 served = {
                     door.storey for door in doors if outline.distance(door.shape.centroid) < _BESIDE / 2
                 }

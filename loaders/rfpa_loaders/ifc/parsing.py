@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import ifcopenshell
+import numpy as np
 
 from rfpa_catalog.errors import UnreadableError
 from rfpa_loaders.ifc.files import ZIP_MARK, content
@@ -20,12 +21,13 @@ Entity: TypeAlias = Any
 
 _END = b"END-ISO-10303-21"
 _STAR = re.compile(rb"\*(?<=[(,]\*)[,)]")
-_STAR_OUTSIDE_TEXT = re.compile(rb"('[^']*')|(?<=[(,])\*(?=[,)])")
+_STAR_OUTSIDE_TEXT = re.compile(r"('[^']*')|(?<=[(,])\*(?=[,)])")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _MAY_HAVE_STARS = re.compile(rb"SIUNIT|SUBCONTEXT|ORIENTEDEDGE|MIRROREDPROFILEDEF|'")
 
 
-def open_model(path: Path) -> Model:
-    """The whole model.
+def open_model(path: Path, log: Any) -> Model:
+    """The whole model. The parser's messages go to `log`, from `new_log`.
 
     Raises:
         UnreadableError: It is cut off, has a syntax error, or is in a schema that ifcopenshell lacks.
@@ -35,10 +37,10 @@ def open_model(path: Path) -> Model:
         with plain.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
             if text.rfind(_END) < 0:
                 raise UnreadableError("the model is cut off before its end; copy or export it again")
-            if _has_stray_stars(text):
+            if _has_stray_stars(text) or np.frombuffer(text, np.uint8).max() > 127:
                 plain = Path(folder) / "mended.ifc"
-                plain.write_bytes(_STAR_OUTSIDE_TEXT.sub(lambda match: match[1] or b"$", text))
-        return _parse(plain)
+                plain.write_bytes(_mended(str(text, "utf-8-sig", "replace")).encode("ascii"))
+        return _parse(plain, log)
 
 
 def new_log() -> Any:
@@ -46,6 +48,16 @@ def new_log() -> Any:
     log = ifcopenshell.ifcopenshell_wrapper.logger()
     log.output_format(log.FMT_INMEMORY)
     return log
+
+
+def has_lost_spaces(model: Model, log: Any) -> bool:
+    """Whether a storey lists spaces that are not in the file."""
+    for entry in log.log_messages():
+        if lost := re.match(r"Instance reference #\d+ used by instance #(\d+)", entry.message):
+            user = model.by_id(int(lost[1]))
+            if user.is_a("IfcRelAggregates") and user.RelatingObject in model.by_type("IfcBuildingStorey"):
+                return True
+    return False
 
 
 def _unzipped(path: Path, target: Path) -> Path:
@@ -68,8 +80,13 @@ def _has_stray_stars(text: mmap.mmap) -> bool:
     return False
 
 
-def _parse(path: Path) -> Model:
-    log = new_log()
+def _mended(text: str) -> str:
+    """With `$` for `*`, and with letters past ASCII escaped, for ifcopenshell would drop them."""
+    text = _STAR_OUTSIDE_TEXT.sub(lambda match: match[1] or "$", text)
+    return _NOT_ASCII.sub(lambda match: f"\\X2\\{match[0].encode('utf-16-be').hex().upper()}\\X0\\", text)
+
+
+def _parse(path: Path, log: Any) -> Model:
     try:
         return ifcopenshell.open(path, format=".ifc", logger=log)
     except ifcopenshell.SchemaError as error:

@@ -148,26 +148,32 @@ def _doubts(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
             yield "it has no kitchen and no living room, so it may be part of a larger dwelling"
         elif not alone and not home.has("bathroom"):
             yield "it has no bathroom, so it may be part of another dwelling"
-        elif not alone and not home.has("cooking") and not (home.homelike and _is_off_common_way(home)):
+        elif (
+            not alone
+            and not home.has("cooking")
+            and not (home.homelike and _is_off_common_way(building, home))
+        ):
             yield "it has no kitchen, so it may be part of another dwelling"
     for room in () if home.name else home.spaces:
         beyond = (building.part_of.get(other, home) for other in building.ways[room])
         if any(other is not home and other.homelike for other in beyond):
             yield "a door joins it to another dwelling, so a room may be in the wrong one"
     kitchens = _kitchens(building, home)
-    twice = roles["bathroom"] > 1 and (roles["living"] > 1 or roles["room"] > 1 or not roles["living"])
+    serviced = kitchens + roles["bathroom"] + roles["nameless"]
+    twice = roles["living"] > 1 or (roles["bathroom"] > 1 and not roles["living"])
     if kitchens > 2 or (kitchens == 2 and twice and not home.name):
         yield f"it has {kitchens} kitchens, so it may be more than one dwelling"
-    elif min(roles["living"], roles["bathroom"]) > 1 and home.has("nameless") and not home.name:
+    elif roles["living"] > 1 and home.has("nameless") and serviced > 3 and not home.name:
         yield "it has two living rooms and an unknown room that may be a kitchen, so it may be two dwellings"
-    one_storey = len({building.spaces[room].storey for room in home.spaces}) == 1
+    one_storey = building.on_one_storey(home)
     if one_storey and home.has("stair") and home.has("living") and not home.has("bedroom", "room", "unknown"):
         yield "it has a stair and no bedroom, so a storey may be missing"
 
 
-def _is_off_common_way(home: Part) -> bool:
-    """Whether a home is entered from passages that serve at least two others."""
-    return any(other.common and len(other.doors) > 2 for other in home.doors)
+def _is_off_common_way(building: Building, home: Part) -> bool:
+    """Whether a home is entered from passages that cannot be the stair between two floors of one house."""
+    ways = [other for other in home.doors if other.common]
+    return building.is_public(home) or any(len(way.doors) > 2 or building.on_one_storey(way) for way in ways)
 
 
 def _kitchens(building: Building, home: Part) -> int:

@@ -39,7 +39,7 @@ def follow_numbers(building: Building) -> None:
 
 
 def _groupings(building: Building) -> Iterator[tuple[Groups, bool]]:
-    """Each way of grouping, best first, and whether its groups are called dwellings in so many words."""
+    """Each way of grouping, best first, and whether its groups are dwellings beyond doubt."""
     flats: Groups = defaultdict(list)
     zones: Groups = defaultdict(list)
     codes: dict[int, Groups] = defaultdict(lambda: defaultdict(list))
@@ -56,8 +56,22 @@ def _groupings(building: Building) -> Iterator[tuple[Groups, bool]]:
         for depth, prefix in enumerate(_prefixes(space)):
             codes[depth][prefix].append(room)
     yield flats, True
-    yield zones, False
+    # Where most zones are whole homes, the few that lack a kitchen or a bathroom are homes too.
+    wholes = sum(building.gather(rooms).whole for rooms in zones.values())
+    apart = len({room for rooms in zones.values() for room in rooms}) == sum(map(len, zones.values()))
+    yield zones, apart and len(zones) > 3 and wholes >= 0.75 * len(zones) and _cuts_no_stair(building, zones)
     yield from ((groups, False) for groups in codes.values())
+
+
+def _cuts_no_stair(building: Building, groups: Groups) -> bool:
+    """Whether no private stair or open side leads from one group into another."""
+    name_of = {room: name for name, rooms in groups.items() for room in rooms}
+    return not any(
+        link.kind != "door" and name_of.get(other, name) != name
+        for room, name in name_of.items()
+        if not building.part_of[room].common
+        for other, link in building.ways[room].items()
+    )
 
 
 def _outlines(building: Building) -> dict[int, list[str]]:

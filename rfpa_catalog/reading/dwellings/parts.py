@@ -34,7 +34,7 @@ class Part:
 
     def has(self, *roles: str) -> bool:
         """Whether it has a room of any of these roles."""
-        return any(self.roles[role] for role in roles)
+        return not self.roles.keys().isdisjoint(roles)
 
     @property
     def lived_in(self) -> bool:
@@ -140,6 +140,10 @@ class Building:
             for other, link in self.ways[space].items()
         )
 
+    def on_one_storey(self, part: Part) -> bool:
+        """Whether all of a part's rooms are on the same storey."""
+        return len({self.spaces[space].storey for space in part.spaces}) == 1
+
     def called(self, part: Part) -> str:
         """A part's rooms for a message, those that may be bedrooms first."""
         spaces = sorted(part.spaces, key=lambda space: self.roles[space][0] not in (*MAIN_ROOMS, "unknown"))
@@ -150,7 +154,8 @@ class Building:
         use, large = self.uses[space], self.spaces[space].polygon.area >= HABITABLE_AREA
         if use is None or (use == "room" and not large):
             return ("unknown" if large else "nameless",)
-        if use == "kitchen" or (use in ("living", "dining") and has_kitchen(self.spaces[space].name)):
+        names = self.spaces[space].name, *self.spaces[space].other_names
+        if use == "kitchen" or (use in ("living", "dining") and any(map(has_kitchen, names))):
             return use, "cooking"
         return (use,)
 

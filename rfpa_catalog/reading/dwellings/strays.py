@@ -122,7 +122,7 @@ class _Adoption:
             for pair in pairs:
                 first, second = map(building.now, pair)
                 rivals = all(
-                    each.homelike if last_resort else each.has("cooking") for each in (first, second)
+                    self._stands(each) if last_resort else each.has("cooking") for each in (first, second)
                 )
                 if minor.isdisjoint(pair) and (self.one_home or not rivals):
                     building.join(first, second)
@@ -149,8 +149,12 @@ class _Adoption:
         if storeys and self.one_home:
             return True
         if part.homelike:
-            return not part.has("bathroom") and not self._is_entered(part)
+            return not self._stands(part)
         return not (part.lived_in and len(part.spaces) > 2 and self._is_entered(part))
+
+    def _stands(self, part: Part) -> bool:
+        """Whether a part can be left as a dwelling of its own."""
+        return part.homelike and (part.has("bathroom") or part.whole or self._is_entered(part))
 
     def _is_minor(self, part: Part) -> bool:
         """Whether a part may as well be common. With no doors, halls are what hold each flat together."""
