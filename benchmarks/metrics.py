@@ -41,14 +41,12 @@ def main() -> None:
 
 def ged(plans: Sequence[Plan], pairs: np.ndarray, peer_pairs: int) -> None:
     few = [(plans[a], plans[b]) for a, b in pairs[:peer_pairs]]
-    graphs = [(_padded(a, b), _padded(b, a)) for a, b in few]
-    answers: list[float] = []
-    theirs = seconds(lambda: answers.extend(_networkx_ged(a, b) for a, b in graphs), 1) / len(few)
-    assert answers == [rfp_ged(a, b) for a, b in few], "networkx finds other distances"
     batch = seconds(lambda: Graphs.from_plans(plans).rfp_ged(*pairs.T, threads=1)) / len(pairs)
-    single = seconds(lambda: [rfp_ged(a, b) for a, b in few]) / len(few)
-    faster("Exact RFP-GED, a pair, in a batch", batch, "networkx `graph_edit_distance`", theirs, 10_000)
-    faster("Exact RFP-GED, a pair, as one call", single, "networkx `graph_edit_distance`", theirs, 500)
+    single = seconds(lambda: [rfp_ged(a, b) for a, b in few], 10) / len(few)
+    for peer, padded in (("networkx `graph_edit_distance`", False), ("the same, given our padding", True)):
+        theirs = _networkx_seconds(few, padded=padded)
+        faster("Exact RFP-GED, a pair, in a batch", batch, peer, theirs, 10_000)
+        faster("Exact RFP-GED, a pair, as one call", single, peer, theirs, 500)
 
 
 def signatures(plans: Sequence[Plan]) -> None:
@@ -92,8 +90,19 @@ def _times(plans: Sequence[Plan]) -> list[str]:
     ]
 
 
+def _networkx_seconds(pairs: Sequence[tuple[Plan, Plan]], *, padded: bool) -> float:
+    """Adding or deleting a room is free. With `padded` it is done for networkx, which shortens its search."""
+    graphs = [
+        (_padded(a, b), _padded(b, a)) if padded else (a.to_networkx(), b.to_networkx()) for a, b in pairs
+    ]
+    room_cost = FORBIDDEN if padded else 0
+    answers: list[float] = []
+    time = seconds(lambda: answers.extend(_networkx_ged(a, b, room_cost) for a, b in graphs), 1)
+    assert answers == [rfp_ged(a, b) for a, b in pairs], "networkx finds other distances"
+    return time / len(pairs)
+
+
 def _padded(plan: Plan, other: Plan) -> nx.Graph:
-    """With unlinked rooms to match the other plan, so that networkx need not try deleting rooms."""
     graph = plan.to_networkx()
     for room_type in ROOM_TYPES:
         for _ in range(other.count(room_type) - plan.count(room_type)):
@@ -101,13 +110,13 @@ def _padded(plan: Plan, other: Plan) -> nx.Graph:
     return graph
 
 
-def _networkx_ged(a: nx.Graph, b: nx.Graph) -> float:
+def _networkx_ged(a: nx.Graph, b: nx.Graph, room_cost: float) -> float:
     return nx.graph_edit_distance(
         a,
         b,
         node_subst_cost=lambda ours, theirs: 0 if ours["type"] == theirs["type"] else FORBIDDEN,
-        node_del_cost=lambda _: FORBIDDEN,
-        node_ins_cost=lambda _: FORBIDDEN,
+        node_del_cost=lambda _: room_cost,
+        node_ins_cost=lambda _: room_cost,
         edge_subst_cost=lambda ours, theirs: abs(ours["weight"] - theirs["weight"]),
         edge_del_cost=lambda link: link["weight"],
         edge_ins_cost=lambda link: link["weight"],

@@ -23,7 +23,10 @@ def bedrooms(graph):
 
 
 def random_plan(random, most=6, types=ROOM_TYPES[:3]):
-    kinds = random.choices(types, k=random.randint(1, most))
+    return random_links(random, random.choices(types, k=random.randint(1, most)))
+
+
+def random_links(random, kinds):
     odds = random.choice([(1, 1, 1), (4, 1, 1), (2, 0, 1)])
     weights = {pair: random.choices((0, 1, 2), odds)[0] for pair in combinations(range(len(kinds)), 2)}
     return graph_plan(kinds, *([pair for pair, weight in weights.items() if weight == w] for w in (2, 1)))
@@ -47,7 +50,7 @@ def shuffled(plan, random):
 
 
 def edit_cost(a, b, pairs, doors_only=False):
-    """Σ |weight in a − weight in b| where `pairs` are paired, and every other room has an unlinked partner."""
+    """Σ |weight in a − weight in b| where `pairs` are paired, and other rooms have unlinked partners."""
     partner = {theirs: ours for ours, theirs in pairs}
     cost = {}
     for sign, plan, rename in ((1, a, lambda room: room), (-1, b, lambda room: partner.get(room, -1 - room))):

@@ -15,7 +15,16 @@ from rfpa_catalog.metrics.program import program
 from rfpa_catalog.plan import ROOM_TYPES
 from tests.conformance_plans import conformance_plans
 from tests.plans import two_bed
-from tests.room_graphs import bedrooms, brute_ged, corridor, edit_cost, graph_plan, random_plan, shuffled
+from tests.room_graphs import (
+    bedrooms,
+    brute_ged,
+    corridor,
+    edit_cost,
+    graph_plan,
+    random_links,
+    random_plan,
+    shuffled,
+)
 from tests.shared import CONFORMANCE, needs_shared
 
 TYPES = ["living", "bedroom", "kitchen"]
@@ -59,6 +68,20 @@ def test_alpha_is_the_brute_force_least_and_symmetric_and_at_most_beta(doors_onl
         )
 
 
+@pytest.mark.parametrize("counts", [(7,), (4, 4, 2), (1, 5, 1, 3), (3, 3, 3, 3)])
+def test_plans_with_too_many_bijections_to_try_each_are_exact_too(counts):
+    random = Random(6)
+    types = [kind for kind, count in zip(ROOM_TYPES, counts, strict=False) for _ in range(count)]
+    for _ in range(12):
+        a, b = (
+            random_links(random, types),
+            random_links(random, random.sample(types, len(types) - random.randint(0, 2))),
+        )
+        alpha = rfp_ged(a, b)
+        assert alpha.lower == alpha == brute_ged(a, b) == edit_cost(a, b, alpha.pairs)
+        assert Graphs.from_plans([a, b]).rfp_ged(1, 0, reverse=True).upper == alpha
+
+
 @pytest.mark.parametrize("doors_only", [False, True])
 def test_within_a_program_beta_is_zero_exactly_when_alpha_is(doors_only):
     random = Random(2)
@@ -92,7 +115,7 @@ def test_a_batch_agrees_with_single_calls_in_any_search_order():
 @pytest.mark.parametrize("limit", [0, 3, 8])
 def test_a_limit_leaves_near_pairs_exact_and_far_ones_bounded(limit):
     random = Random(4)
-    graphs = Graphs.from_plans(random_plan(random, 7, ROOM_TYPES[:2]) for _ in range(60))
+    graphs = Graphs.from_plans(random_plan(random, 9, ROOM_TYPES[:2]) for _ in range(40))
     pairs = np.triu_indices(len(graphs))
     truth = graphs.rfp_ged(*pairs).upper
     lower, upper = graphs.rfp_ged(*pairs, limit=limit)

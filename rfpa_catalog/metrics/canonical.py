@@ -36,7 +36,7 @@ def canonical_order(weights: Weights, labels: Indexes) -> Indexes:
 
 def digits(weights: Weights, order: Indexes) -> str:
     """The weights of the pairs (0,1), (0,2), (1,2), (0,3)… of the rooms in some order."""
-    return str(_digits(weights, order), "ascii")
+    return _digits(weights, order).tobytes().decode("ascii")
 
 
 def _split(weights: Weights, ranks: Indexes, parts: Indexes) -> Indexes:

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rfpa_catalog.metrics.canonical import Indexes
-from rfpa_catalog.metrics.ged_search import search, search_pairs
+from rfpa_catalog.metrics.ged_search import PARTNER, search_pairs
 from rfpa_catalog.metrics.graph import room_graph
 from rfpa_catalog.metrics.pairs import in_chunks, index_pairs
 from rfpa_catalog.plan import ROOM_TYPES, Plan
 
-BUDGET = 50_000_000  # each step of a search spends the square of the number of rooms
+BUDGET = 300_000_000  # each step of a search spends the square of the number of rooms
 _NO_LIMIT = 1 << 40
+_ONE_PAIR = np.array([[0, 1]])
 _PAPER_COLUMNS = 5
 
 
@@ -55,13 +56,14 @@ def rfp_ged(a: Plan, b: Plan, *, doors_only: bool = False, budget: int = BUDGET)
     orders = [graph.order() for graph in graphs]
     first, second = graphs[0].form(orders[0]), graphs[1].form(orders[1])
     text = np.frombuffer((first + second).encode("ascii"), np.uint8)
-    lower, upper, rooms = search(text, 0, len(first), _NO_LIMIT, budget, False)
-    ours, theirs = (order.tolist() for order in orders)
-    distance = Distance(upper)
-    distance.lower = lower
-    distance.pairs = tuple(
-        sorted([(ours[i], theirs[j]) for i, j in zip(*rooms.tolist(), strict=True) if i >= 0 and j >= 0])
-    )
+    bounds = np.empty((1, 2), np.int64)
+    table = search_pairs(text, np.array([0, len(first)]), _ONE_PAIR, _NO_LIMIT, budget, False, bounds)
+    ours, theirs, partners = table[: PARTNER + 1].tolist()
+    order_a, order_b = orders[0].tolist(), orders[1].tolist()
+    pairs = [(i, theirs[slot]) for i, slot in zip(ours, partners, strict=True)]
+    distance = Distance(bounds.item(1))
+    distance.lower = bounds.item(0)
+    distance.pairs = tuple(sorted([(order_a[i], order_b[j]) for i, j in pairs if i >= 0 and j >= 0]))
     return distance
 
 
@@ -118,7 +120,7 @@ class Graphs:
         """RFP-GED α of each pair.
 
         Args:
-            limit: Leave a pair as soon as its lower bound is above this.
+            limit: A distance above this need not be exact, so a long search may be left early.
             budget: The work allowed for each pair.
             reverse: Search the types in the reverse of the paper's order, as its ablation does.
         """

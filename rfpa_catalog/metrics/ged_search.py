@@ -1,245 +1,142 @@
-"""The search behind RFP-GED: branch and bound over the bijections that preserve type.
+"""The search behind RFP-GED, over the bijections that preserve type.
 
 Both graphs are laid into the same slots, a block of slots for each type, padded with unlinked rooms. Types
-that leave no choice come first, as one block. At each step of the search, a lower bound comes from pairing
-the open rooms of each block as cheaply as their links to paired rooms and their counts of other links allow.
+that leave no choice come first. Where there are few bijections, as between most flats, each is
+followed until it costs more than the best so far. Otherwise `ged_bounds` searches with a stronger bound.
 """
 
 import numpy as np
-from numba import int64, njit
+from numba import njit
 
-from rfpa_catalog.metrics.assignment import Floats, assign
 from rfpa_catalog.metrics.canonical import Indexes, Weights
-from rfpa_catalog.metrics.forms import DOOR, LETTERS
+from rfpa_catalog.metrics.forms import LETTERS
+from rfpa_catalog.metrics.ged_bounds import branch_and_bound
 
-_LETTERS = np.frombuffer(LETTERS.encode("ascii"), np.uint8)
 _TYPES = len(LETTERS)
+_TYPE_OF = np.array([LETTERS.find(chr(code)) for code in range(128)])
+_FEW_BIJECTIONS = 600
+
+# The rows of the table that a search works in.
+OURS, THEIRS, PARTNER = (
+    0,
+    1,
+    2,
+)  # each graph's room in each slot, or -1; the best partner of each of our slots
+_START, _END, _TRIAL, _PAID = 3, 4, 5, 6  # each slot's block; the bijection on trial, and its cost so far
 
 
 @njit(cache=True, nogil=True)
 def search_pairs(
     text: Weights, starts: Indexes, pairs: Indexes, limit: int, budget: int, reverse: bool, bounds: Indexes
-) -> None:
-    """Fill each row of `bounds` with the lower and upper bound for that pair of forms."""
-    for row in range(len(pairs)):
-        lower, upper, _ = search(text, starts[pairs[row, 0]], starts[pairs[row, 1]], limit, budget, reverse)
-        bounds[row, 0], bounds[row, 1] = lower, upper
-
-
-@njit(cache=True, nogil=True)
-def search(
-    text: Weights, first: int, second: int, limit: int, budget: int, reverse: bool
-) -> tuple[int, int, Indexes]:
-    """The lower bound, the upper bound, and the bijection that reaches the upper.
+) -> Indexes:
+    """Fill each row of `bounds` with the lower and upper bound for that pair of forms.
 
     Args:
-        text: Holds two graph forms, which begin at `first` and `second`.
+        text: Holds graph forms, which begin at `starts`.
         limit: A distance above this need not be found exactly.
         budget: The work allowed. With none, the upper bound is for the rooms in their forms' order.
         reverse: Search the types last to first.
 
     Returns:
-        The bijection has a row for each form, and in each column two paired rooms, or -1 for padding.
+        The last pair's table, whose rows `OURS`, `THEIRS` and `PARTNER` give the best bijection found.
     """
-    weights, rooms, ends = _lay_out(text, first, second, reverse)
-    n = rooms.shape[1]
-    slots = np.zeros((2, n), np.int64)
-    for slot in range(n):
-        slots[0, slot] = slots[1, slot] = slot
-    best = _distance(weights, slots[1])
-    if best == 0 or ends[0] == n:
-        return best, best, rooms
-    if budget == 0:
-        return 0, best, rooms
-    lower, best, partners = _branch(weights, ends, slots, best, limit, budget)
-    for slot in range(n):
-        slots[0, slot], slots[1, slot] = rooms[0, slot], rooms[1, partners[slot]]
-    return lower, best, slots
+    counts = np.zeros((2, _TYPES + 1), np.int64)
+    table, weights = np.zeros((_PAID + 1, 0), np.int64), np.zeros((2, 0, 0), np.int64)
+    for row in range(len(pairs)):
+        first, second = starts[pairs[row, 0]], starts[pairs[row, 1]]
+        n = _count_rooms(text, first, second, counts)
+        if n > table.shape[1]:
+            table, weights = np.zeros((_PAID + 1, n), np.int64), np.zeros((2, n, n), np.int64)
+        bijections = _lay_out(counts, reverse, table)
+        lower = upper = _read_weights(text, first, second, counts, table, n, weights)
+        if upper and bijections > 1:
+            if budget == 0:
+                lower = 0
+            elif bijections <= _FEW_BIJECTIONS:
+                lower = upper = _try_each(weights, table, n, upper)
+            else:
+                ends, partners = table[_END, :n], table[PARTNER, :n]
+                lower, upper = branch_and_bound(weights, ends, partners, upper, limit, budget)
+        bounds[row, 0], bounds[row, 1] = lower, upper
+    return table
 
 
 @njit(cache=True, nogil=True)
-def _lay_out(text: Weights, first: int, second: int, reverse: bool) -> tuple[Indexes, Indexes, Indexes]:
-    """Each graph's weights between slots, each graph's room in each slot, and where each block ends."""
-    offsets = np.zeros((2, _TYPES + 1), np.int64)
+def _count_rooms(text: Weights, first: int, second: int, counts: Indexes) -> int:
+    """Fill `counts` with how many rooms of each form come before each type, and count the slots."""
     for side in range(2):
-        start, count = second if side else first, 0
-        for kind in range(_TYPES):
-            while text[start + count] == _LETTERS[kind]:
-                count += 1
-            offsets[side, kind + 1] = count
-    n = blocks = 0
-    sizes = np.zeros(_TYPES, np.int64)
-    for kind in range(_TYPES):
-        sizes[kind] = max(offsets[0, kind + 1] - offsets[0, kind], offsets[1, kind + 1] - offsets[1, kind])
-        n += sizes[kind]
-        blocks += sizes[kind] > 1
-    rooms = np.zeros((2, n), np.int64)
-    ends = np.zeros(blocks + 1, np.int64)
-    slot = block = 0
-    for turn in range(2 * _TYPES):
+        for kind in range(_TYPES + 1):
+            counts[side, kind] = 0
+        at = second if side else first
+        while text[at] != ord(":"):
+            counts[side, _TYPE_OF[text[at]] + 1] += 1
+            at += 1
+    slots = 0
+    for kind in range(1, _TYPES + 1):
+        slots += max(counts[0, kind], counts[1, kind])
+        counts[0, kind] += counts[0, kind - 1]
+        counts[1, kind] += counts[1, kind - 1]
+    return slots
+
+
+@njit(cache=True, nogil=True)
+def _lay_out(counts: Indexes, reverse: bool, table: Indexes) -> float:
+    """Give each room its slot and each slot its block, and count the bijections."""
+    slot, bijections = 0, 1.0
+    for turn in range(2 * _TYPES):  # once round for the types with one slot, and again for the others
         kind = _TYPES - 1 - turn % _TYPES if reverse else turn % _TYPES
-        if (sizes[kind] > 1) == (turn >= _TYPES):
-            for place in range(sizes[kind]):
-                for side in range(2):
-                    room = offsets[side, kind] + place
-                    rooms[side, slot] = room if room < offsets[side, kind + 1] else -1
-                slot += 1
-            block += turn >= _TYPES
-            ends[block] = slot
-    weights = np.zeros((2, n, n), np.int64)
-    for side in range(2):
-        digits = (second if side else first) + offsets[side, _TYPES] + 1
-        for a in range(n):
-            for b in range(n):
-                high, low = rooms[side, a], rooms[side, b]
-                if 0 <= low < high:
-                    weight = text[digits + high * (high - 1) // 2 + low] - ord("0")
-                    weights[side, a, b] = weights[side, b, a] = weight
-    return weights, rooms, ends
-
-
-@njit(cache=True, nogil=True, locals={"depth": int64, "sign": int64})
-def _branch(
-    weights: Indexes, ends: Indexes, slots: Indexes, best: int, limit: int, budget: int
-) -> tuple[int, int, Indexes]:
-    """Search depth first. The first `depth` columns of `slots` are the pairs made so far."""
-    n = slots.shape[1]
-    table = np.zeros((4, n), np.int64)
-    partners, guess, owners, blocks = table[0], table[1], table[2], table[3]
-    for slot in range(n):
-        partners[slot] = slot
-        while ends[blocks[slot]] <= slot:
-            blocks[slot] += 1
-    known = np.zeros((n, n), np.int64)  # the cost of each pairing in links to paired rooms
-    degrees = np.zeros((2, n, 2 * len(ends)), np.int64)  # links and doors to the open rooms of each block
-    for side in range(2):
-        for a in range(n):
-            for b in range(n):
-                degrees[side, a, 2 * blocks[b]] += weights[side, a, b] > 0
-                degrees[side, a, 2 * blocks[b] + 1] += weights[side, a, b] == DOOR
-    costs = np.zeros((n, n))
-    options = np.zeros((n, n))  # at each depth, the bound for each partner that is still to be tried
-    floor = paid = depth = 0
-    forward = True
-    while budget > 0 and floor < min(best, limit + 1):
-        if depth >= ends[0]:
-            end = ends[blocks[depth]]
-            if forward:
-                bound = paid + _bound(
-                    weights, ends, slots, blocks, depth, known, degrees, costs, owners, guess
-                )
-                floor = int(np.ceil(bound)) if depth == ends[0] else floor
-                for place in range(depth, end):
-                    options[depth, slots[1, place]] = bound + costs[0, place - depth]
-                options[depth, guess[slots[0, depth]]] -= 0.25  # bounds are in halves: this only breaks a tie
-                distance = _distance(weights, guess)
-                if distance < best:
-                    best = distance
-                    for slot in range(n):
-                        partners[slot] = guess[slot]
-                budget -= n * n
-            forward = _take_option(weights[1], slots[1], depth, end, options[depth], min(best - 1, limit))
-            if not forward and depth == ends[0]:
-                return max(floor, min(best, limit + 1)), best, partners
-        sign = 1 if forward else -1
-        paid += sign * _pair(weights, slots, blocks, depth if forward else depth - 1, sign, known, degrees)
-        depth += sign
-    return floor, best, partners
+        size = max(counts[0, kind + 1] - counts[0, kind], counts[1, kind + 1] - counts[1, kind])
+        for place in range(size if (size > 1) == (turn >= _TYPES) else 0):
+            for side in (OURS, THEIRS):
+                room = counts[side, kind] + place
+                table[side, slot] = room if room < counts[side, kind + 1] else -1
+            table[_START, slot], table[_END, slot] = slot - place, slot - place + size
+            table[PARTNER, slot] = slot
+            slot, bijections = slot + 1, bijections * (place + 1)
+    return bijections
 
 
 @njit(cache=True, nogil=True)
-def _distance(weights: Indexes, partners: Indexes) -> int:
-    total = 0
-    for a in range(len(partners)):
-        for b in range(a):
-            total += abs(weights[0, a, b] - weights[1, partners[a], partners[b]])
-    return total
-
-
-@njit(cache=True, nogil=True)
-def _pair(
-    weights: Indexes, slots: Indexes, blocks: Indexes, depth: int, sign: int, known: Indexes, degrees: Indexes
+def _read_weights(
+    text: Weights, first: int, second: int, counts: Indexes, table: Indexes, n: int, weights: Indexes
 ) -> int:
-    """Make the pair at `depth`, or with sign -1 undo it, and return its cost."""
-    n = slots.shape[1]
-    a, b, block = slots[0, depth], slots[1, depth], blocks[depth]
-    for place in range(depth + 1, n):
-        for side in range(2):
-            slot = slots[side, place]
-            weight = weights[side, slot, slots[side, depth]]
-            degrees[side, slot, 2 * block] -= sign * (weight > 0)
-            degrees[side, slot, 2 * block + 1] -= sign * (weight == DOOR)
-        for other in range(depth + 1, n):
-            if blocks[place] == blocks[other]:
-                ours, theirs = slots[0, place], slots[1, other]
-                known[ours, theirs] += sign * abs(weights[0, ours, a] - weights[1, theirs, b])
-    return int(known[a, b])
+    """Fill `weights` with each graph's weights between slots, and sum their differences."""
+    distance = 0
+    for a in range(n):
+        for b in range(a):
+            for side in (OURS, THEIRS):
+                high, low = max(table[side, a], table[side, b]), min(table[side, a], table[side, b])
+                digit = (
+                    (second if side else first) + counts[side, _TYPES] + 1 + (high * (high - 1) >> 1) + low
+                )
+                weights[side, a, b] = weights[side, b, a] = text[digit] - ord("0") if low >= 0 else 0
+            distance += abs(weights[OURS, a, b] - weights[THEIRS, a, b])
+    return distance
 
 
 @njit(cache=True, nogil=True)
-def _bound(
-    weights: Indexes,
-    ends: Indexes,
-    slots: Indexes,
-    blocks: Indexes,
-    depth: int,
-    known: Indexes,
-    degrees: Indexes,
-    costs: Floats,
-    owners: Indexes,
-    guess: Indexes,
-) -> float:
-    """The least that the open rooms can cost.
-
-    It also moves the room to pair next to `depth`, leaves in the first row of `costs` what each of its
-    partners would add, and fills `guess` with the bijection that the bound suggests.
-    """
-    most, chosen = -1, depth
-    for place in range(depth, ends[blocks[depth]]):  # the room that paired rooms say the most about
-        links = 0
-        for paired in range(depth):
-            links += weights[0, slots[0, place], slots[0, paired]]
-        if links > most:
-            most, chosen = links, place
-    slots[0, depth], slots[0, chosen] = slots[0, chosen], slots[0, depth]
-    for place in range(depth):
-        guess[slots[0, place]] = slots[1, place]
-    total = 0.0
-    for block in range(len(ends) - 1, blocks[depth] - 1, -1):
-        start = max(depth, ends[block - 1])
-        size = ends[block] - start
-        for row in range(size):
-            for column in range(size):
-                a, b = slots[0, start + row], slots[1, start + column]
-                unmatched = 0
-                for count in range(2 * blocks[depth], degrees.shape[2]):
-                    unmatched += abs(degrees[0, a, count] - degrees[1, b, count])
-                costs[row, column] = known[a, b] + unmatched / 2  # such a link is counted from both ends
-        total += assign(costs, size, owners)
-        for column in range(size):
-            guess[slots[0, start + owners[column]]] = slots[1, start + column]
-    return total
-
-
-@njit(cache=True, nogil=True)
-def _take_option(weights: Indexes, slots: Indexes, depth: int, end: int, options: Floats, most: int) -> bool:
-    """Move the most promising partner to `depth`, unless none could bring the distance down to `most`.
-
-    Rooms that are linked exactly as it is would give the same distances, and are struck off with it.
-    """
-    chosen = depth
-    for place in range(depth, end):
-        if options[slots[place]] < options[slots[chosen]]:
-            chosen = place
-    partner = slots[chosen]
-    if options[partner] > most or depth == len(slots) - 1:
-        return False
-    slots[depth], slots[chosen] = partner, slots[depth]
-    for place in range(depth, end):
-        twin = slots[place]
-        for other in range(len(slots)):
-            if weights[twin, other] != weights[partner, other] and other != twin and other != partner:
-                break
-        else:
-            options[twin] = np.inf
-    return True
+def _try_each(weights: Indexes, table: Indexes, n: int, best: int) -> int:
+    """Follow each bijection slot by slot, and leave it as soon as it costs as much as the best."""
+    slot = taken = 0  # a bit for each partner in use
+    partner = table[_START, 0]
+    while True:
+        if partner == table[_END, slot]:
+            if slot == 0:
+                return best
+            slot -= 1
+            partner = table[_TRIAL, slot]
+            taken ^= 1 << partner
+        elif not taken >> partner & 1:
+            cost = table[_PAID, slot]
+            for earlier in range(slot):
+                cost += abs(weights[OURS, slot, earlier] - weights[THEIRS, partner, table[_TRIAL, earlier]])
+            if cost < best:
+                table[_TRIAL, slot] = partner
+                if slot < n - 1:
+                    slot, taken = slot + 1, taken | 1 << partner
+                    table[_PAID, slot], partner = cost, table[_START, slot]
+                    continue
+                best = cost
+                for each in range(n):
+                    table[PARTNER, each] = table[_TRIAL, each]
+        partner += 1

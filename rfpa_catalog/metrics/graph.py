@@ -28,7 +28,7 @@ class RoomGraph(NamedTuple):
 
     def doors(self) -> RoomGraph:
         """The same rooms with their DOOR links alone."""
-        return RoomGraph(self.types, self.weights & DOOR)
+        return RoomGraph(self.types, self.weights & np.uint8(DOOR))
 
     def order(self) -> Indexes:
         """The rooms in canonical order."""

@@ -117,14 +117,14 @@ def _match(shapes: Squared, a: int, b: int, any_orientation: bool) -> tuple[floa
     # Plans at 44° and 46° were squared in opposite senses. Turning the same one whichever comes first keeps
     # the score symmetric.
     apart = shapes.turns[a] - shapes.turns[b]
-    ours, theirs = np.int64(apart < -45.000001), np.int64(apart > 45.000001)
+    ours, theirs = int(apart < -45.000001), int(apart > 45.000001)
     best, table = _pair_rooms(shapes, a, b, ours, theirs)
     for orientation in range(8 if any_orientation else 0):
         if orientation != theirs:
             score, other = _pair_rooms(shapes, a, b, ours, orientation)
             if score > best + 1e-10:
                 best, theirs, table = score, orientation, other
-    return best, int(ours), int(theirs), table
+    return best, ours, theirs, table
 
 
 @njit(cache=True, nogil=True)

@@ -18,8 +18,9 @@ GRID_ERROR = 0.003  # the most by which the grid can lower an IoU
 _LEFT, _RIGHT, _HEIGHT, _SLOPE, _SIGN = range(5)
 SPAN_COLUMNS = 5
 # A room's outline. RISE is half the sum of its edges' heights: the fastest that a shift in x changes overlap.
-FIRST, END, AREA, SQUARE, _WEST, _EAST, _TALL, _RISE = range(8)
-OUTLINE_COLUMNS = 8
+# BOX says that the room fills its bounding box.
+FIRST, END, AREA, SQUARE, _WEST, _EAST, _SOUTH, _TALL, _RISE, _BOX = range(10)
+OUTLINE_COLUMNS = 10
 
 _UPRIGHT = 1e-12  # metres of width below which an edge is no span
 _PARALLEL = 1e-6  # metres of divergence below which two spans are parallel
@@ -51,15 +52,19 @@ def lay_room(edges: Floats, orientation: int, spans: Floats, outline: Floats) ->
             spans[row, _SIGN] = 1 if x1 < x0 else -1
             row += 1
     outline[END], outline[_WEST], outline[_EAST] = row, west, east
-    outline[_TALL], outline[_RISE] = north - south, rise
+    outline[_SOUTH], outline[_TALL], outline[_RISE] = south, north - south, rise
+    outline[_BOX] = outline[AREA] > (east - west) * (north - south) * (1 - 1e-12)
 
 
 @njit(cache=True, nogil=True)
 def greatest_overlap(spans: Floats, a: Floats, b: Floats) -> tuple[float, float, float]:
     """The greatest area that the rooms of two outlines can share, and the shift of `b` that gives it."""
+    centred = (a[_WEST] + a[_EAST] - b[_WEST] - b[_EAST]) / 2
+    if a[_BOX] and b[_BOX]:
+        return _ceiling(a, b, centred), centred, a[_SOUTH] - b[_SOUTH] + (a[_TALL] - b[_TALL]) / 2
     ours, theirs = spans[int(a[FIRST]) : int(a[END])], spans[int(b[FIRST]) : int(b[END])]
     rise = min(a[_RISE], b[_RISE])
-    shifts = _shifts(ours, theirs, a, b, rise)
+    shifts = _shifts(ours, theirs, a, b, centred, rise)
     events = np.empty((4 * (len(ours) + len(theirs)), 3))
     best = best_x = best_y = 0.0
     count, chosen = len(shifts), 0
@@ -84,9 +89,8 @@ def greatest_overlap(spans: Floats, a: Floats, b: Floats) -> tuple[float, float,
 
 
 @njit(cache=True, nogil=True)
-def _shifts(ours: Floats, theirs: Floats, a: Floats, b: Floats, rise: float) -> Floats:
+def _shifts(ours: Floats, theirs: Floats, a: Floats, b: Floats, centred: float, rise: float) -> Floats:
     """Rows of a shift in x and a ceiling on its overlap. The first centres one room on the other."""
-    centred = (a[_WEST] + a[_EAST] - b[_WEST] - b[_EAST]) / 2
     if a[SQUARE] and b[SQUARE]:
         shifts = np.empty((1 + len(ours) * len(theirs), 2))
         for i in range(len(ours)):
@@ -104,9 +108,15 @@ def _shifts(ours: Floats, theirs: Floats, a: Floats, b: Floats, rise: float) -> 
             shifts[2 * i - 1, 0], shifts[2 * i, 0] = centred - i * step, centred + i * step
     shifts[0, 0] = centred
     for row in range(len(shifts)):
-        width = min(a[_EAST], b[_EAST] + shifts[row, 0]) - max(a[_WEST], b[_WEST] + shifts[row, 0])
-        shifts[row, 1] = min(width * min(a[_TALL], b[_TALL]), min(a[AREA], b[AREA]))
+        shifts[row, 1] = _ceiling(a, b, shifts[row, 0])
     return shifts
+
+
+@njit(cache=True, nogil=True)
+def _ceiling(a: Floats, b: Floats, x: float) -> float:
+    """The most that the rooms' bounding boxes and areas allow at one shift in x."""
+    width = min(a[_EAST], b[_EAST] + x) - max(a[_WEST], b[_WEST] + x)
+    return float(min(width * min(a[_TALL], b[_TALL]), min(a[AREA], b[AREA])))
 
 
 @njit(cache=True, nogil=True, locals={"count": int64})
@@ -154,15 +164,16 @@ def _sweep(ours: Floats, theirs: Floats, x: float, events: Floats) -> tuple[floa
 def _sort(events: Floats, count: int) -> None:
     """Shell's sort by the first column. It needs no memory, and is quick on the usual dozen rows."""
     stride = 1
-    while stride < count // 9:
+    while stride < count // 24:
         stride = 3 * stride + 1
     while stride:
         for done in range(stride, count):
             y, rate, bend = events[done, 0], events[done, 1], events[done, 2]
             row = done
             while row >= stride and events[row - stride, 0] > y:
-                for column in range(3):
-                    events[row, column] = events[row - stride, column]
+                events[row, 0] = events[row - stride, 0]
+                events[row, 1] = events[row - stride, 1]
+                events[row, 2] = events[row - stride, 2]
                 row -= stride
             events[row, 0], events[row, 1], events[row, 2] = y, rate, bend
         stride //= 3
