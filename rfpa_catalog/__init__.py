@@ -1,0 +1,47 @@
+"""A Neo4j library of residential floor plans, categorised by the RFP-A method.
+
+The names below are imported on first use, so that a program pays only for what it calls.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rfpa_catalog.catalog import Catalog as Catalog
+    from rfpa_catalog.drawing import draw as draw
+    from rfpa_catalog.errors import RfpaError as RfpaError
+    from rfpa_catalog.metrics.category import categorize as categorize
+    from rfpa_catalog.metrics.comparison import compare as compare
+    from rfpa_catalog.metrics.ged import rfp_ged as rfp_ged
+    from rfpa_catalog.metrics.ged import rfp_ged_rough as rfp_ged_rough
+    from rfpa_catalog.metrics.iou import rfp_iou as rfp_iou
+    from rfpa_catalog.plan import Plan as Plan
+    from rfpa_catalog.reading.batch import read_plan as read_plan
+    from rfpa_catalog.reading.batch import read_plans as read_plans
+    from rfpa_catalog.reading.dry_run import dry_run as dry_run
+
+_HOMES = {
+    "Catalog": "catalog",
+    "Plan": "plan",
+    "RfpaError": "errors",
+    "categorize": "metrics.category",
+    "compare": "metrics.comparison",
+    "draw": "drawing",
+    "dry_run": "reading.dry_run",
+    "read_plan": "reading.batch",
+    "read_plans": "reading.batch",
+    "rfp_ged": "metrics.ged",
+    "rfp_ged_rough": "metrics.ged",
+    "rfp_iou": "metrics.iou",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

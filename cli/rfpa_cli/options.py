@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rfpa_catalog.errors import UsageError
+from rfpa_catalog.plan import Plan
 
 if TYPE_CHECKING:
     from rfpa_catalog import Catalog
+    from rfpa_catalog.search.filters import Filters
 
 
 class Format(StrEnum):
@@ -46,6 +48,21 @@ ProfileOption = Annotated[
 SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Read the files on this Dask cluster.")
 ]
+PlanArgument = Annotated[str, typer.Argument(metavar="PLAN", help="A plan's id, a file, or file#dwelling.")]
+BedroomsOption = Annotated[
+    str | None, typer.Option("--bedrooms", metavar="N|LOW:HIGH", help="Such as 2, 2:3 or 3:")
+]
+BathroomsOption = Annotated[str | None, typer.Option("--bathrooms", metavar="N|LOW:HIGH", help="WCs count.")]
+BalconiesOption = Annotated[
+    str | None, typer.Option("--balconies", metavar="N|LOW:HIGH", help="Terraces count.")
+]
+AreaOption = Annotated[
+    str | None, typer.Option("--area", metavar="LOW:HIGH", help="In m², without balconies.")
+]
+CategoryOption = Annotated[str | None, typer.Option("--category", help="Such as 1-2-1-1-1 or 1-2-1-1-1/3/2.")]
+WhereOption = Annotated[
+    list[str] | None, typer.Option("--where", metavar="KEY=VALUE", help="A field, such as status=built.")
+]
 
 
 def open_catalog(catalog: str | None) -> Catalog:
@@ -70,3 +87,35 @@ def typed(text: str) -> Any:
     except ValueError:
         return text
     return value if isinstance(value, str | list | dict) or json.dumps(value) == text else text
+
+
+def filters(
+    bedrooms: str | None,
+    bathrooms: str | None,
+    balconies: str | None,
+    area: str | None,
+    project: str | None,
+    category: str | None,
+    where: list[str] | None,
+) -> Filters:
+    """The search options, as the library takes them."""
+    return {
+        "bedrooms": bedrooms,
+        "bathrooms": bathrooms,
+        "balconies": balconies,
+        "area": area,
+        "project": project,
+        "category": category,
+        "where": {key: typed(value) for key, value in assignments(where).items()},
+    }
+
+
+def plans_at(references: list[str], catalog: str | None) -> list[Plan]:
+    """The plans that ids or files name. The database is opened only for ids."""
+    from rfpa_catalog.references import plan_at
+
+    found = [plan_at(reference, catalog) for reference in references]
+    if all(isinstance(plan, Plan) for plan in found):
+        return [plan for plan in found if isinstance(plan, Plan)]
+    with open_catalog(catalog) as library:
+        return [library.plan(plan) for plan in found]

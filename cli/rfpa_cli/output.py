@@ -7,10 +7,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rfpa_catalog.text import printable, write_csv
 from rfpa_cli.options import Format
+
+if TYPE_CHECKING:
+    from rfpa_catalog.search.find import Found
 
 TABLE_ROWS = 20
 
@@ -53,6 +56,12 @@ def print_record(record: Mapping[str, Any], format: Format) -> None:
 def note(message: str) -> None:
     """Tell the user something that is not data."""
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def note_search(found: Found) -> None:
+    """Say how a search was read, and what it had to leave out."""
+    for line in [f"Read as: {found.reading}"] * bool(found.reading) + found.notes:
+        note(line)
 
 
 def write_file(path: Path, text: str) -> None:

@@ -31,7 +31,7 @@ class Delivery(NamedTuple):
     """A file, or as much of a large one as fits a transaction.
 
     Attributes:
-        reading: Its plans are pickled records. With none, the file is unchanged but has a new path or project.
+        reading: Its plans are pickled records. With none, only the file's path or project is new.
         options: The text of the options that it was read with.
         part: The indexes of the plans to store now.
         earlier: The indexes of those stored in earlier transactions.

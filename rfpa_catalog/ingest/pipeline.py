@@ -63,10 +63,10 @@ def ingest(
     return report
 
 
-def add(store: Store, plans: Iterable[Plan], project: str, *, replace: bool) -> Report:
+def add(store: Store, plans: Iterable[Plan], project: str) -> Report:
     """Store plans that are in memory, each as though it were an uploaded file named by its `plan_id`."""
     report = Report()
-    intake = Intake(store, report, project_given=True, replace=replace)
+    intake = Intake(store, report, project_given=True, replace=False)
     for plan in plans:
         record = record_of(plan)
         digest = hashlib.sha256(repr(record).encode()).hexdigest()[:32]

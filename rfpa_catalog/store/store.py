@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rfpa_catalog.errors import DatabaseError, NotFoundError
+from rfpa_catalog.errors import DatabaseError, NotFoundError, RefusedError
 from rfpa_catalog.store.properties import FORMAT, Properties
 from rfpa_catalog.text import suggestion
 from rfpa_cypher import statement, statements
@@ -66,6 +66,11 @@ class Store:
             self.connection.write(_make_schema)
             self.connection.read("CALL db.awaitIndex('rfpa_source_file', 300)")
             self._has_schema = True
+
+    def check_writable(self, project: str | None) -> None:
+        """Refuse to put plans in a project that this store does not see."""
+        if self.projects is not None and project not in self.projects:
+            raise RefusedError(f"Plans can go only into these projects: {', '.join(self.projects)}.")
 
     def signed(self) -> Properties:
         """The properties that say who changed a plan, and when."""

@@ -3,6 +3,7 @@ UNWIND $plans AS row
 MATCH (category:RfpaCategory {signature: row.properties.location_signature})
 CREATE (plan:Plan:RfpaPlan:$(row.labels))-[:IN_CATEGORY]->(category)
 SET plan = row.properties
+WITH plan, row
 CALL (plan, row) {
   UNWIND row.rooms AS properties
   CREATE (plan)-[:HAS_ROOM]->(room:Room:RfpaRoom:$($room_labels[properties.type]))

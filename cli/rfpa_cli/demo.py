@@ -1,0 +1,49 @@
+"""`rfpa demo`."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rfpa_cli.options import Format, FormatOption, open_catalog
+from rfpa_cli.output import note, note_search, print_rows, progress, write_file
+from rfpa_cli.searching import PLAN_COLUMNS
+
+app = typer.Typer()
+PHRASE = "two-bed plans with south balcony"
+
+
+@app.command()
+def demo(
+    html: Annotated[Path, typer.Option(help="Where to write the gallery.")] = Path("rfpa-demo.html"),
+    catalog: Annotated[
+        str | None, typer.Option(metavar="FOLDER|ADDRESS", help="The default is a catalog of its own.")
+    ] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Load a sample library into a catalog of its own, search it, and write a gallery.
+
+    The first run fetches Neo4j (123 MB). Your own catalog is not touched, even if RFPA_CATALOG names it.
+    """
+    from rfpa_catalog.demo import write_library
+    from rfpa_catalog.server import default_folder
+
+    catalog = catalog or os.fspath(default_folder().with_name("demo"))
+    with open_catalog(catalog) as library, tempfile.TemporaryDirectory() as folder:
+        with progress("Reading the sample library; the first run also compiles the kernels"):
+            report = library.ingest(*write_library(folder), project="demo", uploaded=True)
+        for failure in report.failed:
+            note(f"Failed: {failure['source']}: {failure['reason']}")
+        everything = library.select(project="demo")
+        note(f"The demo catalog has {len(everything)} dwellings. Asking for “{PHRASE}”.")
+        found = library.find(PHRASE, project="demo")
+        note_search(found)
+        print_rows(found, format, noun="plan", columns=PLAN_COLUMNS, shown=len(found))
+        write_file(html, library.gallery(everything, title="The demo library"))
+    note(f'Open it in a browser. Then try:  rfpa find "studio with balcony" --catalog "{catalog}"')
+    if report.failed:
+        raise typer.Exit(1)

@@ -1,0 +1,99 @@
+"""`rfpa set` and `remove`."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from rfpa_catalog.errors import UsageError
+from rfpa_cli.options import (
+    CatalogOption,
+    FindOption,
+    Format,
+    FormatOption,
+    PlansArgument,
+    ProjectOption,
+    assignments,
+    open_catalog,
+    typed,
+)
+from rfpa_cli.output import print_record
+
+app = typer.Typer()
+
+
+@app.command("set")
+def set_(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PLAN]... [KEY=VALUE]...", help="Ids, and the firm's own fields."),
+    ] = None,
+    north: Annotated[float | None, typer.Option(metavar="DEG", help="Clockwise from up the drawing.")] = None,
+    room: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=TYPE", help="The type of the rooms of a name or room_id."),
+    ] = None,
+    reviewed: Annotated[
+        bool, typer.Option("--reviewed", help="Accept the bedroom count as it stands.")
+    ] = False,
+    project: ProjectOption = None,
+    find: FindOption = None,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Correct plans, or give them the firm's own fields. Both survive re-ingest. KEY= removes a field.
+
+    \b
+    rfpa set "Mill Lane/block-a.ifc#A" --room "Zi. 3=bedroom" status=built
+    rfpa set --project "Mill Lane" --north 25
+    """
+    pairs = [each for each in arguments or () if re.match(r"[^/]+?=", each)]
+    fields = {key: typed(value) if value else None for key, value in assignments(pairs).items()}
+    if bad := [each for each in room or () if "=" not in each]:
+        raise UsageError(f"--room takes NAME=TYPE, as in --room '{bad[0]}=bedroom'.")
+    rooms = dict(each.rsplit("=", 1) for each in room or ())
+    with open_catalog(catalog) as library:
+        # An id always holds a slash and a field's name never does, but a project's name may hold "=".
+        ids = [each for each in arguments or () if each not in pairs or ("/" in each and each in library)]
+        fields = {
+            key: value for key, value in fields.items() if not any(i.startswith(f"{key}=") for i in ids)
+        }
+        changed = library.set(
+            ids, project=project, find=find, north=north, rooms=rooms, reviewed=reviewed, fields=fields
+        )
+    _print_count("changed", len(changed), format)
+
+
+@app.command()
+def remove(
+    plans: PlansArgument = None,
+    project: ProjectOption = None,
+    find: FindOption = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Do not ask, and destroy what others added too.")
+    ] = False,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Remove plans from the catalog. Their files are not touched.
+
+    It refuses if anyone has added properties, labels or relationships to them.
+    """
+    with open_catalog(catalog) as library:
+        ids = library.select(plans or (), project=project, find=find)
+        if ids and not force and sys.stdin and sys.stdin.isatty():
+            typer.confirm(
+                f"Remove {ids[0] if len(ids) == 1 else f'{len(ids):,} plans'}?", abort=True, err=True
+            )
+        removed = library.remove(ids, force=force) if ids else 0
+    _print_count("removed", removed, format)
+
+
+def _print_count(done: str, count: int, format: Format) -> None:
+    if format is Format.table:
+        print(f"{done.capitalize()} {count:,} plan{'s' * (count != 1)}")
+    else:
+        print_record({done: count}, format)

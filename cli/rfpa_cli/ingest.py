@@ -1,0 +1,113 @@
+"""`rfpa ingest`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rfpa_catalog.errors import UsageError
+from rfpa_cli.options import CatalogOption, Format, FormatOption, ProfileOption, SchedulerOption, open_catalog
+from rfpa_cli.output import TABLE_ROWS, note, print_record, print_rows, progress, write_file
+
+if TYPE_CHECKING:
+    from rfpa_catalog.reading.dry_run import DryRun
+    from rfpa_catalog.reading.report import Report
+
+app = typer.Typer()
+_COUNTS = ("added", "replaced", "unchanged", "removed")
+
+
+@app.command()
+def ingest(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders and zips.")],
+    project: Annotated[str | None, typer.Option(help="The default is the folder's name.")] = None,
+    north: Annotated[float | None, typer.Option(metavar="DEG", help="Clockwise from up the drawing.")] = None,
+    profile: ProfileOption = None,
+    loader: Annotated[str | None, typer.Option(help="Read every file with this loader.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Let a file take another file's id.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Report what is found, with no database.")
+    ] = False,
+    html: Annotated[Path | None, typer.Option(help="With --dry-run: draw each floor by dwelling.")] = None,
+    draft_profile: Annotated[
+        Path | None, typer.Option(help="With --dry-run: write a first profile of the unknown names.")
+    ] = None,
+    timeout: Annotated[float | None, typer.Option(min=1, metavar="SECONDS", help="For one file.")] = None,
+    scheduler: SchedulerOption = None,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Read plans into the catalog: IFC, DXF, GIS tables, RPLAN, data sets and generators' output.
+
+    Run it again when files change. Only what has changed is read, and corrections and notes stay.
+
+    Example: rfpa ingest "Mill Lane" --dry-run --html check.html
+    """
+    options: dict[str, Any] = {"project": project, "north": north, "profile": profile, "loader": loader}
+    options |= {"timeout": timeout, "scheduler": scheduler}
+    report: Report
+    if dry_run:
+        report = _dry_run(paths, options, html, draft_profile, format)
+    elif html or draft_profile:
+        raise UsageError("--html and --draft-profile go with --dry-run.")
+    else:
+        with open_catalog(catalog) as library, progress("Ingesting") as show:
+            report = library.ingest(*paths, replace=replace, progress=lambda r: show(_counts(r)), **options)
+        if format is Format.table:
+            print(
+                f"Plans: {_counts(report)}. Files: {report.skipped:,} skipped, {len(report.failed):,} failed."
+            )
+        else:
+            print_record(report.to_dict(), format)
+    _tell(report, format)
+    if report.failed:
+        raise typer.Exit(1)
+
+
+def _dry_run(
+    paths: list[str], options: dict[str, Any], html: Path | None, draft: Path | None, format: Format
+) -> DryRun:
+    from rfpa_catalog import dry_run
+
+    if draft and draft.exists():
+        raise UsageError(f"{draft} exists, and a draft never overwrites a profile. Give another name.")
+    with progress("Reading"):
+        report = dry_run(*paths, drawings=html is not None, **options)
+    if format is Format.json:
+        print_record(report.to_dict(), format)
+    else:
+        dwellings = [dwelling for file in report.files for dwelling in file["dwellings"]]
+        rows = [{**dwelling, "rooms": len(dwelling["rooms"])} for dwelling in dwellings]
+        columns = ("plan_id", "rooms", "bedrooms", "bathrooms", "balconies", "area", "north", "review")
+        print_rows(rows, format, noun="dwelling", columns=columns, shown=5 * TABLE_ROWS)
+    if format is Format.table:
+        print()
+        files = [
+            {**file, "dwellings": len(file["dwellings"]), "unpaired_doors": len(file["unpaired_doors"])}
+            for file in report.files
+        ]
+        print_rows(files, format, noun="file", shown=5 * TABLE_ROWS)
+        print(f"{report.skipped:,} skipped, {len(report.failed):,} failed. Nothing was stored.")
+    if html:
+        write_file(html, report.html())
+    if draft:
+        write_file(draft, report.draft_profile())
+    return report
+
+
+def _counts(report: Report) -> str:
+    return ", ".join(f"{getattr(report, key):,} {key}" for key in _COUNTS)
+
+
+def _tell(report: Report, format: Format) -> None:
+    if format is Format.table:
+        for warning in report.warnings[:TABLE_ROWS]:
+            note(f"Warning: {warning['source']}: {warning['message']}")
+        if more := report.warnings[TABLE_ROWS:]:
+            note(f"{len(more):,} more warnings; --format json gives all.")
+    for failure in report.failed:
+        note(f"Failed: {failure['source']}: {failure['reason']}")
+    if not (report.failed or any(getattr(report, key) for key in _COUNTS)):
+        note("No file here is in a format that we read; docs/formats.md lists them.")

@@ -1,0 +1,100 @@
+"""`rfpa show` and `compare`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.plan import Plan
+from rfpa_cli.options import CatalogOption, Format, FormatOption, PlanArgument, open_catalog, plans_at
+from rfpa_cli.output import note, print_record, print_rows, write_file
+
+app = typer.Typer()
+DrawingOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE.svg", help="Also draw it.")
+]
+_SUMMARY = ("plan_id", "category", "program", "bedrooms", "area", "north", "north_source", "source")
+
+
+@app.command()
+def show(
+    plan: PlanArgument,
+    output: DrawingOption = None,
+    graph: Annotated[bool, typer.Option("--graph", help="Lay the room graph over the drawing.")] = False,
+    quadrants: Annotated[bool, typer.Option("--quadrants", help="Lay the quadrants over it.")] = False,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Show a plan's rooms, links and quadrants, and draw it.
+
+    Example: rfpa show "Mill Lane/block-a.ifc#A" -o flat-a.svg --graph
+    """
+    from rfpa_catalog import draw
+    from rfpa_catalog.references import plan_at
+    from rfpa_catalog.store.schedule import schedule_of
+
+    _check_svg(output)
+    found = plan_at(plan, catalog)
+    if isinstance(found, Plan):
+        schedule = schedule_of(found)
+    else:
+        with open_catalog(catalog) as library:
+            schedule, found = library.show(found), library.plan(found)
+    if format is Format.json:
+        print_record(schedule, format)
+    elif format is Format.csv:
+        print_rows(schedule["rooms"], format)
+    else:
+        _print_schedule(schedule)
+    if output:
+        write_file(output, draw(found, graph=graph, quadrants=quadrants))
+
+
+@app.command()
+def compare(
+    a: Annotated[str, typer.Argument(help="A plan's id, a file, or file#dwelling.")],
+    b: Annotated[str, typer.Argument(help="Another.")],
+    doors_only: Annotated[bool, typer.Option("--doors-only", help="Ignore shared walls.")] = False,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Compare two plans by program, graph, location, RFP-GED and RFP-IoU. Files need no database.
+
+    Example: rfpa compare option-1.dxf option-2.dxf
+    """
+    from rfpa_catalog import compare
+
+    result = compare(*plans_at([a, b], catalog), doors_only=doors_only).to_dict()
+    for warning in result["warnings"]:
+        note(f"Warning: {warning}")
+    if format is Format.table:
+        print_record({key: value for key, value in result.items() if not isinstance(value, list)}, format)
+        print()
+        print_rows(result["rooms"], format, noun="room", shown=len(result["rooms"]))
+    else:
+        print_record(result, format)
+
+
+def _check_svg(output: Path | None) -> None:
+    if output and output.suffix.lower() != ".svg":
+        raise UsageError(f"A drawing is SVG. Name it {output.stem}.svg.")
+
+
+def _print_schedule(schedule: dict[str, Any]) -> None:
+    summary = {key: schedule[key] for key in _SUMMARY if key in schedule}
+    review = {"review": "; ".join(schedule["review"])} if schedule["review"] else {}
+    print_record(summary | review | schedule["fields"], Format.table)
+    print()
+    rooms = schedule["rooms"]
+    rows = [{"#": number, **room, "doors to": [], "walls with": []} for number, room in enumerate(rooms, 1)]
+    for link in schedule["links"]:
+        for here, there in ((link["a"], link["b"]), (link["b"], link["a"])):
+            rows[here]["doors to" if link["type"] == "DOOR" else "walls with"].append(there + 1)
+    compass = ("quadrant", "facing") if schedule["north"] is not None else ()
+    columns = ("#", "name", "type", "storey", "area", *compass, "doors to", "walls with")
+    print_rows(rows, Format.table, noun="room", columns=columns, shown=len(rows))
+    if not compass:
+        note("North is unknown, so no directions are shown. Set it with `rfpa set PLAN --north DEG`.")

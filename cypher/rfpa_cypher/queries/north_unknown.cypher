@@ -1,0 +1,6 @@
+// Plans whose source does not say where north is.
+// words: unknown north, north unknown
+MATCH (p:RfpaPlan)
+WHERE p:NorthUnknown
+RETURN p.plan_id AS plan_id, p.source AS source
+ORDER BY plan_id

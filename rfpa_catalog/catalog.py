@@ -1,0 +1,284 @@
+"""The Python face of a catalog. Each method mirrors a command, and imports only what it needs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.plan import Plan
+from rfpa_catalog.search import find as finding
+from rfpa_catalog.search.filters import Filters, search_for
+from rfpa_catalog.search.find import Found
+from rfpa_catalog.store.connection import Connection
+from rfpa_catalog.store.store import Store
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+    from neo4j import Auth, Driver
+    from pandas import DataFrame
+
+    from rfpa_catalog.metrics.comparison import Comparison
+    from rfpa_catalog.reading.profile import Profile
+    from rfpa_catalog.reading.report import Report
+    from rfpa_catalog.reading.sources import Input
+
+
+class Catalog:
+    """A library of plans in Neo4j. Threads may share one.
+
+    `Catalog.open(...)` finds or starts the database. `Catalog(driver)` uses the caller's own driver, and
+    leaves it open.
+    """
+
+    def __init__(self, driver: Driver | Store, *, database: str | None = None) -> None:
+        self.store = driver if isinstance(driver, Store) else Store(Connection(driver, database))
+        self.store.revision()
+
+    @classmethod
+    def open(
+        cls,
+        catalog: str | Path | None = None,
+        *,
+        auth: tuple[str, str] | Auth | None = None,
+        database: str | None = None,
+    ) -> Self:
+        """Open the private database in a folder, starting it if need be, or a server by its address.
+
+        The defaults are `RFPA_CATALOG`, `NEO4J_USERNAME`, `NEO4J_PASSWORD` and `NEO4J_DATABASE`.
+        """
+        connection = Connection.open(catalog, auth=auth, database=database)
+        try:
+            return cls(Store(connection))
+        except BaseException:
+            connection.close()
+            raise
+
+    def acting_as(self, user: str, *, projects: Iterable[str] | None = None) -> Self:
+        """The same catalog for one user: changes carry their name, and only `projects` exist for them."""
+        return type(self)(Store(self.store.connection, None if projects is None else list(projects), user))
+
+    def close(self) -> None:
+        """Let go of the database. A private one stays up for the next command."""
+        self.store.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __contains__(self, plan_id: str) -> bool:
+        return bool(self.store.read("store/existing_ids", ids=[plan_id])[0]["ids"])
+
+    def ingest(
+        self,
+        *inputs: Input,
+        project: str | None = None,
+        north: float | None = None,
+        profile: Profile | str | os.PathLike[str] | None = None,
+        loader: str | None = None,
+        replace: bool = False,
+        uploaded: bool = False,
+        scheduler: str | None = None,
+        timeout: float | None = None,
+        progress: Callable[[Report], None] = lambda _: None,
+    ) -> Report:
+        """Read files, folders, zips and GeoDataFrames into the catalog. What fails is in the report.
+
+        Args:
+            project: The default is the name of the folder.
+            north: Degrees clockwise from +y, in place of what the files say.
+            replace: Let a file take an id that another file holds.
+            uploaded: Know the files by project and name, for their paths will not last.
+            scheduler: The address of a Dask cluster that is to read them.
+            timeout: The seconds that one file may take.
+            progress: Called now and then with the report so far. All that it counts is committed.
+        """
+        from rfpa_catalog.ingest.pipeline import ingest
+        from rfpa_catalog.reading.options import Options
+        from rfpa_catalog.reading.sources import Source, sources
+
+        self.store.check_writable(project)
+        options = Options.checked(north, profile, loader)
+        with sources(inputs, project=project) as found:
+            return ingest(
+                self.store,
+                map(Source.uploaded, found) if uploaded else found,
+                options,
+                project_given=project is not None,
+                replace=replace,
+                scheduler=scheduler,
+                timeout=timeout,
+                progress=progress,
+            )
+
+    def add(self, plans: Iterable[Plan], *, project: str) -> Report:
+        """Store plans that are in memory. A plan's `plan_id` is its name, and replaces one of that name."""
+        from rfpa_catalog.ingest.pipeline import add
+
+        self.store.check_writable(project)
+        return add(self.store, plans, project)
+
+    def categorize(
+        self,
+        *,
+        project: str | None = None,
+        refresh: bool = False,
+        progress: Callable[[int], None] = lambda _: None,
+    ) -> list[dict[str, Any]]:
+        """The program → graph → location tree, a row a category. `refresh` first recomputes it from the rooms."""
+        from rfpa_catalog.store.categories import category_tree
+
+        if refresh:
+            from rfpa_catalog.store import editing
+
+            editing.refresh(self.store, self.store.plan_ids(project), progress)
+        return category_tree(self.store, project)
+
+    def projects(self) -> dict[str, int]:
+        """The number of plans in each project."""
+        return self.store.project_sizes()
+
+    def find(
+        self,
+        phrase: str = "",
+        *,
+        order: str = "id",
+        limit: int | None = None,
+        offset: int = 0,
+        **filters: Unpack[Filters],
+    ) -> Found:
+        """The plans that a phrase such as "two-bed plans with south balcony" and the filters describe."""
+        search = search_for(self.store, phrase, **filters)
+        return finding.find(self.store, search, order=order, limit=limit, offset=offset)
+
+    def cypher(self, phrase: str = "", *, order: str = "id", **filters: Unpack[Filters]) -> str:
+        """The Cypher behind `find`."""
+        return finding.cypher_of(search_for(self.store, phrase, **filters), order=order)
+
+    def select(
+        self, plans: str | Iterable[str] = (), *, project: str | None = None, find: str | None = None
+    ) -> list[str]:
+        """The ids of the plans named, or else of those in a project, or found by a phrase, or both."""
+        ids = [plans] if isinstance(plans, str) else list(plans)
+        if ids and (project is not None or find is not None):
+            raise UsageError("Name plans, or give a project or a phrase, but not both.")
+        if ids:
+            return self.store.checked_ids(ids)
+        search = search_for(self.store, find or "", project=project)
+        if not search.conditions and not (find or "").strip():
+            raise UsageError('Say which plans: their ids, a project, or a phrase such as "all plans".')
+        return finding.find_ids(self.store, search)
+
+    def query(
+        self,
+        cypher: str,
+        /,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        write: bool = False,
+        iou_to: str | Plan | None = None,
+    ) -> DataFrame:
+        """Cypher or a named query as a table: a GeoDataFrame where a column holds rooms' polygons."""
+        from rfpa_catalog.frames import frame
+
+        return frame(self.query_rows(cypher, parameters, write=write, iou_to=iou_to))
+
+    def query_rows(
+        self,
+        cypher: str,
+        /,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        write: bool = False,
+        iou_to: str | Plan | None = None,
+        timeout: float | None = None,
+        limit: int | None = None,
+    ) -> Found:
+        """Cypher or a named query as plain rows. `iou_to` adds `rfp_iou` to each row that has a `plan_id`."""
+        from rfpa_catalog.search.queries import add_rfp_iou, query
+
+        reference = None if iou_to is None else self.plan(iou_to)
+        rows = query(self.store, cypher, parameters, write=write, timeout=timeout, limit=limit)
+        if reference:
+            add_rfp_iou(self.store, rows, reference)
+        return rows
+
+    def plan(self, plan: str | Plan) -> Plan:
+        """The whole plan with this id. A plan that is given is handed back."""
+        return plan if isinstance(plan, Plan) else self.store.plans([plan])[0]
+
+    def plans(self, ids: Iterable[str]) -> list[Plan]:
+        """Whole plans, in the order of their ids."""
+        return self.store.plans(ids)
+
+    def show(self, plan_id: str) -> dict[str, Any]:
+        """A plan's properties, the firm's own among them, with its `rooms` and `links`."""
+        from rfpa_catalog.store.schedule import schedule
+
+        return schedule(*next(self.store.rows([plan_id])))
+
+    def rooms(self, ids: str | Iterable[str]) -> GeoDataFrame:
+        """The rooms of some plans, with their polygons in metres."""
+        from rfpa_catalog.frames import frame
+        from rfpa_catalog.store.schedule import schedule
+
+        plans = (schedule(*row) for row in self.store.rows([ids] if isinstance(ids, str) else ids))
+        return frame([{"plan_id": plan["plan_id"], **room} for plan in plans for room in plan["rooms"]])
+
+    def gallery(self, ids: Iterable[str], *, title: str = "Plans", subtitle: str = "") -> str:
+        """One self-contained HTML page of drawings, grouped by category."""
+        from rfpa_catalog.drawing.gallery import gallery
+        from rfpa_catalog.metrics.category import categorize
+        from rfpa_catalog.store.record import plans_of
+
+        rows = [(*row,) for row in self.store.rows(ids)]
+        paths = {properties["plan_id"]: properties["category"] for properties, *_ in rows}
+        entries = [(plan, categorize(plan)) for plan in plans_of(rows)]
+        return gallery(entries, title=title, subtitle=subtitle, paths=paths)
+
+    def compare(self, a: str | Plan, b: str | Plan, *, doors_only: bool = False) -> Comparison:
+        """How two plans differ, by all four steps."""
+        from rfpa_catalog.metrics.comparison import compare
+
+        return compare(self.plan(a), self.plan(b), doors_only=doors_only)
+
+    def set(
+        self,
+        plans: str | Iterable[str] = (),
+        *,
+        project: str | None = None,
+        find: str | None = None,
+        north: float | None = None,
+        rooms: Mapping[str, str] | None = None,
+        reviewed: bool = False,
+        fields: Mapping[str, Any] | None = None,
+    ) -> list[str]:
+        """Correct plans, or give them the firm's own fields. Both survive re-ingest. Returns their ids.
+
+        Args:
+            rooms: The type for each room name or `room_id`.
+            reviewed: Accept the bedroom count in spite of the present reasons for review.
+            fields: Properties such as `status`. None removes one.
+        """
+        from rfpa_catalog.store.editing import correct
+
+        ids = self.select(plans, project=project, find=find)
+        correct(self.store, ids, north=north, rooms=rooms or {}, reviewed=reviewed, fields=fields or {})
+        return ids
+
+    def remove(
+        self,
+        plans: str | Iterable[str] = (),
+        *,
+        project: str | None = None,
+        find: str | None = None,
+        force: bool = False,
+    ) -> int:
+        """Delete plans, and say how many. Unless forced, it refuses if others have added to any of them."""
+        from rfpa_catalog.store.editing import remove
+
+        return remove(self.store, self.select(plans, project=project, find=find), force=force)

@@ -1,0 +1,25 @@
+"""Rows as tables for notebooks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import geopandas
+import pandas
+
+_WKT = re.compile(r"(MULTI)?POLYGON ?\(\(")
+
+
+def frame(rows: Sequence[Mapping[str, Any]]) -> pandas.DataFrame:
+    """A GeoDataFrame where a column holds polygons, in metres and with no CRS; otherwise a DataFrame."""
+    table = pandas.DataFrame(list(rows))
+    shapes = [column for column in table if _holds_shapes(table[column].dropna())]
+    for column in shapes:
+        table[column] = geopandas.GeoSeries.from_wkt(table[column], on_invalid="ignore")
+    return geopandas.GeoDataFrame(table, geometry=shapes[0]) if shapes else table
+
+
+def _holds_shapes(values: pandas.Series) -> bool:
+    return len(values) > 0 and all(isinstance(value, str) and _WKT.match(value) for value in values)

@@ -1,0 +1,36 @@
+"""What a user means by a plan on the command line: an id, or a file that needs no database."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from rfpa_catalog.errors import DatabaseError, NotFoundError
+from rfpa_catalog.plan import Plan
+from rfpa_catalog.reading.batch import read_plan, split_dwelling
+from rfpa_catalog.server.folder import CatalogFolder
+from rfpa_catalog.store.address import locate
+
+
+def plan_at(reference: str, catalog: str | None) -> Plan | str:
+    """The plan of a file or `file#dwelling`; or the reference itself, where it is an id.
+
+    `flats/a.ifc` may be both. The stored plan then wins, for it has the user's corrections; `./flats/a.ifc`
+    is always the file.
+    """
+    is_path = PurePath(reference).is_absolute() or reference.startswith(("./", "../", ".\\", "..\\"))
+    if split_dwelling(reference) is None:
+        if is_path:
+            raise NotFoundError(f"There is no file {reference}.")
+        return reference
+    place = locate(catalog)
+    if (
+        "/" in reference
+        and not is_path
+        and (not isinstance(place, Path) or CatalogFolder(place).is_catalog())
+    ):
+        from rfpa_catalog.catalog import Catalog
+
+        with suppress(NotFoundError, DatabaseError), Catalog.open(catalog) as opened:
+            return opened.select(reference)[0]
+    return read_plan(reference)

@@ -1,0 +1,1 @@
+"""Asking the catalog: by phrase, by named query, and by likeness."""

@@ -1,0 +1,117 @@
+"""The plans that a search finds, and those that it had to leave out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.search.conditions import NEEDS
+from rfpa_catalog.search.filters import Search
+from rfpa_catalog.store.store import Store
+from rfpa_catalog.text import suggestion
+
+COLUMNS = (
+    *("plan_id", "project", "name", "bedrooms", "bathrooms", "balconies", "area", "storeys"),
+    *("north", "category", "review"),
+)
+ORDERS = {"id": "p.plan_id", "area": "p.area, p.plan_id", "bedrooms": "p.bedrooms, p.area, p.plan_id"}
+
+
+class Found(list[dict[str, Any]]):
+    """Rows, each with a `plan_id`.
+
+    Attributes:
+        total: How many there are in all, where the rows are one page.
+        reading: How the search was understood.
+        left_out: How many plans could not be told, by what they lack: `bedrooms`, `north`, `area`, `doors`,
+            `windows` or `entrance`.
+    """
+
+    def __init__(
+        self,
+        rows: Iterable[dict[str, Any]],
+        *,
+        total: int | None = None,
+        reading: str = "",
+        left_out: dict[str, int] | None = None,
+    ) -> None:
+        super().__init__(rows)
+        self.total = len(self) if total is None else total
+        self.reading = reading
+        self.left_out = left_out or {}
+
+    @property
+    def ids(self) -> list[str]:
+        """The `plan_id` of each row."""
+        return [row["plan_id"] for row in self]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out and how to bring it in, in words."""
+        return [
+            f"Left out {count:,} plan{'s' * (count != 1)} whose {NEEDS[need].reason}."
+            for need, count in self.left_out.items()
+        ]
+
+
+def find(
+    store: Store, search: Search, *, order: str = "id", limit: int | None = None, offset: int = 0
+) -> Found:
+    """A row of `COLUMNS` for each plan that matches, or for one page of them."""
+    if offset < 0 or (limit or 0) < 0:
+        raise UsageError("A limit or an offset cannot be negative.")
+    page = (
+        "" if limit is None and not offset else " SKIP $offset" + ("" if limit is None else " LIMIT $limit")
+    )
+    values = ", ".join(f"p.{column}" for column in COLUMNS)
+    rows = f"{_matching(search, order)}{page}\nRETURN collect([{values}]) AS rows"
+    counts = _left_out(search) | ({"total": search.where()} if page else {})
+    cypher = f"CALL () {{\n{rows}\n}}\nRETURN rows, {_counting(counts)} AS counts"
+    found, counted = store.connection.read(cypher, offset=offset, limit=limit, **search.parameters)[0]
+    return Found(
+        (dict(zip(COLUMNS, row, strict=True)) for row in found),
+        total=counted.pop("total", None),
+        reading=search.reading,
+        left_out={need: counted[need] for need in search.needs if counted[need]},
+    )
+
+
+def find_ids(store: Store, search: Search) -> list[str]:
+    """Only the ids of the plans that match."""
+    cypher = f"{_matching(search, 'id')}\nRETURN collect(p.plan_id)"
+    return list(store.connection.read(cypher, **search.parameters)[0][0])
+
+
+def left_out(store: Store, search: Search) -> dict[str, int]:
+    """How many plans the search cannot tell, by what they lack."""
+    if not search.needs:
+        return {}
+    counted = store.connection.read(f"RETURN {_counting(_left_out(search))}", **search.parameters)[0][0]
+    return {need: counted[need] for need in search.needs if counted[need]}
+
+
+def cypher_of(search: Search, *, order: str = "id") -> str:
+    """The query behind a search, as a user would write it."""
+    values = ", ".join(f"p.{column} AS {column}" for column in COLUMNS)
+    return search.spelt_out(f"{_matching(search, order)}\nRETURN {values}")
+
+
+def _matching(search: Search, order: str) -> str:
+    if order not in ORDERS:
+        raise UsageError(
+            f"Plans cannot be sorted by {order!r}.{suggestion(order, ORDERS)} Use {', '.join(ORDERS)}."
+        )
+    return f"MATCH (p:RfpaPlan)\nWHERE {search.where()}\nWITH p ORDER BY {ORDERS[order]}"
+
+
+def _left_out(search: Search) -> dict[str, str]:
+    return {need: search.left_out(need) for need in search.needs}
+
+
+def _counting(tests: dict[str, str]) -> str:
+    return (
+        "{"
+        + ", ".join(f"{key}: COUNT {{ MATCH (p:RfpaPlan) WHERE {test} }}" for key, test in tests.items())
+        + "}"
+    )

@@ -1,0 +1,310 @@
+"""Reading what an architect types. Every word must be understood; none is passed over."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from functools import reduce
+from typing import NamedTuple
+
+from rfpa_catalog import limits
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.search import conditions, wording
+from rfpa_catalog.search.conditions import NONE, SOME, Condition, Span
+from rfpa_catalog.search.named import named_queries
+from rfpa_catalog.text import suggestion
+
+EXAMPLE = "two-bed plans with south balcony, 60 to 75 m²"
+# A size beside a room is that room's up to this many m². A larger one is the whole plan's.
+_LARGEST_ROOM = {"living": 50, "bedroom": 25, "kitchen": 25, "dining": 25}
+_LARGEST_OTHER = 20
+_UNIT = f"{wording.SQUARE_METRES}|{wording.SQUARE_FEET}"
+_ROOM = "|".join(wording.ROOM_WORDS.values())
+
+
+class _Number(NamedTuple):
+    """Numbers as they were written: "at least 3", "2 or 3", "60 to 75 m²"."""
+
+    comparison: str
+    values: list[float]
+    alternatives: bool
+    unit: str
+
+
+class _Sides(NamedTuple):
+    """Where a room lies, and which way it looks."""
+
+    quadrants: tuple[str, ...] = ()
+    facing: tuple[str, ...] = ()
+
+
+def read_phrase(phrase: str, projects: Callable[[], Collection[str]] = tuple) -> list[Condition]:
+    """The conditions of a phrase. `projects` is asked for their names only if the phrase may hold one."""
+    if len(phrase) > limits.PHRASE_LENGTH:
+        raise UsageError(f"The phrase has over {limits.PHRASE_LENGTH} characters, which is the limit.")
+    try:
+        return _Reader(phrase).read()
+    except UsageError:
+        rest, names = _without_projects(phrase, projects())
+        if not names:
+            raise
+    return [*_Reader(rest).read(), conditions.in_projects(names)]
+
+
+def _without_projects(phrase: str, projects: Collection[str]) -> tuple[str, list[str]]:
+    """Cut out "in Mill Lane", "project A or B" and "the Quay project"."""
+    found = []
+    name = "|".join(re.escape(each) for each in sorted(projects, key=len, reverse=True)) or "(?!)"
+    quoted = rf"(?:the\s+)?(?:projects?[\s:=]+)?[\"'“‘]?({name})[\"'”’]?(?![\w])(?:\s+projects?\b)?"
+    start = rf"(?:\b(?:in|from|at|of|for)\s+|\b(?=project)|(?<!\w)(?=(?:{name})\s+project\b))"
+    if mention := re.search(
+        rf"{start}{quoted}(?:\s*(?:,|\bor\b|\band\b)\s*(?:in\s+)?{quoted})*", phrase, re.I
+    ):
+        for written in re.findall(rf"(?<!\w)(?:{name})(?!\w)", re.sub(r"^\w+\s+", "", mention[0]), re.I):
+            found += (
+                [written] if written in projects else [n for n in projects if n.lower() == written.lower()]
+            )
+        return f"{phrase[: mention.start()]} , {phrase[mention.end() :]}", found or [mention[1]]
+    if unknown := re.search(r"\bprojects?[\s:=]+(.+)", phrase, re.I):
+        hint = suggestion(unknown[1], projects) or " `rfpa projects` lists them."
+        raise UsageError(f"There is no project called {unknown[1]!r}.{hint}")
+    return phrase, []
+
+
+class _Reader:
+    """Takes a phrase from left to right, one thing asked at a time."""
+
+    def __init__(self, phrase: str) -> None:
+        self._text = wording.tokens(phrase)
+        self._at = 0
+        self._features = {
+            wording.tokens(words).strip(): query
+            for query in named_queries().values()
+            for words in query.words
+        }
+        self._feature = "|".join(map(re.escape, sorted(self._features, key=len, reverse=True)))
+
+    def read(self) -> list[Condition]:
+        found: list[Condition] = []
+        denial = ""  # "without" holds until "with"; "no" only for the next thing and those joined by "or"
+        waiting = ""  # the word that is still to be followed by what it governs
+        while self._at < len(self._text):
+            governed = waiting in ("no", "without") or (waiting == "or" and denial != "")
+            if asked := self._condition(denied=governed, listed=denial == "without"):
+                condition, was_denied = asked
+                if waiting == "or" and not was_denied:
+                    condition = _either(found.pop(), condition)
+                found.append(condition)
+                waiting, denial = "", denial if was_denied else ""
+            elif word := self._take(f"{wording.WITHOUT}|{wording.NO}"):
+                if waiting in ("no", "without") or (waiting == "or" and not denial):
+                    raise UsageError(f"Cannot read “{waiting} {word}”. Search for one thing at a time.")
+                waiting = denial = "no" if re.fullmatch(wording.NO, word) else "without"
+            elif found and self._take("or|nor"):
+                waiting = "or"
+            elif self._take(wording.WITH):
+                denial = denial if waiting in ("no", "without") else ""
+            elif not self._take(wording.FILLER):
+                raise self._unknown()
+        if waiting:
+            raise UsageError(f"The phrase ends after “{waiting}”. Say what should follow it.")
+        return found
+
+    def _condition(self, *, denied: bool, listed: bool) -> tuple[Condition, bool] | None:
+        """The next thing asked, and whether it was denied. `listed` is within a list after "without"."""
+        start = self._at
+        if words := self._take(f"(?:{self._feature})s?"):
+            query = self._features.get(words) or self._features[words[:-1]]
+            condition = conditions.feature(query)
+        elif self._take(wording.STUDIO):
+            condition, listed = conditions.studio(), False
+        elif self._take("maisonettes?|duplex(?:es)?"):
+            condition, listed = conditions.storeys(Span(2)), False
+        elif self._take(f"bungalows?|(?:on )?(?:a )?single (?:{wording.STOREYS})"):
+            condition, listed = conditions.storeys(Span(1, 1)), False
+        elif rooms := self._rooms(denied=denied, listed=listed):
+            return rooms
+        elif measure := self._measure():
+            condition, listed = measure, False
+        else:
+            self._at = start
+            return None
+        return (conditions.negated(condition), True) if denied or listed else (condition, False)
+
+    def _rooms(self, *, denied: bool, listed: bool) -> tuple[Condition, bool] | None:
+        """ "2 bed", "south balcony", "two bedrooms facing east", "living room over 25 m²", "south-facing"."""
+        start = self._at
+        number = self._number()
+        size, number = (number, None) if number and number.unit else (None, number)
+        sides = self._sides_before()
+        noun = self._take(_ROOM)
+        if not noun:
+            if sides.facing and not (number or size):
+                return self._aspect(sides, denied or listed)
+            self._at = start
+            return None
+        room_type = next(kind for kind, words in wording.ROOM_WORDS.items() if re.fullmatch(words, noun))
+        largest = _LARGEST_ROOM.get(room_type, _LARGEST_OTHER)
+        if size and max(_square_metres(size)) > largest:
+            self._at = start
+            return None
+        if number and (more := self._take(f"{wording.OR_MORE}|{wording.OR_LESS}")):
+            number = number._replace(comparison=more)
+        names_the_plan = room_type == "bedroom" and number and noun not in ("bedrooms", "bed rooms")
+        if not names_the_plan:  # in "two-bed facing south" it is the plan that faces
+            sides = sides if any(sides) else self._sides_after()
+            size = size or self._size_after(largest)
+
+        area = size and wording.span(size.comparison, _square_metres(size), whole=False)
+        denied = denied or (listed and not number)
+        counts = _counts(number) if number else [NONE if denied else SOME]
+        each = (
+            conditions.rooms(room_type, count, quadrants=sides.quadrants, facing=sides.facing, area=area)
+            for count in counts
+        )
+        condition = reduce(conditions.either, each)
+        return (conditions.negated(condition) if denied and number else condition), denied
+
+    def _aspect(self, sides: _Sides, denied: bool) -> tuple[Condition, bool]:
+        """A plan faces the way that its living room does."""
+        return conditions.rooms("living", NONE if denied else SOME, facing=sides.facing), denied
+
+    def _measure(self) -> Condition | None:
+        """The plan's area or storeys; or, for a bare "at least three", its bedrooms."""
+        self._take(r"(?:total |floor )?(?:area|size)(?: of)?|on")
+        if not (number := self._number()):
+            return None
+        if number.unit:
+            self._take(r"in (?:total|size|area)|total|(?:of )?floor (?:area|space)")
+            return conditions.area(wording.span(number.comparison, _square_metres(number), whole=False))
+        if self._take(wording.STOREYS):
+            return reduce(conditions.either, map(conditions.storeys, _counts(number)))
+        if self._sees("rooms?"):
+            raise UsageError(
+                "Rooms are counted differently from country to country. Count bedrooms: “2 bed”."
+            )
+        if self._at < len(self._text) and not self._sees(
+            f"{wording.FILLER}|{wording.WITH}|{wording.WITHOUT}|or"
+        ):
+            raise self._unknown()
+        if not number.comparison or number.values[-1] > 9:
+            figure = f"{number.values[-1]:g}"
+            raise UsageError(f"{figure} what? Say “{figure} bedrooms”, “{figure} m²” or “{figure} sq ft”.")
+        return reduce(conditions.either, (conditions.rooms("bedroom", count) for count in _counts(number)))
+
+    def _number(self) -> _Number | None:
+        start = self._at
+        comparison = self._take(wording.COMPARISON) or ""
+        if not (first := self._take(wording.NUMBER) or (comparison and self._take("an?") and "1")):
+            self._at = start
+            return None
+        values, unit, alternatives = [float(first)], self._take(_UNIT), False
+        joints = "and|to" if comparison == "between" else "to" if unit else "to|or|,|, or"
+        while joint := self._take(f"(?:{joints})(?= {wording.NUMBER} )"):
+            values.append(float(self._take(wording.NUMBER) or 0))
+            alternatives |= joint not in ("and", "to")
+            unit = self._take(_UNIT) or unit
+        more = f"{wording.OR_MORE}|{wording.OR_LESS}"
+        comparison = self._take(more) or (self._take(f"plus(?= (?:{_ROOM}|{_UNIT}) )") and "+") or comparison
+        unit = unit or self._take(_UNIT)
+        comparison = self._take(more) or comparison
+        if comparison == "from" and len(values) == 1:
+            comparison = "at least"
+        return _Number(comparison, values, alternatives, unit or "")
+
+    def _sides_before(self) -> _Sides:
+        """ "south", "south-facing", "facing south or west"."""
+        start = self._at
+        facing = self._take("facing|faces|face|looking")
+        sides = self._compass()
+        if not sides:
+            self._at = start
+        elif facing or self._take("facing|oriented|orientated|aspect"):
+            return _Sides(facing=sides)
+        else:
+            self._take("side")
+        return _Sides(sides)
+
+    def _sides_after(self) -> _Sides:
+        """ "to the south", "that faces west"; but not a direction that belongs to the next room."""
+        start = self._at
+        self._take("(?:that|which)(?: is| are)?|is|are")
+        bound = self._take("(?:to|in|on|at|towards)(?: the)?") or self._sees("facing|faces|face|looking")
+        sides = self._sides_before()
+        if any(sides) and (bound or not self._sees(_ROOM)):
+            return sides
+        self._at = start
+        return _Sides()
+
+    def _size_after(self, largest: float) -> _Number | None:
+        start = self._at
+        self._take("of|(?:that|which) (?:is|are)")
+        size = self._number()
+        if size and size.unit and max(_square_metres(size)) <= largest:
+            return size
+        self._at = start
+        return None
+
+    def _compass(self) -> tuple[str, ...]:
+        sides = []
+        while True:
+            if diagonal := re.match(f"{wording.DIAGONAL} ", self._text[self._at :]):
+                raise UsageError(
+                    f"Rooms lie and face north, east, south or west. Did you mean “{diagonal[1]} or {diagonal[2]}”?"
+                )
+            if not (side := self._take(wording.SIDE)):
+                return tuple(sides)
+            sides.append(side[0].upper())
+            if not self._take(f"(?:facing )?or(?: the)?(?= {wording.SIDE} )"):
+                return tuple(sides)
+
+    def _sees(self, pattern: str) -> str | None:
+        match = re.compile(f"({pattern}) ").match(self._text, self._at)
+        return match[1] if match else None
+
+    def _take(self, pattern: str) -> str | None:
+        if words := self._sees(pattern):
+            self._at += len(words) + 1
+        return words
+
+    def _unknown(self) -> UsageError:
+        known = wording.vocabulary().union(*(words.split() for words in self._features))
+        rest = self._text[self._at :].split()
+        strange = next(
+            (
+                word
+                for word in rest
+                if word.rstrip("s") not in known
+                and word not in known
+                and len(word) > 2
+                and not word[0].isdigit()
+            ),
+            None,
+        )
+        if strange:
+            problem = f"The word {strange!r} is not known.{suggestion(strange, known)}"
+        elif re.fullmatch(wording.SIDE, rest[0]):
+            problem = f"Say what lies {rest[0]}: “{rest[0]} balcony”, or “{rest[0]}-facing”."
+        else:
+            problem = f"The phrase cannot be read from “{' '.join(rest[:4])}” on."
+        return UsageError(f"{problem} A phrase looks like “{EXAMPLE}”; `rfpa find --help` has more.")
+
+
+def _counts(number: _Number) -> list[Span]:
+    groups = [[value] for value in number.values] if number.alternatives else [number.values]
+    return [wording.span(number.comparison, values, whole=True) for values in groups]
+
+
+def _square_metres(number: _Number) -> list[float]:
+    feet = re.fullmatch(wording.SQUARE_FEET, number.unit)
+    return [value * wording.METRES_IN_A_SQUARE_FOOT if feet else value for value in number.values]
+
+
+def _either(a: Condition, b: Condition) -> Condition:
+    """Join like with like. In "2 bed with study or 3 bed" it is unclear how far the "or" reaches."""
+    kinds = [{"bedroom", "area", "storeys"} & each.bounds.keys() for each in (a, b)]
+    if kinds[0] != kinds[1]:
+        raise UsageError(
+            f"It is unclear what “or” joins in “{a.words} or {b.words}”. Search for each in turn."
+        )
+    return conditions.either(a, b)

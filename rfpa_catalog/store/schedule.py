@@ -1,0 +1,45 @@
+"""A stored plan as plain values, for people and for JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rfpa_catalog.plan import Plan
+from rfpa_catalog.store import properties as ours
+from rfpa_catalog.store.guard import plain
+from rfpa_catalog.store.properties import Properties
+
+_PLAN_FIRST = ("plan_id", "project", "name", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north")
+_ROOM_FIRST = ("room_id", "name", "type", "storey", "area", "width", "depth", "quadrant", "facing")
+
+
+def schedule(plan: Properties, rooms: list[Properties], links: Iterable[Sequence[Any]]) -> dict[str, Any]:
+    """Our properties of a plan, with the firm's own as `fields`, its `rooms` and its `links`.
+
+    A link's `a` and `b` are indexes into `rooms`.
+    """
+    public = _public(plan, _PLAN_FIRST)
+    return {
+        **{key: value for key, value in public.items() if key in ours.PLAN},
+        "review": plan.get("review", []),
+        "fields": {key: value for key, value in public.items() if key not in ours.PLAN},
+        "rooms": [_public(room, _ROOM_FIRST) for room in sorted(rooms, key=lambda room: room["rfpa_index"])],
+        "links": [
+            {"a": a, "b": b, "type": "WALL" if kind == "wall" else "DOOR", "kind": kind, "length": length}
+            for a, b, kind, length in sorted(links)
+        ],
+    }
+
+
+def schedule_of(plan: Plan) -> dict[str, Any]:
+    """The same for a plan that is not stored."""
+    from rfpa_catalog.store.record import record_of
+
+    record = record_of(plan)
+    return schedule({**record.properties, "plan_id": plan.plan_id}, record.rooms, record.links)
+
+
+def _public(properties: Properties, first: Sequence[str]) -> Properties:
+    keys = dict.fromkeys([*first, *sorted(properties)])
+    return {key: plain(properties.get(key)) for key in keys if not key.startswith(ours.PREFIX)}
