@@ -168,21 +168,35 @@ def _parts(terms: list[Term]) -> list[list[Term]]:
 
 def _use(terms: list[Term]) -> str | None:
     """The use that words with no conjunction between them name."""
-    nouns = [term for term in terms if term.table == "nouns"]
+    has_part = any(term.table == "parts" for term in terms)
+    all_known = not has_part and all(term.meaning != "unclear" for term in terms)
+    nouns = _nouns(terms, with_short=all_known)
+    if len(nouns) > 1 and nouns[-1].meaning in _PLACES and terms[-1].meaning == "qualifier":
+        nouns.pop()  # "Bedroom, garden level"
+    if nouns:
+        use: str | None = _head(nouns)
+    else:
+        use = _implied([term.meaning for term in terms if term.table == "implied"]) if all_known else None
     meanings = {term.meaning for term in terms}
-    all_known = not any(term.meaning == "unclear" or term.table == "parts" for term in terms)
-    if all_known:
-        # Beside a noun, an abbreviation from another language is somebody's code.
-        spoken = frozenset().union(*(noun.languages for noun in nouns))
-        short = [term for term in terms if term.table == "short" and (not nouns or term.languages & spoken)]
-        nouns = [term for term in terms if term in nouns or term in short]
-    use = _head(nouns) if nouns else None
-    if use is None and all_known:
-        implied = [term.meaning for term in terms if term.table == "implied"]
-        use = _implied(implied)
-    if "communal" in meanings and use in ("hall", "stair", "storage", "other"):
-        return "shared"
-    return use
+    # Whether "Zimmer Garten" and "Bedroom Window" are bedrooms is anyone's guess.
+    if use == "bedroom" and has_part:
+        return None
+    if use in ("roof", "outside") and not meanings.isdisjoint(["living", "bedroom", "room"]):
+        return None
+    if use == "balcony" and terms[-1].meaning == "room":
+        return None
+    return "shared" if "communal" in meanings and use in ("hall", "stair", "storage", "other") else use
+
+
+def _nouns(terms: list[Term], *, with_short: bool) -> list[Term]:
+    """The terms that name a use. Beside a noun, an abbreviation from another language is somebody's code."""
+    spoken = {language for term in terms if term.table == "nouns" for language in term.languages}
+    return [
+        term
+        for term in terms
+        if term.table == "nouns"
+        or (with_short and term.table == "short" and (not spoken or spoken & term.languages))
+    ]
 
 
 def _head(nouns: list[Term]) -> str:

@@ -14,6 +14,7 @@ from rfpa_catalog.reading.vocabulary import Term, fold, terms
 
 UNKNOWN = Term("unclear", "grammar", frozenset())
 LONGEST_PHRASE = 6  # words
+LONGEST_WORD = 40  # letters
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Chinese characters
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W\d_{_UNSPACED}]+|\d+|[/\\+&,;、(\[]")
@@ -64,6 +65,8 @@ def _word(word: str, *, numbered: bool) -> list[Term]:
         return _characters(word)
     if word.isdigit() or len(word) <= (2 if numbered else 1):  # a room's number: 12, A101, XY-3
         return []
+    if len(word) > LONGEST_WORD:
+        return [UNKNOWN]
     if parts := _compound(word, None):
         return _head_first(parts)
     if mended := _mend(word):
