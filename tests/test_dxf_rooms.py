@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import pairwise
 
 import ezdxf
 import pytest
@@ -34,7 +35,7 @@ def test_names_beyond_the_code_page(tmp_path, version):
 def spline(draft, corners):
     ring = [*corners, corners[0]]
     controls = [ring[0]]
-    for a, b in zip(ring, ring[1:], strict=False):
+    for a, b in pairwise(ring):
         controls += [((a[0] + b[0]) / 2, (a[1] + b[1]) / 2), b]
     knots = [0, 0, 0, 1, 1, 200, 200, 203, 203, 900, 900, 900]
     draft.space.add_open_spline(controls, degree=2, knots=knots, dxfattribs={"layer": "Rooms"}).closed = True

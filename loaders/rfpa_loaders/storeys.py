@@ -37,7 +37,8 @@ _NAMED = {
     0: r"(ground|main) (floor|level)|erdgeschoss|eg|rez.de.chauss[ée]e|rdc|begane grond|planta baja|térreo"
     r"|piano terra|bottenvåning|stueetage|stueplan|alakerta|parterr?e?",
     TOP: r"(attic|loft|top) (floor|level|plan)|dachgeschoss|attikageschoss|dg|combles|ullakko|poddasze",
-    1: r"^(grundriss )?(obergeschoss|og)|^(plan )?(de l.)?[ée]tage$|^verdieping$|övervåning|yläkerta|upstairs",
+    1: r"^(grundriss )?(obergeschoss|og)|^(plan )?(de l.)?[ée]tage$|^verdieping$"
+    r"|övervåning|yläkerta|upstairs",
 }
 _NUMBERED = re.compile(
     rf"(?<![\w.:])(-?\d\d?)\s?(\.|st|nd|rd|th|er|e|ème|º|°|-?й)?\s?{_FLOOR}\b"

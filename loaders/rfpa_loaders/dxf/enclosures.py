@@ -80,8 +80,9 @@ def _joined(count: int, edges: list[_Edge], named: dict[int, int], names: Sequen
     """The faces of each room, and those that are outside. `named` gives the face that each name is in."""
     rooms = DisjointSet([_OUTSIDE, *range(count)])
     captions: dict[int, set[int]] = defaultdict(set, {_OUTSIDE: {_OUTSIDE}})
+    above = _lines_above(names)
     for name, face in named.items():
-        captions[face].add(_caption_of(name, names))
+        captions[face].add(above.get(name, name))
     ways: dict[tuple[int, int], float] = defaultdict(float)
     for edge in (edge for edge in edges if not edge.solid):
         ways[edge.a, edge.b] += edge.length
@@ -141,10 +142,14 @@ def _edges(noded: Shapes, barriers: shapely.STRtree, walls: int, faces: shapely.
     ]
 
 
-def _caption_of(name: int, names: Sequence[Label]) -> int:
-    """The line that a name continues, or else itself: a ray between the lines of a caption parts no room."""
-    alike = (index for index, line in enumerate(names) if bool(line.use) == bool(names[name].use))
-    return next((index for index in alike if names[name].continues(names[index])), name)
+def _lines_above(names: Sequence[Label]) -> dict[int, int]:
+    """For a name that continues another, that other: a ray between the lines of a caption parts no room."""
+    spots = points(names)
+    near = shapely.STRtree(spots).query(
+        spots, predicate="dwithin", distance=[10 * name.height for name in names]
+    )
+    alike = ((a, b) for a, b in near.T.tolist() if bool(names[a].use) == bool(names[b].use))
+    return {a: b for a, b in alike if names[a].continues(names[b])}
 
 
 def _floor_of(faces: Shapes) -> Polygon | None:

@@ -13,7 +13,7 @@ from rfpa_catalog.layout import Gap
 from rfpa_catalog.plan import OpeningKind
 from rfpa_loaders.dxf.clusters import clusters
 from rfpa_loaders.dxf.sheet import Mark, Sheet
-from rfpa_loaders.dxf.strokes import CURVES, Points, Shapes, bulges, directions, lengths, segments
+from rfpa_loaders.dxf.strokes import CURVES, Points, Shapes, bulges, directions, is_closed, lengths, segments
 
 _NARROWEST = 0.35  # m
 _PARALLEL = math.cos(math.radians(6))
@@ -152,7 +152,12 @@ def _circle(arc: Points) -> tuple[Points, float]:
 def _straight(sheet: Sheet, role: str) -> Points:
     """The long straight pieces of a role, in metres."""
     marks = [mark for mark in sheet.drawn(role) if mark.kind not in ("ARC", "CIRCLE", "ELLIPSE")]
-    pieces = segments([stroke for mark in marks for stroke in mark.strokes]) * sheet.unit
+    strokes = [stroke * sheet.unit for mark in marks for stroke in mark.strokes]
+    if not role:  # the side of a room or of a bed is no door's leaf
+        strokes = [
+            stroke for stroke in strokes if not is_closed(stroke) or shapely.Polygon(stroke).area < 0.2
+        ]
+    pieces = segments(strokes)
     return pieces[lengths(pieces) >= _NARROWEST]
 
 
@@ -162,7 +167,7 @@ def _hinged(swings: Sequence[Swing], unit: float, parts: Points, site: _Site) ->
     An arc has two radii. The door closes along the one that lies in a gap in the wall, and its leaf is
     drawn along the other. Neither sign is sure alone, as a door in a corner opens along a wall too.
     """
-    swings = [s for s in swings if (0.55 if s.loose else 0.3) < s.radius * unit < (1.3 if s.loose else 1.6)]
+    swings = [s for s in swings if (0.55 if s.loose else 0.3) < s.radius * unit < (1.3 if s.loose else 2.0)]
     if not swings:
         return np.empty((0, 2, 2)), np.empty(0, dtype=object)
     hinges = np.repeat([swing.hinge for swing in swings], 2, axis=0) * unit

@@ -204,7 +204,15 @@ def open_sheet(path: Path, profile: Profile) -> Sheet:
     """
     try:
         return Sheet(readfile(path, errors="replace"), profile)
-    except (DXFError, OSError, ValueError, LookupError, StopIteration, struct.error) as error:
+    except (
+        DXFError,
+        OSError,
+        ValueError,
+        LookupError,
+        ArithmeticError,
+        StopIteration,
+        struct.error,
+    ) as error:
         cause = " ".join(str(error).replace(str(path), path.name).split()).rstrip(".") or "it ends too soon"
         raise UnreadableError(
             f"the drawing is damaged or cut short ({cause}); save it as DXF again"

@@ -50,7 +50,7 @@ def layouts(sheet: Sheet, profile: Profile) -> list[Layout]:
         layout = stack([view.floor for view in views])
         layout.building, layout.open_within = True, open_within
         layout.doubts = list(
-            dict.fromkeys([*(d for view in views for d in view.doubts), *_storey_missing(views)])
+            dict.fromkeys([*(d for view in views for d in view.doubts), *_storey_missing(views, profile)])
         )
         layout.doors_known = sum(room.doorway for room in rooms.outlines) > len(spaces) / 2 or None
         layout.origins = {"units": rooms.unit_origin, "north": north_origin}
@@ -146,8 +146,8 @@ def _open_within(rooms: Rooms, polygons: Shapes) -> float | None:
     return _TOUCHING if not rooms.walls or (facing & ~touching & ~walled & (length > 2.5)).any() else _DOORWAY
 
 
-def _storey_missing(views: list[View]) -> list[str]:
-    """A doubt where the only floor drawn has a stair, and either no bedroom or that stair in a living space."""
+def _storey_missing(views: list[View], profile: Profile) -> list[str]:
+    """A doubt where the only floor drawn has a stair and no bedroom, or a stair in a living space."""
     if len(views) > 1 or not views[0].has_stair:
         return []
     floor = views[0].floor
@@ -157,7 +157,7 @@ def _storey_missing(views: list[View]) -> list[str]:
         for stair in floor.stairs
         if not stair.intersects(wells)
         for space in floor.spaces
-        if space_use(space, Profile()) in ("living", "dining", "kitchen")
+        if space_use(space, profile) in ("living", "dining", "kitchen")
     )
     if views[0].uses.isdisjoint(SLEEPING) or any(private):
         return ["a stair leads to a storey that is not drawn, which may have bedrooms"]

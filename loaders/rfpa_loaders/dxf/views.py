@@ -70,7 +70,7 @@ class View:
 def buildings(views: list[View], labels: Sequence[Label], warnings: list[str]) -> list[list[View]]:
     """The views of each building, each with its floor's level set.
 
-    Titles decide what is stacked. Without them, only a view that is no dwelling by itself is laid over another.
+    Titles decide what is stacked. Without them, only a view with no kitchen is laid over another.
     """
     _give_titles(views, labels)
     views = _plans_only(views, warnings)
