@@ -13,7 +13,7 @@ from pathlib import Path
 import ifcopenshell
 import ifcopenshell.geom
 
-from benchmarks.timing import faster, seconds, within
+from benchmarks.timing import duration, faster, seconds, within
 from rfpa_catalog.metrics.category import categorize
 from rfpa_catalog.reading.assembly import assemble
 from rfpa_catalog.reading.loaders import layouts
@@ -30,12 +30,11 @@ SAMPLES = (
     "small-house.ifczip",
 )
 TOPOLOGICPY = """
-import sys, time
-from topologicpy.Graph import Graph
-start = time.perf_counter()
-graph = Graph.ByIFCPath(sys.argv[1], includeTypes=["IfcSpace", "IfcDoor"], transferDictionaries=True)
-assert Graph.Vertices(graph)
-print(time.perf_counter() - start)
+import sys, timeit
+from topologicpy.TGraph import TGraph
+read = lambda: TGraph.ByIFCPath(sys.argv[1], includeTypes=["IfcSpace", "IfcDoor"], silent=True)
+assert TGraph.Order(read())
+print(min(timeit.repeat(read, number=1, repeat=3)))
 """
 
 
@@ -46,7 +45,7 @@ def main() -> None:
         "--flats", type=int, default=200, help="of the large block; the small one has a tenth"
     )
     parser.add_argument(
-        "--topologicpy", metavar="PYTHON", help="an interpreter that has topologicpy installed"
+        "--topologicpy", metavar="PYTHON", help="an interpreter that has topologicpy and topologic_core"
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -69,7 +68,9 @@ def compare(path: Path, topologicpy: str | None) -> None:
         run = subprocess.run(
             [topologicpy, "-c", TOPOLOGICPY, path], capture_output=True, text=True, check=True
         )
-        faster(job, ours, "topologicpy's graph of spaces and doors", float(run.stdout.split()[-1]), 1)
+        theirs = float(run.stdout.split()[-1])
+        peer = f"topologicpy, stated relations only: {duration(theirs)}"
+        print(f"| {job} | {duration(ours)} | {peer} | {theirs / ours:.1f}× as fast | none |", flush=True)
 
 
 def categorised(path: Path) -> list:

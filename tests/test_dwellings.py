@@ -155,6 +155,8 @@ def test_flat_numbers_in_names_settle_a_drawing_with_no_doors(pattern, names):
         lambda room: f"{room.flat} {room.storey}",
         lambda room: "Zone 1" if room.flat in ("A", "B") else "Zone 2",
         lambda room: "House 1",
+        lambda room: f"Flat {room.flat} {'night' if 'Bed' in room.name else 'day'}" if room.flat else "",
+        lambda room: f"Flat {room.flat} {('upper', 'lower')[room.number[1] == '1']}" if room.flat else "",
         lambda room: "Type 2" if room.flat in ("B", "D") else f"Type {room.flat}",
     ],
 )
@@ -169,6 +171,25 @@ def test_among_flat_numbers_a_flat_needs_no_kitchen():
         r for r in block.rooms if r.flat and (r.flat != "E" or r.name not in ("Kitchen", "Bathroom"))
     ]
     assert_flats_are_exact(block, relabelled(block, lambda room: {"groups": (room.flat,)}))
+
+
+def test_rooms_counted_through_the_building_are_not_flat_numbers():
+    block = block_of_flats(2)
+    block.rooms = [room for room in block.rooms if room.name != "Bedroom 2"]
+    number = {"A105": 2, "B105": 1}
+
+    def label(room):
+        count = number.get(room.number, 1 if room.flat == "A" else 2)
+        return {"name": f"{room.name.split()[0]} {count}", "other_names": (f"{count}.{room.number[-1]}",)}
+
+    assert_flats_are_exact(block, relabelled(block, label))
+
+
+def test_a_bedroom_drawn_twice_is_in_doubt():
+    layout = block_of_flats(2).layout()
+    bedroom = next(space for space in layout.spaces if space.name == "Bedroom 1")
+    layout.spaces.append(bedroom._replace(polygon=bedroom.polygon.buffer(-0.05)))
+    assert "?" in bedrooms(layout) and 3 not in bedrooms(layout)
 
 
 def test_a_name_that_every_floor_repeats_is_told_apart():
@@ -334,7 +355,8 @@ def test_terraced_houses_with_no_stairs_keep_their_own_upper_floors():
         "Living1 Hall1 Living2 Hall2 / Kitchen1 WC1 Kitchen2 WC2",
         "Bed1 Landing1 Bed2 Landing2 / Bed3 Bath1 Bed2 Bath2",
         ways=" ".join(
-            f"Hall{n}-Living{n} Living{n}-Kitchen{n} Hall{n}-WC{n} Hall{n}-. Landing{n}-Bed{n} Landing{n}-Bath{n}"
+            f"Hall{n}-Living{n} Living{n}-Kitchen{n} Hall{n}-WC{n} Hall{n}-. "
+            f"Landing{n}-Bed{n} Landing{n}-Bath{n}"
             for n in (1, 2)
         )
         + " Bed1-Bed3",

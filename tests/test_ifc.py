@@ -168,6 +168,39 @@ def test_spaces_drawn_to_centre_lines_are_parted_by_the_walls(saved, monkeypatch
     assert [c.graph_signature for c in categorize(plans)] == expected
 
 
+@pytest.mark.parametrize("centre_lines", [False, True])
+def test_with_no_walls_only_net_spaces_are_open_where_they_touch(saved, monkeypatch, centre_lines):
+    def outline(room):
+        x0, y0, x1, y1 = room.box
+        inset = 0 if centre_lines else 0.1
+        return shapely.box(
+            x0 + inset, y0 + inset - 0.2 * (room.number == "A102" and inset > 0), x1 - inset, y1 - inset
+        )
+
+    monkeypatch.setattr(type(PAIR.rooms[0]), "polygon", property(outline))
+    model = Model(PAIR)
+    for kind in ("IfcRelVoidsElement", "IfcRelFillsElement", "IfcOpeningElement", "IfcWall"):
+        for entity in model.file.by_type(kind):
+            model.file.remove(entity)
+    first, _ = assemble(saved(model)).plans
+    assert sum(link.kind == "open" for link in first.links) == (0 if centre_lines else 1)
+
+
+def test_a_door_with_no_shape_is_placed_by_its_width(saved):
+    model = Model(PAIR, metres=0.001)
+    make = model.file.create_entity
+    placement = make(
+        "IfcLocalPlacement",
+        None,
+        make("IfcAxis2Placement3D", model.point(7.2, -5, 0), model.up, model.direction(0, 1, 0)),
+    )
+    model.entity("IfcDoor", ObjectPlacement=placement, OverallWidth=900.0, OverallHeight=2100.0)
+    plan = assemble(saved(model)).plans[0]
+    assert [
+        link.length for link in plan.links if link.kind == "door" and plan.rooms[link.a].type == "bedroom"
+    ] == [pytest.approx(0.9)]
+
+
 def test_a_space_with_only_a_footprint_curve(saved):
     model = Model(STACK, metres=0.001)
     shape = model.spaces["C105"].Representation.Representations[0]

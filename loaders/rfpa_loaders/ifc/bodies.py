@@ -9,19 +9,22 @@ from typing import Any
 import ifcopenshell.geom
 import numpy as np
 import shapely
+from ifcopenshell.util.placement import get_local_placement
+from ifcopenshell.util.unit import calculate_unit_scale
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from rfpa_loaders.ifc.parsing import Entity, Model, new_log
 
 GRID = 1e-4  # m: corners closer than this are one
+_NO_FACES = np.empty((0, 3), np.int32)
 _CURVES = 0  # ifcopenshell's `dimensionality`
 
 
 class Body:
     """A product's mesh: its corners, and its faces as triples of them."""
 
-    def __init__(self, points: NDArray[np.float64], faces: NDArray[np.int32]) -> None:
+    def __init__(self, points: NDArray[np.float64], faces: NDArray[np.int32] = _NO_FACES) -> None:
         self.points = points
         self.faces = faces
         self.bottom = float(points[:, 2].min())
@@ -35,7 +38,7 @@ class Body:
     @cached_property
     def footprint(self) -> BaseGeometry:
         """The true outline: the union of the faces that are not upright."""
-        if len(self.points) == 8 and len(self.faces) == 12 and len(self.hull.boundary.coords) == 5:
+        if len(self.points) == 8 and len(self.faces) == 12 and shapely.get_num_coordinates(self.hull) == 5:
             return shapely.set_precision(self.hull, GRID, mode="pointwise")
         corners = self.points[self.faces, :2]
         first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
@@ -59,6 +62,16 @@ def bodies(model: Model, products: Iterable[Entity], *, cut: bool = False) -> di
                 found[shape.id] = Body(np.frombuffer(mesh.verts_buffer).reshape(-1, 3), faces)
         wanted = [product for product in wanted if product.id() not in found]
     return found
+
+
+def stated_body(model: Model, filling: Entity) -> Body | None:
+    """The leaf of a door or window with no shape: its overall width along its x axis, and its height up."""
+    if not (filling.ObjectPlacement and filling.OverallWidth and filling.OverallHeight):
+        return None
+    corners = np.array([[0, 0, 0, 1], [filling.OverallWidth, 0, filling.OverallHeight, 1]])
+    return Body(
+        (corners @ get_local_placement(filling.ObjectPlacement).T)[:, :3] * calculate_unit_scale(model)
+    )
 
 
 def drawn_outlines(model: Model, products: list[Entity]) -> dict[int, tuple[BaseGeometry, float]]:

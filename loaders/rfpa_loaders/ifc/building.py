@@ -6,6 +6,9 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+import shapely
+
 from rfpa_catalog import limits
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.layout import Layout, Space
@@ -58,7 +61,7 @@ def read_building(path: Path, profile: Profile) -> Layout:
         building=True,
         north=north or 0.0,
         north_source="unknown" if north is None else "file",
-        open_within=_THINNEST_WALL if fabric.walls else None,
+        open_within=_THINNEST_WALL if _shows_its_walls(spaces, fabric) else None,
         origins={"units": "the model's own", "north": reason},
     )
     if others:
@@ -83,6 +86,28 @@ def _check_contents(model: Model) -> None:
         raise UnreadableError(
             f"it has {count:,} spaces, over the limit of {limits.SPACES:,}; export a building at a time"
         )
+
+
+def _shows_its_walls(spaces: list[Space], fabric: Fabric) -> bool:
+    """Whether spaces that touch, with no wall between, are open to each other.
+
+    They are not where most neighbours touch so: then the spaces run to the middle of walls that are left out.
+    """
+    outlines = np.array([space.polygon for space in spaces], object)
+    storeys = np.array([space.storey for space in spaces])
+    neighbours = unwalled = 0
+    for storey in set(storeys.tolist()):
+        rooms = outlines[storeys == storey]
+        grown = shapely.buffer(rooms, 0.3, join_style="mitre")
+        first, second = shapely.STRtree(rooms).query(grown, predicate="intersects")
+        first, second = first[first < second], second[first < second]
+        touching = shapely.dwithin(rooms[first], rooms[second], _THINNEST_WALL)
+        seams = shapely.intersection(grown[first[touching]], rooms[second[touching]])
+        walls = shapely.STRtree([wall.shape for wall in fabric.walls if wall.storey == storey])
+        walled = walls.query(shapely.point_on_surface(seams), predicate="dwithin", distance=0.2)[0]
+        neighbours += len(first)
+        unwalled += len(seams) - len(set(walled.tolist()))
+    return unwalled <= (max(3, 0.6 * neighbours) if fabric.walls else 0.6 * neighbours)
 
 
 def _companion_models(path: Path) -> dict[Path, Model]:

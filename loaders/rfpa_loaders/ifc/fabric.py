@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog.layout import Gap, Stair, Wall
 from rfpa_catalog.plan import OpeningKind
-from rfpa_loaders.ifc.bodies import Body, bodies, with_parts
+from rfpa_loaders.ifc.bodies import Body, bodies, stated_body, with_parts
 from rfpa_loaders.ifc.levels import Levels
 from rfpa_loaders.ifc.parsing import Entity, Model
 
@@ -99,18 +99,20 @@ class Fabric:
                 elif not fillings[hole] and wall and cut.area and _goes_through(cut, wall):
                     self._add_hole(cut, body)
 
-        loose = {filling: with_parts(filling) for filling in kinds if filling not in placed}
-        solids = bodies(model, [part for parts in loose.values() for part in parts])
-        for filling, parts in loose.items():
+        self._add_loose(model, {filling: kind for filling, kind in kinds.items() if filling not in placed})
+
+    def _add_loose(self, model: Model, kinds: dict[Entity, OpeningKind]) -> None:
+        """Doors and windows that fill no hole by themselves, as in a curtain wall. Flat ones are skylights."""
+        made_of = {filling: with_parts(filling) for filling in kinds}
+        solids = bodies(model, [part for parts in made_of.values() for part in parts])
+        for filling, parts in made_of.items():
             built = [solids[part.id()].points for part in parts if part.id() in solids]
-            if not built:
+            body = Body(np.concatenate(built)) if built else stated_body(model, filling)
+            if body is None:
                 self.shapeless_doors += kinds[filling] == "door"
                 continue
-            body = Body(np.concatenate(built), np.empty((0, 3), np.int32))
-            sides = _sides(body.hull)
-            if math.hypot(*sides[0]) < (
-                0.5 if kinds[filling] == "window" else body.top - body.bottom
-            ):  # upright
+            deepest = 0.5 if kinds[filling] == "window" else body.top - body.bottom
+            if math.hypot(*_sides(body.hull)[0]) < deepest:
                 self._add_gap(kinds[filling], body.hull, body)
 
     def _add_hole(self, cut: BaseGeometry, body: Body) -> None:
@@ -142,9 +144,8 @@ class Fabric:
             shapes = shapely.buffer([piece.hull for piece in pieces], 0.05, join_style="mitre")
             for stair in shapely.get_parts(shapely.union_all(shapes)):
                 own = [piece for piece in pieces if stair.intersects(piece.hull)]
-                rise = min(high, max(piece.top for piece in own)) - max(
-                    low, min(piece.bottom for piece in own)
-                )
+                bottom, top = min(piece.bottom for piece in own), max(piece.top for piece in own)
+                rise = min(high, top) - max(low, bottom)
                 if rise >= max(_FLIGHT, 0.4 * (high - low)):
                     self.stairs.append(Stair(stair.buffer(-0.05, join_style="mitre"), lower, upper))
 

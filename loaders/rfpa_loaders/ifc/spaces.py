@@ -12,6 +12,7 @@ import shapely
 from ifcopenshell.util.unit import calculate_unit_scale
 
 from rfpa_catalog.layout import Space
+from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.names import NOT_ROOMS, read_name, space_use
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.ifc.bodies import bodies, drawn_outlines
@@ -81,8 +82,10 @@ def _names(entity: Entity, profile: Profile) -> tuple[str, tuple[str, ...]]:
     names = [
         text.strip() for text in (entity.LongName, entity.Name) if isinstance(text, str) and text.strip()
     ]
-    if len(names) == 2 and not re.search(r"[^\W\d_]{2}", names[0]) and read_name(names[1], profile):
-        names.reverse()
+    if len(names) == 2 and read_name(names[1], profile) in (*ROOM_TYPES, "room"):
+        is_number = not re.search(r"[^\W\d_]{2}", names[0]) and not read_name(names[0], profile)
+        if is_number or read_name(names[0], profile) == "gross":
+            names.reverse()
     # A description or a type may be any remark, so it counts only where there are no words for a name.
     if not any(re.search(r"[^\W\d_]{3}", name) for name in names):
         remarks = (text for text in (entity.Description, entity.ObjectType) if isinstance(text, str))
@@ -166,7 +169,9 @@ def _without_overlays(volumes: list[Volume]) -> list[Volume]:
     groups = defaultdict(list)
     for whole in sorted(contents, key=lambda index: (_vagueness(volumes[index].use), index), reverse=True):
         parts = [part for part in contents[whole] if part not in dropped]
-        full = areas[parts].sum() >= (_COVERS if len(parts) == 1 else 0.6) * areas[whole]
+        full = (
+            areas[parts].sum() >= (_COVERS if len(parts) == 1 or volumes[whole].use else 0.6) * areas[whole]
+        )
         if whole in dropped or (full and (len(parts) > 1 or whole in contents.get(parts[0], ()))):
             dropped.add(whole)
             for part in parts if len(parts) > 1 else ():

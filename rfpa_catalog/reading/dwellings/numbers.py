@@ -7,14 +7,14 @@ grouping is believed only as far as its groups are homes, and agree with the doo
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
 import shapely
 
 from rfpa_catalog.layout import Space
-from rfpa_catalog.reading.dwellings.parts import MAIN_ROOMS, Building, Part
+from rfpa_catalog.reading.dwellings.parts import HOME_ROOMS, MAIN_ROOMS, Building, Part
 from rfpa_catalog.reading.names import read_name
 from rfpa_catalog.reading.profile import Profile
 
@@ -59,19 +59,8 @@ def _groupings(building: Building) -> Iterator[tuple[Groups, bool]]:
     # Where most zones are whole homes, the few that lack a kitchen or a bathroom are homes too.
     wholes = sum(building.gather(rooms).whole for rooms in zones.values())
     apart = len({room for rooms in zones.values() for room in rooms}) == sum(map(len, zones.values()))
-    yield zones, apart and len(zones) > 3 and wholes >= 0.75 * len(zones) and _cuts_no_stair(building, zones)
+    yield zones, apart and len(zones) > 3 and wholes >= 0.75 * len(zones)
     yield from ((groups, False) for groups in codes.values())
-
-
-def _cuts_no_stair(building: Building, groups: Groups) -> bool:
-    """Whether no private stair or open side leads from one group into another."""
-    name_of = {room: name for name, rooms in groups.items() for room in rooms}
-    return not any(
-        link.kind != "door" and name_of.get(other, name) != name
-        for room, name in name_of.items()
-        if not building.part_of[room].common
-        for other, link in building.ways[room].items()
-    )
 
 
 def _outlines(building: Building) -> dict[int, list[str]]:
@@ -81,9 +70,8 @@ def _outlines(building: Building) -> dict[int, list[str]]:
     if gross:
         rooms = list(building.roles)
         points = shapely.point_on_surface([building.spaces[room].polygon for room in rooms])
-        for inner, outer in (
-            shapely.STRtree([each.polygon for each in gross]).query(points, predicate="within").T
-        ):
+        tree = shapely.STRtree([outline.polygon for outline in gross])
+        for inner, outer in tree.query(points, predicate="within").T:
             if gross[outer].storey == building.spaces[rooms[inner]].storey:
                 names[rooms[inner]].append(gross[outer].name)
     return names
@@ -104,7 +92,10 @@ def _prefixes(space: Space) -> list[str]:
     """What in a room's number may be its flat's: A and A101 of "A101"; 2, 2.03 and 2.03.1 of "2.03.1 Bad"."""
     texts = (space.name, *space.other_names)
     code = next((match[0] for text in texts if (match := _CODE.match(text))), None)
-    code = code or max(_CODE.findall(space.name), key=len, default="")
+    later = [
+        each for each in _CODE.findall(space.name) if not each.isdigit() or len(each) > 2
+    ]  # not Bedroom 2
+    code = code or max(later, key=len, default="")
     parts = list(_CODE_PART.finditer(code))
     prefixes = [code[: part.end()] for part in parts]
     if parts and len(parts[-1][0]) > 2 and parts[-1][0].isdigit():  # 304 is room 4 of 3
@@ -120,7 +111,7 @@ def _believed(building: Building, groups: Groups, *, stated: bool) -> list[Part]
             if taken.isdisjoint(home.spaces):
                 homes.append(home)
                 taken.update(home.spaces)
-    while not stated and len(sound := _sound(building, homes)) < len(homes):
+    while len(sound := _agree_with_doors(building, homes, stated=stated)) < len(homes):
         homes = sound
     return homes if stated or len(homes) > 1 else []
 
@@ -133,7 +124,7 @@ def _homes_called(building: Building, name: str, rooms: list[int], *, stated: bo
     shares: dict[Part, list[int]] = defaultdict(list)
     for room in rooms:
         shares[building.part_of[room]].append(room)
-    wholes = [share for share in map(building.gather, shares.values()) if share.whole]
+    wholes = [share for share in map(building.gather, shares.values()) if share.homelike]
     if len(wholes) < 2:
         group.name = name
         return [group]
@@ -145,46 +136,60 @@ def _homes_called(building: Building, name: str, rooms: list[int], *, stated: bo
     return wholes
 
 
-def _sound(building: Building, homes: list[Part]) -> list[Part]:
-    """The groups that leave no main room of theirs over, and that no stair or open side joins to another."""
+def _agree_with_doors(building: Building, homes: list[Part], *, stated: bool) -> list[Part]:
+    """The groups that the doors bear out.
+
+    Part of a home is never a dwelling if it opens into another group. Unless the source calls a group a
+    dwelling, one door is all that may lead into another, and no main room may be left over.
+    """
     home_of = {room: home for home in homes for room in home.spaces}
     incomplete = {
         part
         for room, part in building.part_of.items()
-        if room not in home_of and not part.common and building.roles[room][0] in (*MAIN_ROOMS, "kitchen")
+        if room not in home_of and not part.common and building.roles[room][0] in HOME_ROOMS
     }
 
-    def is_sound(home: Part) -> bool:
+    def agrees(home: Part) -> bool:
         own = [room for room in home.spaces if not building.part_of[room].common]
-        ways = (way for room in own for way in building.ways[room].items())
-        inner = any(link.kind != "door" and home_of.get(other, home) is not home for other, link in ways)
-        return not inner and incomplete.isdisjoint(building.part_of[room] for room in own)
+        outward = [
+            link.kind
+            for room in own
+            for other, link in building.ways[room].items()
+            if home_of.get(other, home) is not home and not building.part_of[other].common
+        ]
+        if stated:
+            return not outward or (home.whole and "stair" not in outward)
+        return outward in ([], ["door"]) and incomplete.isdisjoint(building.part_of[room] for room in own)
 
-    return [home for home in homes if is_sound(home)]
+    return [home for home in homes if agrees(home)]
 
 
 def _regroup(building: Building, homes: list[Part]) -> None:
-    """Put the groups in the place of the parts. A room in no group stays with the rest of its part."""
+    """Put the groups in the place of the parts. A room in no group stays with the rest of its part.
+
+    The groups settle the parts' doubts only if they place every bedroom.
+    """
     home_of = {room: home for home in homes for room in home.spaces}
+    unplaced = building.gather(
+        r for r, part in building.part_of.items() if r not in home_of and not part.common
+    )
     for home in homes:
         home.spaces = [room for room in home.spaces if not _is_common(building, room, home)]
     for part in building.parts:
-        owners = Counter(home_of[room] for room in part.spaces if room in home_of)
+        owners = list(dict.fromkeys(home_of[room] for room in part.spaces if room in home_of))
         rest = building.gather(room for room in part.spaces if room not in home_of)
+        for home in owners if unplaced.has("bedroom", "room") else ():
+            home.doubts += part.doubts
         if not owners or not rest.spaces:
             continue
-        if part.common or rest.homelike or len(owners) > 1:
-            rest.common = part.common or not rest.homelike
-            for home in (
-                owners if not part.common and not rest.homelike and rest.has("bedroom", "room") else ()
-            ):
+        if len(owners) == 1 and not part.common and not rest.homelike:
+            owners[0].spaces += rest.spaces
+            continue
+        rest.common, rest.doubts = part.common or not rest.homelike, part.doubts
+        building.part_of.update(dict.fromkeys(rest.spaces, rest))
+        if not part.common and not rest.whole and rest.has("bedroom", "room"):
+            for home in owners:
                 home.doubts.append(f"no flat number shows which dwelling has {building.called(rest)}")
-            building.part_of.update(dict.fromkeys(rest.spaces, rest))
-        else:
-            (home,) = owners
-            home.spaces += rest.spaces
-            if rest.has("bedroom", "room"):
-                home.doubts += part.doubts
     for home in homes:
         home.roles = building.gather(home.spaces).roles
         building.part_of.update(dict.fromkeys(home.spaces, home))

@@ -1,0 +1,79 @@
+"""What a finished split shows to be unsure: a dwelling that is less than one, or more."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from rfpa_catalog import limits
+from rfpa_catalog.reading.dwellings.parts import MAIN_ROOMS, Building, Part
+
+_TWICE = 0.3  # the share of a room that, lying in another, is more than careless drawing
+
+
+def doubt_nearest(building: Building, homes: list[Part]) -> None:
+    """A bedroom that stands apart from every dwelling may be the nearest one's."""
+    housed = set(homes)
+    bedrooms = ("bedroom", "room") if len(homes) == 1 else ("bedroom",)
+    left = [part for part in building.parts if part not in housed and not part.common and part.has(*bedrooms)]
+    rooms = [room for home in homes for room in home.spaces] if left else []
+    tree = shapely.STRtree([building.spaces[room].polygon for room in rooms])
+    for part in left:
+        for nearest in tree.query_nearest(building.spaces[part.spaces[0]].polygon).tolist():
+            building.part_of[rooms[nearest]].doubts.append(f"{building.called(part)} may be part of it")
+
+
+def own_doubts(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
+    """What a dwelling's own rooms show. It is `alone` if the building has no other."""
+    roles = home.roles
+    bare = not home.has("bathroom", "bedroom", "room")
+    if not home.name and (bare or not home.whole) and home.has(*MAIN_ROOMS):
+        if not home.has("cooking", "living", "unknown", "nameless"):
+            yield "it has no kitchen and no living room, so it may be part of a larger dwelling"
+        elif not alone and not home.has("bathroom"):
+            yield "it has no bathroom, so it may be part of another dwelling"
+        elif (
+            not alone
+            and not home.has("cooking")
+            and not (home.homelike and _is_off_common_way(building, home))
+        ):
+            yield "it has no kitchen, so it may be part of another dwelling"
+    for room in () if home.name else home.spaces:
+        beyond = (building.part_of.get(other, home) for other in building.ways[room])
+        if any(other is not home and other.homelike for other in beyond):
+            yield "a door joins it to another dwelling, so a room may be in the wrong one"
+    kitchens = _kitchens(building, home)
+    serviced = kitchens + roles["bathroom"] + roles["nameless"]
+    twice = (
+        roles["living"] > 1 or (roles["room"] > 1 and not roles["living"]) or not home.has("living", "room")
+    )
+    if kitchens > 2 or (kitchens == 2 and twice):
+        yield f"it has {kitchens} kitchens, so it may be more than one dwelling"
+    elif roles["living"] > 1 and home.has("nameless") and serviced > 3 and not home.name:
+        yield "it has two living rooms and an unknown room that may be a kitchen, so it may be two dwellings"
+    mains = [building.spaces[room] for room in home.spaces if building.roles[room][0] in MAIN_ROOMS]
+    for first, second in combinations(mains[: limits.ROOMS], 2):
+        if first.storey == second.storey and _overlap(first.polygon, second.polygon):
+            yield f"{first.name!r} and {second.name!r} overlap, so one room may be drawn twice"
+    one_storey = building.on_one_storey(home)
+    if one_storey and home.has("stair") and home.has("living") and not home.has("bedroom", "room", "unknown"):
+        yield "it has a stair and no bedroom, so a storey may be missing"
+
+
+def _overlap(first: BaseGeometry, second: BaseGeometry) -> bool:
+    return first.intersects(second) and (first & second).area > _TWICE * min(first.area, second.area)
+
+
+def _is_off_common_way(building: Building, home: Part) -> bool:
+    """Whether a home is entered from passages that cannot be the stair between two floors of one house."""
+    ways = [other for other in home.doors if other.common]
+    return building.is_public(home) or any(len(way.doors) > 2 or building.on_one_storey(way) for way in ways)
+
+
+def _kitchens(building: Building, home: Part) -> int:
+    """A back kitchen, off the main one, is not a second."""
+    rooms = {room for room in home.spaces if "cooking" in building.roles[room]}
+    return sum(not any(other < room and other in rooms for other in building.ways[room]) for room in rooms)
