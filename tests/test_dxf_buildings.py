@@ -210,6 +210,8 @@ def test_windows_say_which_way_rooms_face(tmp_path):
         ("1. KERROS", 1),
         ("FLOOR PLAN 1:50", None),
         ("Floor 1:50", None),
+        ("Flat 2 floor plan", None),
+        ("House 1 Floor 2", 2),
         ("Geschoss", None),
     ],
 )
@@ -275,8 +277,15 @@ def test_untitled_storeys_of_two_houses_are_doubted(tmp_path):
     assert all(map(review_reasons, plans))
 
 
-def test_one_floor_of_a_house_is_doubted(tmp_path):
-    (plan,) = Draft().storey(DOWNSTAIRS, (0, 0)).plans(tmp_path)
+def test_an_untitled_storey_may_have_a_second_living_room(tmp_path):
+    upstairs = [*UPSTAIRS, ("Family room", (9, 0, 13, 7))]
+    (plan,) = Draft().storey(DOWNSTAIRS, (0, 0)).storey(upstairs, (14, 0)).plans(tmp_path)
+    assert (plan.storeys, plan.count("living")) == ((0, 1), 2)
+
+
+@pytest.mark.parametrize("more", [[], [("Bedroom", (9, 0, 13, 7))]])
+def test_one_floor_of_a_house_is_doubted(tmp_path, more):
+    (plan,) = Draft().storey([*DOWNSTAIRS, *more], (0, 0)).plans(tmp_path)
     assert "a storey that is not drawn" in review_reasons(plan)[0]
 
 

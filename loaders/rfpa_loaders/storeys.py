@@ -41,7 +41,7 @@ _NAMED = {
     r"|övervåning|yläkerta|upstairs",
 }
 _NUMBERED = re.compile(
-    rf"(?<![\w.:])(-?\d\d?)\s?(\.|st|nd|rd|th|er|e|ème|º|°|-?й)?\s?{_FLOOR}\b"
+    rf"(?<![\w.:])(-?\d\d?)\s?((\.|st|nd|rd|th|er|e|ème|º|°|-?й)\s?{_FLOOR}|og|krs|этаж|piętro)\b"
     rf"|\b{_FLOOR}\s?(-?\d{{1,3}})(?![.,:]?\d)"
     r"|^(\d\d?)\s?[f階层]"
 )

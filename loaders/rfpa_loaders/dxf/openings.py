@@ -59,7 +59,7 @@ def find_openings(sheet: Sheet, swings: Sequence[Swing], walls: Points, rooms: S
     edges = np.concatenate([walls, bounds])
     if not len(edges):
         return []
-    site = _Site(_tree(edges), _tree(walls), shapely.STRtree(rooms), edges)
+    site = _Site(_tree(edges), _tree(walls), shapely.STRtree(rooms), bounds)
     door_parts = np.concatenate([parts["doors"], parts["openings"]])
     leaves = (
         np.concatenate([door_parts, _straight(sheet, "")]) if any(s.loose for s in swings) else door_parts
@@ -89,25 +89,25 @@ def settle_openings(gaps: Sequence[Gap], rooms: Shapes) -> list[Gap]:
 
 
 class _Site(NamedTuple):
-    """What doors and windows are set in: the edges of walls and rooms, the walls alone, and the rooms."""
+    """What doors and windows are set in: all edges, those of walls alone, the rooms, and their sides."""
 
     edges: shapely.STRtree
     walls: shapely.STRtree
     rooms: shapely.STRtree
-    pieces: Points
+    sides: Points
 
     def clearance(self, points: Points) -> Points:
         """How far each point is from an edge."""
         found = self.edges.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
         return np.asarray(found[1])
 
-    def faces_an_edge(self, pieces: Points, reach: float) -> Shapes:
-        """Whether each piece has an edge parallel to it, straight across from its middle."""
+    def faces_a_room(self, pieces: Points, reach: float) -> Shapes:
+        """Whether each piece has the side of a room parallel to it, straight across from its middle."""
         along, middles = directions(pieces), pieces.mean(axis=1)
         across = along[:, ::-1] * (reach, -reach)
         probes = shapely.linestrings(np.stack([middles - across, middles + across], axis=1))
-        piece, edge = self.edges.query(probes, predicate="intersects")
-        parallel = np.abs((along[piece] * directions(self.pieces[edge])).sum(axis=1)) > 0.95
+        piece, edge = _tree(self.sides).query(probes, predicate="intersects")
+        parallel = np.abs((along[piece] * directions(self.sides[edge])).sum(axis=1)) > 0.95
         return np.isin(np.arange(len(pieces)), piece[parallel])
 
     def depth(self, points: Points) -> Points:
@@ -187,7 +187,7 @@ def _hinged(swings: Sequence[Swing], unit: float, parts: Points, site: _Site) ->
     reach[double] = 0.0
     cost = 2 * walled + 1.5 * drawn + 8 * np.minimum(reach, 0.5) + 12 * np.minimum(depth, 0.3) - 2 * double
     if len(site.rooms.geometries):
-        cost += 6 * ~site.faces_an_edge(radii, 0.4)
+        cost += 6 * ~site.faces_a_room(radii, 0.4)
     shut = np.arange(0, len(tips), 2) + cost.reshape(-1, 2).argmin(axis=1)
 
     loose = np.array([swing.loose for swing in swings])
@@ -235,7 +235,7 @@ def _along_walls(pieces: Points, site: _Site, *, doors: bool) -> Shapes:
 
     # With no rooms yet, the wall that it runs along is found at its ends; else it faces a room's edge.
     if len(site.rooms.geometries):
-        kept = site.faces_an_edge(spans, 0.7)
+        kept = site.faces_a_room(spans, 0.7)
     else:
         kept = np.maximum(site.clearance(spans[:, 0]), site.clearance(spans[:, 1])) < 0.25
     ends = shapely.STRtree(shapely.points(spans.reshape(-1, 2)))

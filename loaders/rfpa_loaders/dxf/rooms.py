@@ -141,10 +141,8 @@ def _complete_from_walls(rooms: Rooms, sheet: Sheet, swings: Sequence[Swing]) ->
     if not 0 < len(pieces) <= _MOST_WALLS:
         return
     known = rooms.polygons if outlined else np.empty(0, dtype=object)
-    fillings = [
-        *(gap.shape for gap in find_openings(sheet, swings, pieces, known)),
-        *shapely.get_rings(known),
-    ]
+    gaps = find_openings(sheet, swings, pieces, known)
+    fillings = [*(gap.shape for gap in gaps), *shapely.get_rings(known)]
     barriers = segments([*map(shapely.get_coordinates, fillings), *sheet.strokes("railings")])
     traced = enclosed_rooms(pieces, barriers, [*names, *_written_alike(names, rooms.labels)])
     if outlined:
@@ -154,12 +152,15 @@ def _complete_from_walls(rooms: Rooms, sheet: Sheet, swings: Sequence[Swing]) ->
             f"{room.names[0].words!r} has no outline, so its walls were traced" for room in added
         ]
     elif len(_strays(names, traced)) < len(strays):
-        doors = shapely.STRtree(fillings)
-        rooms.outlines = [
-            room for room in traced if room.names or len(doors.query(room.polygon, "dwithin", 0.3))
-        ]
+        rooms.outlines = [room for room in traced if room.names or _is_in_use(room, gaps)]
         rooms.walls, rooms.traced = walls, True
         rooms.warnings.append("it has no room outlines, so its rooms were traced from its walls")
+
+
+def _is_in_use(room: Outline, gaps: Sequence[Gap]) -> bool:
+    """Whether an unnamed space is a room and no duct: it has a door, or some size and a window."""
+    own = (gap for gap in gaps if gap.kind == "door" or not room.slight)
+    return bool(shapely.dwithin(room.polygon, [gap.shape for gap in own], 0.3).any())
 
 
 def _written_alike(names: Sequence[Label], labels: Sequence[Label]) -> list[Label]:

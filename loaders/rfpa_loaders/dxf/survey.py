@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.layout import Layout, Space, Wall
-from rfpa_catalog.reading.names import space_use
+from rfpa_catalog.reading.names import has_kitchen, space_use
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.dxf.clusters import near_each_other
 from rfpa_loaders.dxf.labels import ROOM_USES, SLEEPING, Label, points, room_names
@@ -78,7 +78,12 @@ def _views(
         if any(uses[i] in ROOM_USES or rooms.outlines[i].trusted or rooms.outlines[i].names for i in group):
             wells = [spaces[i].polygon for i in group if uses[i] == "stair"]
             floor = Floor([spaces[i] for i in group], wells=wells)
-            views.append(View(floor, {uses[i] for i in group}, [d for i in group for d in doubts[i]]))
+            cooking = {
+                "kitchen" for i in group if any(map(has_kitchen, (spaces[i].name, *spaces[i].other_names)))
+            }
+            views.append(
+                View(floor, {uses[i] for i in group} | cooking, [d for i in group for d in doubts[i]])
+            )
             view_of.update(dict.fromkeys(group, floor))
 
     def beside(shapes: Sequence[BaseGeometry] | Shapes, reach: float) -> list[tuple[int, Floor]]:
@@ -147,17 +152,19 @@ def _open_within(rooms: Rooms, polygons: Shapes) -> float | None:
 
 
 def _storey_missing(views: list[View], profile: Profile) -> list[str]:
-    """A doubt where the only floor drawn has a stair and no bedroom, or a stair in a living space."""
+    """A doubt where the only floor drawn has a stair and no bedroom, or a stair within a dwelling."""
     if len(views) > 1 or not views[0].has_stair:
         return []
     floor = views[0].floor
     wells = shapely.union_all(floor.wells)
+    uses = [space_use(space, profile) for space in floor.spaces]
+    one_home = uses.count("kitchen") < 2 and uses.count("living") < 2  # else a hall may be everyone's
     private = (
         (stair & space.polygon).area > 1
         for stair in floor.stairs
         if not stair.intersects(wells)
-        for space in floor.spaces
-        if space_use(space, profile) in ("living", "dining", "kitchen")
+        for space, use in zip(floor.spaces, uses, strict=True)
+        if use in ("living", "dining", "kitchen") or (use == "hall" and one_home)
     )
     if views[0].uses.isdisjoint(SLEEPING) or any(private):
         return ["a stair leads to a storey that is not drawn, which may have bedrooms"]

@@ -177,13 +177,15 @@ def _place_untitled(view: View, stacks: list[list[View]]) -> None:
     nearest = sorted(stacks, key=apart)
     for stack in nearest[:2]:
         below = stack[-1]
-        if "living" in view.uses and any("living" in other.uses for other in stack):
+        climbs = view.has_stair and below.has_stair
+        uses = {use for other in stack for use in other.uses}
+        if "living" in view.uses & uses and not (climbs and "kitchen" in uses):
             continue
-        if (view.has_stair and below.has_stair) or fit(below.floor, view.floor)[1] > _SAME_OUTLINE:
+        if climbs or fit(below.floor, view.floor)[1] > _SAME_OUTLINE:
             levels = [other.level or 0 for other in stack]
             lived_in = not view.uses.isdisjoint(("living", *SLEEPING))
             view.level = max(levels) + 1 if lived_in else min(levels) - 1
-            rivals = [other for other in stack if "kitchen" not in other.uses and other.uses & {*SLEEPING}]
+            rivals = [o for o in stack if o.uses & {*SLEEPING} and not o.uses & {"kitchen", "living"}]
             if lived_in and (rivals or any(apart(o) < 2 * apart(stack) for o in nearest if o is not stack)):
                 view.doubts.append("it is not clear which views are the storeys of one house; title each")
             stack.append(view)
