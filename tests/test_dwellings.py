@@ -254,6 +254,20 @@ def test_flats_that_share_a_balcony_stay_apart_and_both_have_it():
     assert [plan.count("balcony") for plan in assemble(layout).plans] == [1, 1]
 
 
+def test_a_store_off_a_balcony_is_its_flats():
+    plan = PAIR.replace("Living1 .", "Living1 Balcony") + " / . . Store Store ."
+    layout = sketch(plan, ways=f"{PAIR_WAYS} Living1-Balcony Balcony-Store")
+    assert [(plan.count("balcony"), plan.count("storage")) for plan in assemble(layout).plans] == [
+        (1, 1),
+        (0, 0),
+    ]
+
+
+def test_an_office_with_its_own_street_door_is_no_flats():
+    layout = sketch(f"{PAIR} / WC Office . . .", ways=f"{PAIR_WAYS} Office-WC Office-.")
+    assert (bedrooms(layout), shared(layout)) == ([1, 2], {"Corridor", "Stair", "Office", "WC"})
+
+
 def test_an_access_balcony_is_common():
     layout = sketch(PAIR.replace("Corridor", "Balcony"), ways=PAIR_WAYS.replace("Corridor", "Balcony"))
     assert bedrooms(layout) == [1, 2]

@@ -226,6 +226,40 @@ def test_second_copies_of_rooms_and_areas_over_them_are_no_rooms(saved):
     assert assemble(layout).plans[0].dwelling == "Apartment 7"
 
 
+def test_storeys_that_lie_in_one_place_are_not_taken_for_copies(saved):
+    model = Model(STACK)
+    model.storeys[1].ObjectPlacement.RelativePlacement = model.axes()
+    with pytest.raises(UnreadableError, match="at the same height"):
+        saved(model)
+
+
+@pytest.mark.parametrize("turn", [17.3, 45, 211])
+def test_a_block_turned_and_far_from_the_origin_reads_the_same(saved, turn):
+    block = block_of_flats(4, per_floor=2, maisonette=True)
+    model = Model(block, site_turn=turn, metres=0.001)
+    model.file.by_type("IfcSite")[0].ObjectPlacement.RelativePlacement.Location = model.point(
+        2.6e6, 1.2e6, 412
+    )
+    layout = saved(model)
+    assert graphs(layout) == graphs(block.layout())
+    assert {space.storey for space in layout.spaces} == {0, 1, 2}
+
+
+def test_the_panes_of_a_curtain_wall_are_windows(saved):
+    model = Model(PAIR, north=180)
+    pane = model.solid("IfcPlate", shapely.box(10.99, -7, 11.01, -3), 0, 0, 2.5)
+    model.aggregate(model.entity("IfcCurtainWall"), [pane])
+    plan = assemble(saved(model)).plans[0]
+    assert plan.facing(next(room for room in plan.rooms if room.name == "Bedroom 1")) == ["W", "N"]
+
+
+def test_a_reference_to_the_wrong_entity_is_refused(saved):
+    model = Model(PAIR)
+    model.body.ParentContext.TrueNorth = model.point(1, 1)
+    with pytest.raises(UnreadableError, match="breaks the IFC schema"):
+        saved(model)
+
+
 def test_the_name_may_be_in_any_of_a_spaces_texts(saved):
     model = Model(PAIR)
     for number, attribute in (("A105", "Name"), ("A106", "Description"), ("B105", "ObjectType")):

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rfpa_catalog.errors import UnreadableError
 from rfpa_loaders.ifc.files import ZIP_MARK, companions
 
 if TYPE_CHECKING:
@@ -30,4 +31,7 @@ def read(path: Path, profile: Profile) -> list[Layout]:
     """The model, with the doors of its companions, as one building."""
     from rfpa_loaders.ifc.building import read_building
 
-    return [read_building(path, profile)]
+    try:
+        return [read_building(path, profile)]
+    except AttributeError as error:  # ifcopenshell parses a reference to the wrong kind of entity, or to none
+        raise UnreadableError(f"the model breaks the IFC schema ({error}); export it again") from error

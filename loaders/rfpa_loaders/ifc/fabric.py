@@ -102,7 +102,7 @@ class Fabric:
         self._add_loose(model, {filling: kind for filling, kind in kinds.items() if filling not in placed})
 
     def _add_loose(self, model: Model, kinds: dict[Entity, OpeningKind]) -> None:
-        """Doors and windows that fill no hole by themselves, as in a curtain wall. Flat ones are skylights."""
+        """Doors and windows that fill no hole by themselves, as in a curtain wall, but for skylights."""
         made_of = {filling: with_parts(filling) for filling in kinds}
         solids = bodies(model, [part for parts in made_of.values() for part in parts])
         for filling, parts in made_of.items():

@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 from ifcopenshell.util.unit import calculate_unit_scale
 
+from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.layout import Space
 from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.names import NOT_ROOMS, read_name, space_use
@@ -165,6 +166,8 @@ def _without_overlays(volumes: list[Volume]) -> list[Volume]:
     for whole, part in zip(outer[covered].tolist(), inner[covered].tolist(), strict=True):
         contents[whole].append(part)
 
+    _check_storeys([(volumes[whole], volumes[part]) for whole in contents for part in contents[whole]])
+
     dropped = {index for index, volume in enumerate(volumes) if volume.use == "gross"}
     groups = defaultdict(list)
     for whole in sorted(contents, key=lambda index: (_vagueness(volumes[index].use), index), reverse=True):
@@ -181,6 +184,20 @@ def _without_overlays(volumes: list[Volume]) -> list[Volume]:
         for index, volume in enumerate(volumes)
         if index not in dropped
     ]
+
+
+def _check_storeys(overlaid: list[tuple[Volume, Volume]]) -> None:
+    """Rooms of different storeys in one place are no copies, and their doors cannot be told apart."""
+    clashes = [
+        first
+        for first, second in overlaid
+        if {first.use, second.use} <= {*ROOM_TYPES, "room"}
+        and first.elevation is not None
+        and second.elevation is not None
+        and abs(first.elevation - second.elevation) > 2 * _SAME_FLOOR
+    ]
+    if len(clashes) > 2:
+        raise UnreadableError("the rooms of two of its storeys lie at the same height; export it again")
 
 
 def _vagueness(use: str | None) -> int:

@@ -28,39 +28,40 @@ def doubt_nearest(building: Building, homes: list[Part]) -> None:
 
 def own_doubts(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
     """What a dwelling's own rooms show. It is `alone` if the building has no other."""
-    roles = home.roles
-    bare = not home.has("bathroom", "bedroom", "room")
-    if not home.name and (bare or not home.whole) and home.has(*MAIN_ROOMS):
-        if not home.has("cooking", "living", "unknown", "nameless"):
-            yield "it has no kitchen and no living room, so it may be part of a larger dwelling"
-        elif not alone and not home.has("bathroom"):
-            yield "it has no bathroom, so it may be part of another dwelling"
-        elif (
-            not alone
-            and not home.has("cooking")
-            and not (home.homelike and _is_off_common_way(building, home))
-        ):
-            yield "it has no kitchen, so it may be part of another dwelling"
-    for room in () if home.name else home.spaces:
-        beyond = (building.part_of.get(other, home) for other in building.ways[room])
-        if any(other is not home and other.homelike for other in beyond):
-            yield "a door joins it to another dwelling, so a room may be in the wrong one"
-    kitchens = _kitchens(building, home)
-    serviced = kitchens + roles["bathroom"] + roles["nameless"]
-    twice = (
-        roles["living"] > 1 or (roles["room"] > 1 and not roles["living"]) or not home.has("living", "room")
-    )
-    if kitchens > 2 or (kitchens == 2 and twice):
-        yield f"it has {kitchens} kitchens, so it may be more than one dwelling"
-    elif roles["living"] > 1 and home.has("nameless") and serviced > 3 and not home.name:
-        yield "it has two living rooms and an unknown room that may be a kitchen, so it may be two dwellings"
+    if not home.name:
+        yield from _less_than_one(building, home, alone=alone)
+    yield from _more_than_one(building, home)
+    sleeps = home.has("bedroom", "room", "unknown")
+    if home.has("stair") and home.has("living") and not sleeps and building.on_one_storey(home):
+        yield "it has a stair and no bedroom, so a storey may be missing"
     mains = [building.spaces[room] for room in home.spaces if building.roles[room][0] in MAIN_ROOMS]
     for first, second in combinations(mains[: limits.ROOMS], 2):
         if first.storey == second.storey and _overlap(first.polygon, second.polygon):
             yield f"{first.name!r} and {second.name!r} overlap, so one room may be drawn twice"
-    one_storey = building.on_one_storey(home)
-    if one_storey and home.has("stair") and home.has("living") and not home.has("bedroom", "room", "unknown"):
-        yield "it has a stair and no bedroom, so a storey may be missing"
+
+
+def _less_than_one(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
+    beyond = (building.part_of.get(other, home) for room in home.spaces for other in building.ways[room])
+    if any(other is not home and other.homelike for other in beyond):
+        yield "a door joins it to another dwelling, so a room may be in the wrong one"
+    if not home.has(*MAIN_ROOMS) or (home.whole and home.has("bathroom", "bedroom", "room")):
+        return
+    if not home.has("cooking", "living", "unknown", "nameless"):
+        yield "it has no kitchen and no living room, so it may be part of a larger dwelling"
+    elif not alone and not home.has("bathroom"):
+        yield "it has no bathroom, so it may be part of another dwelling"
+    elif not (alone or home.has("cooking") or (home.homelike and _is_off_common_way(building, home))):
+        yield "it has no kitchen, so it may be part of another dwelling"
+
+
+def _more_than_one(building: Building, home: Part) -> Iterator[str]:
+    """A second kitchen is a house's own while there is only one living room."""
+    kitchens, living = _kitchens(building, home), home.roles["living"]
+    serviced = kitchens + home.roles["bathroom"] + home.roles["nameless"]
+    if kitchens > 2 or (kitchens == 2 and living != 1):
+        yield f"it has {kitchens} kitchens, so it may be more than one dwelling"
+    elif living > 1 and home.has("nameless") and serviced > 3 and not home.name:
+        yield "it has two living rooms and an unknown room that may be a kitchen, so it may be two dwellings"
 
 
 def _overlap(first: BaseGeometry, second: BaseGeometry) -> bool:

@@ -29,7 +29,9 @@ class _Adoption:
 
     def __init__(self, building: Building) -> None:
         self.building = building
-        self.blind = {door.rooms[0] for door in building.blind_doors}
+        self.over_balconies = list(ties.balconies(building))
+        self.blind = {door.rooms[0] for door in building.blind_doors}  # rooms with a door that leads out
+        self.blind.update(room for tie in self.over_balconies for room in (tie.a, tie.b))
         self.doorless = not any(
             link.kind == "door" for ways in building.ways.values() for link in ways.values()
         )
@@ -47,6 +49,7 @@ class _Adoption:
             self._mark_corridors()
         links = self._climb(stacks)
         self._follow(ties.sights(building), doors=True)
+        self._follow(self.over_balconies, doors=True)
         # Upper floors side by side are those of a terrace: each belongs to the house under it.
         self._follow(
             tie for tie in walls if not all(building.part_of[room].is_wing for room in (tie.a, tie.b))
@@ -109,12 +112,15 @@ class _Adoption:
                 tied[first].append(b)
                 tied[second].append(a)
         loose = {part for part in tied if self._is_loose(part, storeys=storeys)}
-        minor = {part for part in tied if self._is_minor(part)}
+        minor = {part for part in tied if self._is_minor(part, doors=doors)}
         self.claims += [
             (building.gather(part.spaces), rooms)
             for part, rooms in tied.items()
             if part in loose and part not in minor and (self.doorless or part.has(*_MAY_BE_BEDROOM))
         ]
+        for part in loose if storeys and not self.one_home else ():
+            if part.has("bedroom", "room") and not part.is_wing:
+                part.doubts.append(f"no door or stair leads to {building.called(part)}")
         pairs = sorted(
             (pair for pair in weights if not loose.isdisjoint(pair)), key=lambda pair: -weights[pair]
         )
@@ -156,10 +162,12 @@ class _Adoption:
         """Whether a part can be left as a dwelling of its own."""
         return part.homelike and (part.has("bathroom") or part.whole or self._is_entered(part))
 
-    def _is_minor(self, part: Part) -> bool:
+    def _is_minor(self, part: Part, *, doors: bool) -> bool:
         """Whether a part may as well be common. With no doors, halls are what hold each flat together."""
-        needed = part.lived_in or part.has("bathroom", "study") or (self.doorless and part.has("hall"))
-        return not (self.one_home or needed or (part.has("unknown") and self.blind.isdisjoint(part.spaces)))
+        needed = part.has("bathroom", "study", "unknown") or (self.doorless and part.has("hall"))
+        if self.blind.isdisjoint(part.spaces):
+            return not (self.one_home or part.lived_in or needed)
+        return not (self.one_home or part.lived_in or (doors and part.roles.keys() == {"bathroom"}))
 
     def _is_entered(self, part: Part) -> bool:
         """Whether a part has a door to common passages, or one from a hall to no space."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,14 @@ def sights(building: Building) -> Iterator[Tie]:
         for index, (first, second) in enumerate(pairs.tolist()):
             if index not in hidden:
                 yield Tie(blind[first].rooms[0], blind[second].rooms[0], 1 / (1 + lines[index].length))
+
+
+def balconies(building: Building) -> Iterator[Tie]:
+    """Rooms that open onto the same balcony."""
+    for balcony, use in enumerate(building.uses):
+        if use == "balcony":
+            rooms = [room for room in building.ways[balcony] if room in building.roles]
+            yield from (Tie(a, b, 1.0) for a, b in combinations(rooms, 2))
 
 
 def walls(building: Building) -> Iterator[Tie]:
