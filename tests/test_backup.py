@@ -15,13 +15,16 @@ from rfpa_catalog.store.backup import back_up
 from rfpa_catalog.store.connection import Connection
 from rfpa_catalog.store.restore import restore
 from rfpa_catalog.store.store import Store
+from tests.command import Command
 
 # Two plans with every kind of value that a user could add, and two nodes of the firm's own.
 GRAPH = """
-CREATE (a:Plan:RfpaPlan:`Won't ``do``` {plan_id: 'mill/a', text: 'Büro\\n"x"', whole: 9007199254740993, real: 2.0,
+CREATE (a:Plan:RfpaPlan:`Won't ``do``` {plan_id: 'mill/a', text: 'Büro\\n"x"',
+    whole: 9007199254740993, real: 2.0,
     endless: 1.0 / 0.0, none: [], dates: [date('2024-02-29')], bytes: $bytes,
     utc: datetime('2024-01-01T10:00:00.123456789Z'), offset: datetime('2024-01-01T10:00-03:30'),
-    zoned: datetime('2024-10-27T02:30:00.000000001+01:00[Europe/Paris]'), local: localdatetime('2024-01-01T10:00'),
+    zoned: datetime('2024-10-27T02:30:00.000000001+01:00[Europe/Paris]'),
+    local: localdatetime('2024-01-01T10:00'),
     at: time('10:00+02:00'), at_utc: time('10:00Z'), clock: localtime('10:00:00.5'),
     took: duration('P1M-2DT-3.000000004S'), site: point({latitude: 51.5, longitude: 0.1}),
     corner: point({x: 1, y: 2, z: 3})})
@@ -175,3 +178,19 @@ def test_a_damaged_or_newer_backup_is_refused_before_anything_is_made(private, t
     with pytest.raises(DatabaseError, match="format 99"):
         restore(file, tmp_path / "new")
     assert not (tmp_path / "new").exists()
+
+
+def test_the_commands(private, tmp_path):
+    rfpa, file = Command(private.folder), tmp_path / "monday.rfpa"
+    status = rfpa.json("db", "status")
+    assert (status["running"], status["uri"], "password" in status) == (True, private.uri, False)
+    assert rfpa.json("db", "start") == {**status, "stays_up": True}
+    assert rfpa.json("db", "backup", file)["plans"] == 2
+    assert "--force" in rfpa("db", "restore", file, code=1).stderr
+
+    password = rfpa.json("db", "status", "--show-password")["password"]
+    by_address = Command(private.uri, NEO4J_PASSWORD=password)
+    assert by_address.json("db", "restore", file, "--force")["nodes_left_out"] == 2
+    assert "does not run" in by_address("db", "stop", code=2).stderr
+    assert "Stopped" in rfpa("db", "stop").stderr
+    assert rfpa.json("db", "status")["running"] is False

@@ -5,7 +5,6 @@ import random
 
 import pytest
 
-from rfpa_catalog import server
 from rfpa_catalog.errors import RefusedError, UsageError
 from rfpa_catalog.store.connection import Connection
 from rfpa_catalog.store.guard import run_query
@@ -16,10 +15,9 @@ NESTED = "MATCH (n) RETURN CASE WHEN n.x THEN COLLECT {{ {} }} END AS y"
 
 
 @pytest.fixture(scope="module")
-def database(tmp_path_factory):
-    with Connection.open(tmp_path_factory.mktemp("guard")) as connection:
-        yield connection
-    server.stop(connection.folder)
+def connection(database):
+    with Connection.open(database) as opened:
+        yield opened
 
 
 @pytest.mark.parametrize(
@@ -44,27 +42,27 @@ def database(tmp_path_factory):
         "TERMINATE TRANSACTIONS 'neo4j-transaction-0'",
     ],
 )
-def test_more_than_reading_is_refused(database, cypher):
+def test_more_than_reading_is_refused(connection, cypher):
     with pytest.raises(RefusedError):
-        run_query(database, cypher)
-    assert run_query(database, "MATCH (n:Unwanted) RETURN n") == []
+        run_query(connection, cypher)
+    assert run_query(connection, "MATCH (n:Unwanted) RETURN n") == []
 
 
-def test_no_spelling_of_load_csv_passes(database):
+def test_no_spelling_of_load_csv_passes(connection):
     chance = random.Random(1)
     for _ in range(15):
         letters = [chance.choice([each, each.lower()] * 8 + [f"\\u{ord(each):04x}"]) for each in "LOAD CSV"]
         before = chance.choice(["", r"WITH '\\' AS a ", r"WITH '\u005c'' AS a ", 'WITH "//" AS `\'` '])
         with pytest.raises(RefusedError):
-            run_query(database, NESTED.format(before + LOAD.replace("LOAD CSV", "".join(letters))))
+            run_query(connection, NESTED.format(before + LOAD.replace("LOAD CSV", "".join(letters))))
 
 
 @pytest.mark.parametrize(
     "call", ["apoc.version()", "`apoc`.`version` ()", "`apoc.version`()", "apoc./**/date.format(1)"]
 )
-def test_a_plug_ins_function_is_refused(database, call):
+def test_a_plug_ins_function_is_refused(connection, call):
     with pytest.raises(RefusedError, match="function"):
-        run_query(database, f"RETURN {call}")
+        run_query(connection, f"RETURN {call}")
 
 
 @pytest.mark.parametrize(
@@ -78,34 +76,34 @@ def test_a_plug_ins_function_is_refused(database, call):
         "CALL () { RETURN 1 AS x } RETURN x",
     ],
 )
-def test_reading_is_allowed(database, cypher):
-    assert len(run_query(database, cypher)) == 1
+def test_reading_is_allowed(connection, cypher):
+    assert len(run_query(connection, cypher)) == 1
 
 
-def test_rows_are_plain_values(database):
+def test_rows_are_plain_values(connection):
     create = "CREATE p = (:Sample {on: date('2024-02-29')})-[:NEXT {n: 1}]->(:Sample {raw: $raw}) RETURN p"
-    written = run_query(database, create, {"raw": b"abc"}, write=True)
+    written = run_query(connection, create, {"raw": b"abc"}, write=True)
     path = [
         {"on": "2024-02-29", "_labels": ["Sample"]},
         {"n": 1, "_type": "NEXT"},
         {"raw": "YWJj", "_labels": ["Sample"]},
     ]
-    assert written == run_query(database, "MATCH p = (:Sample)-->() RETURN p") == [{"p": path}]
-    run_query(database, "MATCH (n:Sample) CALL (n) { DETACH DELETE n } IN TRANSACTIONS", write=True)
-    rows = run_query(database, "RETURN {a: [duration('P1D'), point({x: 1, y: 2}), 0.0 / 0.0, null]} AS x")
+    assert written == run_query(connection, "MATCH p = (:Sample)-->() RETURN p") == [{"p": path}]
+    run_query(connection, "MATCH (n:Sample) CALL (n) { DETACH DELETE n } IN TRANSACTIONS", write=True)
+    rows = run_query(connection, "RETURN {a: [duration('P1D'), point({x: 1, y: 2}), 0.0 / 0.0, null]} AS x")
     assert json.loads(json.dumps(rows, allow_nan=False)) == [
         {"x": {"a": ["P1D", {"srid": 7203, "x": 1, "y": 2}, "nan", None]}}
     ]
 
 
-def test_limit_and_timeout(database):
-    assert run_query(database, "UNWIND range(1, 2000000000) AS n RETURN n", limit=2, timeout=20) == [
+def test_limit_and_timeout(connection):
+    assert run_query(connection, "UNWIND range(1, 2000000000) AS n RETURN n", limit=2, timeout=20) == [
         {"n": 1},
         {"n": 2},
     ]
     endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a * b % 7)"
     with pytest.raises(RefusedError, match="too long"):
-        run_query(database, endless, timeout=0.1)
+        run_query(connection, endless, timeout=0.1)
 
 
 @pytest.mark.parametrize(
@@ -120,6 +118,6 @@ def test_limit_and_timeout(database):
     ],
 )
 @pytest.mark.parametrize("write", [False, True])
-def test_a_mistake_is_explained(database, cypher, params, message, write):
+def test_a_mistake_is_explained(connection, cypher, params, message, write):
     with pytest.raises(UsageError, match=message):
-        run_query(database, cypher, params, write=write)
+        run_query(connection, cypher, params, write=write)

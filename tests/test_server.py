@@ -29,7 +29,8 @@ import json, sys
 from rfpa_catalog.store.connection import Connection
 with Connection.open(sys.argv[1]) as connection:
     connection.read("MATCH (n:NeverUsed) RETURN n")
-    print(json.dumps([connection.uri, sorted({"psutil", "pooch", "jgo", "rich", "filelock"} & set(sys.modules))]))
+    slow = {"psutil", "pooch", "jgo", "rich", "filelock"}
+    print(json.dumps([connection.uri, sorted(slow & set(sys.modules))]))
 """
 
 

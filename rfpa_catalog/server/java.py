@@ -49,6 +49,11 @@ _JAVA_OPTIONS = [
     "--enable-native-access=ALL-UNNAMED",
 ]
 
+# Java's optimising compiler doubles the speed of a warm server, but also the cost of a start and of the first
+# tens of thousands of plans. Only a large catalog repays that.
+_QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m"]
+_LARGE_BYTES = 200 * 2**20
+
 
 def prepare(folder: CatalogFolder, port: int) -> list[str]:
     """Fetch and write all that the server needs, and return the command to run in the folder."""
@@ -72,6 +77,8 @@ def prepare(folder: CatalogFolder, port: int) -> list[str]:
         *("-cp", str(jars[0].with_name("*"))),
         *_JAVA_OPTIONS,
         f"-Xmx{heap}",
+        *([] if _is_large(folder) else _QUICK_COMPILER),
+        *os.environ.get("RFPA_JAVA_OPTIONS", "").split(),
         release["main_class"],
         # Relative, since Java on Windows garbles arguments that are outside the system's code page.
         *(f"--home-dir={folder.home.name}", f"--config-dir={folder.home.name}/conf", "--console-mode"),
@@ -85,6 +92,10 @@ def environment() -> dict[str, str]:
     if sys.platform == "linux":
         variables["LC_ALL"] = "C.UTF-8"  # under the C locale Java cannot open a path with an accent
     return variables
+
+
+def _is_large(folder: CatalogFolder) -> bool:
+    return sum(file.stat().st_size for file in folder.data.glob("databases/neo4j/*")) > _LARGE_BYTES
 
 
 def _size(variable: str, default: str) -> str:

@@ -19,7 +19,7 @@ def watch(catalog: CatalogFolder, pid: int, idle_seconds: float) -> None:
         time.sleep(min(1, idle_seconds / _LOOKS))
         now = time.monotonic()
         launch = catalog.launch()
-        if not catalog.launch_file.exists():
+        if not catalog.launch_file.exists() or (launch and launch.pid != pid):
             end(process)  # no command could find it any more
         elif launch and not launch.keep and now - last_look >= idle_seconds / _LOOKS:
             # Neo4j numbers its connections, so a gap shows a client that came and went between two looks.
@@ -29,7 +29,7 @@ def watch(catalog: CatalogFolder, pid: int, idle_seconds: float) -> None:
             last_look, last_connection = now, max(connections, default=last_connection)
             if now - last_used >= idle_seconds:
                 with locked(catalog):
-                    if catalog.launch() == launch and launch.pid == pid:
+                    if catalog.launch() == launch:
                         shut_down(catalog)
 
 

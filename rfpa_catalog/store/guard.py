@@ -63,7 +63,9 @@ def run_query(
     parameters = dict(params or {})
 
     def rows(result: neo4j.Result) -> list[dict[str, Any]]:
-        first = [{key: plain(value) for key, value in record.items()} for record in islice(result, limit)]
+        first = [
+            {key: plain(value) for key, value in dict(record).items()} for record in islice(result, limit)
+        ]
         result.consume()
         return first
 

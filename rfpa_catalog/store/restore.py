@@ -105,7 +105,10 @@ class _Load:
                     rows.append([labels, properties])
             made = _write(connection, "backup/create_nodes", rows=rows)[0]["ids"]
             pairs = ((key, node) for names, node in zip(keys, made, strict=True) for key in names)
-            self._ids.executemany("INSERT OR REPLACE INTO ids VALUES (?, ?)", pairs)
+            try:
+                self._ids.executemany("INSERT OR REPLACE INTO ids VALUES (?, ?)", pairs)
+            except sqlite3.OperationalError as error:
+                raise DatabaseError(f"The folder for temporary files needs more room ({error}).") from error
             self.transfer.nodes += len(rows)
             self._progress(f"{self.transfer.nodes:,} nodes")
 
