@@ -44,7 +44,8 @@ def main() -> None:
             assert count == flats
             floor = seconds(lambda path=path: _parse_shapes(path), repeat=1)
             print(
-                f"| {title}, {flats:,} flats in {path.stat().st_size / 1e6:,.0f} MB, to plans | {duration(reading)} "
+                f"| {title}, {flats:,} flats in {path.stat().st_size / 1e6:,.0f} MB, to plans "
+                f"| {duration(reading)} "
                 f"| only parsing its rows and shapes: {duration(floor)} | {peak / 1e6:,.0f} MB at the peak "
                 f"| < {MEMORY_TARGET / 1e9:g} GB{'' if peak < MEMORY_TARGET else ' **missed**'} |",
                 flush=True,

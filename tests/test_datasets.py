@@ -32,7 +32,15 @@ def swiss(path, flats, *, geometry="geometry", delimiter=",", title="", shuffle=
     rows = [[*flat, *entity] for *flat, entities in flats for entity in entities]
     if shuffle:
         random.Random(0).shuffle(rows)
-    headings = "site_id apartment_id floor_id elevation unit_usage entity_type entity_subtype".split()
+    headings = [
+        "site_id",
+        "apartment_id",
+        "floor_id",
+        "elevation",
+        "unit_usage",
+        "entity_type",
+        "entity_subtype",
+    ]
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         file.write(title)
         csv.writer(file, delimiter=delimiter).writerows([[*headings, geometry], *rows])

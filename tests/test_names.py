@@ -1,6 +1,8 @@
 import random
+import re
 import string
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 from shapely import box
@@ -110,6 +112,7 @@ def test_parts_of_a_building_and_kitchens_within_rooms():
         "wall",
         None,
     ]
+    assert read_part("Closet with sliding doors") is None
     assert all(map(has_kitchen, ["Wohnen/Kochen", "Wohnküche", "LDK", "Kitchen"]))
     assert not any(map(has_kitchen, ["Living", "Kitchen Store"]))
 
@@ -143,3 +146,17 @@ def test_a_studio_beside_a_living_room_is_a_study():
     studio = Room("Studio", "living", box(0, 0, 3, 4), typed_by="name")
     assert types(settle_types([studio])) == ["living"]
     assert types(settle_types([studio, studio._replace(name="Soggiorno")])) == ["study", "living"]
+
+
+def test_the_manual_shows_what_names_are_read_as():
+    page = (Path(__file__).parents[1] / "docs/room-names.md").read_text(encoding="utf-8")
+    shown = {
+        name: use
+        for use, names in re.findall(r"^\| `(\w+)` \| (.*) \|$", page, re.M)
+        for name in names.split(", ")
+    }
+    shown |= {
+        name: use or None for name, use in re.findall(r"\| ([^|]*) \| (?:`(\w+)`|unknown) \|$", page, re.M)
+    }
+    assert len(shown) > 50
+    assert {name: read_name(name, PLAIN) for name in shown} == shown

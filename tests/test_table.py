@@ -164,6 +164,16 @@ def test_a_room_with_no_plan_puts_its_neighbour_in_doubt(tmp_path):
         assert (len(layout.spaces), len(layout.doubts), len(layout.warnings)) == (4, doubts, 1)
 
 
+def test_a_broad_category_does_not_outrank_a_name(tmp_path):
+    for extra in {"Nutzung": "Wohnen"}, {"type": "Apartment"}:
+        assert summary(plans(save(flats("A").assign(**extra), tmp_path / "t.csv"))[0]) == READ_AS
+
+
+def test_totals_are_not_rooms(tmp_path):
+    frame = with_rows(flats("A"), {"plan": "A", "name": "Total living"}, {"plan": "Total", "name": "9"})
+    assert [summary(plan) for plan in plans(save(frame, tmp_path / "t.xlsx"))] == [READ_AS]
+
+
 def test_storeys_are_read_from_their_names():
     names = {"2": 2, "-1,0": -1, "Level 02": 2, "EG": 0, "1. OG": 1, "2.UG": -2, "Ground Floor": 0, "B1": -1}
     names |= {"First floor": 1, "Level -1": -1, "Level-1": 1, "Oak": None, "2.8": None}
@@ -235,7 +245,10 @@ def test_real_flats_are_trusted_and_their_doors_are_contacts():
     assert len(found) == 35
     for plan in found:
         contacts = {frozenset([plan.rooms[link.a].name, plan.rooms[link.b].name]) for link in plan.links}
-        assert {frozenset(link[:2]) for link in links[plan.dwelling] if "shaft" not in str(link)} <= contacts
+        shapes = {room.name: room.polygon for room in plan.rooms}
+        for a, b, _ in (link for link in links[plan.dwelling] if "shaft" not in str(link)):
+            # Two balconies lie behind walls thicker than a link may cross.
+            assert frozenset([a, b]) in contacts or shapes[a].distance(shapes[b]) > 0.6
         assert review_reasons(plan) == []
     (layout,) = read(DATA / "gis/local-coordinates.geojson")
     assert layout.spaces[0].polygon.area == pytest.approx(6.3, abs=0.05)

@@ -1,6 +1,7 @@
 """The native format: its files, as people save them."""
 
 import json
+import random
 
 import pandas
 import pytest
@@ -132,6 +133,9 @@ def test_a_broken_shape_costs_only_its_plan(tmp_path):
     path = save(flats("A", "B"), tmp_path / "t.csv")
     path.write_bytes(path.read_bytes()[:-9])
     assert [bool(layout.error) for layout in read(path)] == [False, True]
+    with save(flats("A"), path).open("a") as file:
+        file.write('B,Bad,"CURVEPOLYGON (CIRCULARSTRING (0 0, 1 1, 2 0, 1 -1, 0 0))"')
+    assert [bool(layout.error) for layout in read(path)] == [False, True]
     document = json.loads(flats("A", "B").to_json())
     document["features"][0]["geometry"]["coordinates"] = [[[0, 0], ["x"]]]
     (tmp_path / "t.json").write_text(json.dumps(document))
@@ -142,3 +146,32 @@ def test_a_collection_with_no_features_says_so(tmp_path):
     (tmp_path / "t.geojson").write_text('{"type": "FeatureCollection", "features": []}')
     with pytest.raises(UnreadableError, match="holds no shapes"):
         read(tmp_path / "t.geojson")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".geojson"])
+def test_a_damaged_file_gives_layouts_or_one_of_our_errors(tmp_path, suffix):
+    path = save(flats("A", "B").assign(north=10, storey=1), tmp_path / f"t{suffix}")
+    whole, rng, outcomes = path.read_bytes(), random.Random(3), set()
+    scraps = [
+        b"",
+        b",",
+        b'"',
+        b"\n",
+        b"\0",
+        b"\xff",
+        b"null",
+        b"[]",
+        b"{}",
+        b"1e999",
+        b"nan",
+        b"-",
+        b"9" * 30,
+    ]
+    for _ in range(150):
+        at = rng.randrange(len(whole))
+        path.write_bytes(whole[:at] + rng.choice(scraps) + whole[at + rng.randrange(8) :])
+        try:
+            outcomes |= {"failed" if layout.error else "read" for layout in read(path)}
+        except UnreadableError:
+            outcomes.add("failed")
+    assert outcomes == {"read", "failed"}

@@ -24,6 +24,7 @@ _PRECEDENCE = (*ROOM_TYPES[:6], "room", *ROOM_TYPES[6:], *NOT_ROOMS)
 _SERVED = frozenset(["living", "bedroom", "kitchen", "dining", "study", "other"])
 # Uses that also say where a room lies, so that word order decides: "Garden Bedroom", "Kitchen Garden".
 _PLACES = frozenset(["roof", "outside", "lift"])
+_PARTS = ("entrance", "door", "window", "opening", "wall", "furniture")
 _HEAD_LAST = frozenset(["en", "zh", "ja"])
 _HEAD_ALWAYS_FIRST = frozenset(["fr", "es", "it", "pt", "pl", "ru"])
 # Initials before a measure or a postcode: "CH 2400" is a ceiling height, and no chambre.
@@ -62,16 +63,12 @@ def read_part(name: str) -> str | None:
 
     A name can mean both a part and a room, as "Entrance" and "Balcony door" do.
     """
-    terms = read_terms(name) if len(name) <= LONGEST_NAME else []
-    parts = {term.meaning for term in terms if term.table == "parts"}
-    if "entrance" in (term.also for term in terms) and all(
-        term.also or term.table != "nouns" for term in terms
-    ):
+    terms = _clauses(read_terms(name[:LONGEST_NAME]))[0]
+    meanings = {term.meaning for term in terms}
+    nouns = [term for term in terms if term.table == "nouns"]
+    if nouns and all(noun.also == "entrance" for noun in nouns) and not meanings & {"window", "wall"}:
         return "entrance"
-    return next(
-        (part for part in ("entrance", "door", "window", "opening", "wall", "furniture") if part in parts),
-        None,
-    )
+    return next((part for part in _PARTS if part in meanings), None)
 
 
 @lru_cache(maxsize=4096)
@@ -146,24 +143,24 @@ def _read(name: str) -> str | None:
         return terms[0].also  # ET is a Finnish hall, where it cannot be the French "and"
     if terms and terms[-1].meaning == "gross" and _SIZE_FIRST.fullmatch(name.strip()):
         return "gross"
-    uses = {_use(part) for part in _parts(terms)}
+    uses = {_use(clause) for clause in _clauses(terms)}
     return next((use for use in _PRECEDENCE if use in uses), None)
 
 
-def _parts(terms: list[Term]) -> list[list[Term]]:
+def _clauses(terms: list[Term]) -> list[list[Term]]:
     """The terms of each use that a name lists. What follows "with", or "of" after a noun, is left out."""
-    parts: list[list[Term]] = [[]]
+    clauses: list[list[Term]] = [[]]
     for term in terms:
-        named = [each for each in parts[-1] if each.table not in ("grammar", "parts")]
+        named = [each for each in clauses[-1] if each.table not in ("grammar", "parts")]
         if term.meaning == "with" and named:
             break
         if term.meaning == "of" and any(each.table != "implied" for each in named):
             break
         if term.meaning == "and":
-            parts.append([])
+            clauses.append([])
         else:
-            parts[-1].append(term)
-    return parts
+            clauses[-1].append(term)
+    return clauses
 
 
 def _use(terms: list[Term]) -> str | None:

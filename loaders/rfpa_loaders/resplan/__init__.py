@@ -96,7 +96,7 @@ def _parts(plan: dict[str, Any], key: str) -> Any:
     shapes = [each for each in (value if isinstance(value, list | tuple) else [value]) if each is not None]
     try:
         parts = shapely.get_parts(shapely.from_wkb([each.wkb for each in shapes] or [None]))
-    except (AttributeError, TypeError, ValueError, shapely.errors.ShapelyError) as error:
+    except (AttributeError, NotImplementedError, TypeError, ValueError, shapely.errors.ShapelyError) as error:
         raise UnreadableError(f"its {key!r} is not a shape that can be read") from error
     return parts[~shapely.is_empty(parts)]
 

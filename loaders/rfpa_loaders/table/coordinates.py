@@ -10,16 +10,15 @@ import shapely
 from numpy.typing import NDArray
 
 from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.reading.profile import UNITS
 from rfpa_loaders.table.sheet import Shapes
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
-FOOT = 0.3048
-# The median room, in m²: what is taken for metres, and what must result for another unit to be believed.
-LARGEST_IN_METRES = 60.0
-BELIEVABLE = (3.0, 60.0)
-NOMINAL_ROOM = 10.0
+METRES = "metres, as the format says"
+MEDIAN_ROOM = (3.5, 60.0)  # m²: what a unit must make of the median room to be believed
+NOMINAL_ROOM = 10.0  # m²: what it is made where no unit is
 LARGEST_IN_DEGREES = 1e-5  # square degrees: a room this small in any unit of length is not one
 
 
@@ -152,34 +151,32 @@ def _by_system(shapes: Shapes, groups: NDArray[np.intp], system: CRS, centres: N
 
 def _by_size(shapes: Shapes, room_area: float, door_length: float | None, unit: float | None) -> Ground:
     """Local coordinates are metres, unless the rooms would then be far from the size of rooms."""
-
-    def believable(metres: float) -> bool:
-        return BELIEVABLE[0] <= room_area * metres**2 <= BELIEVABLE[1]
-
-    def times(metres: float) -> Shapes:
-        scaled: Shapes = shapely.transform(shapes, lambda points: points * metres)
-        return scaled
-
     # A profile written for drawings in millimetres must not shrink the tables in the same folder.
     if unit and 1.5 <= room_area * unit**2 <= 500:
-        return Ground(times(unit), f"{unit:g} m a unit, as declared")
-    if room_area == 0 or 0.5 <= room_area <= LARGEST_IN_METRES:
-        return Ground(shapes, "metres, as the format says")
-    for name, metres in (
-        ("metres", 1.0),
-        ("millimetres", 0.001),
-        ("centimetres", 0.01),
-        ("feet", FOOT),
-        ("inches", FOOT / 12),
-    ):
-        by_doors = door_length is not None and 0.6 <= door_length * metres <= 1.25
-        if metres == 1 and by_doors and room_area > 1:
-            return Ground(shapes, "metres, as the format says")
-        if believable(metres) and (by_doors or (name.endswith("metres") and room_area * metres**2 >= 4)):
+        return Ground(_times(shapes, unit), f"{unit:g} m a unit, as declared")
+    if room_area == 0 or 0.5 <= room_area <= MEDIAN_ROOM[1] or (room_area > 1 and _is_door(door_length, 1)):
+        return Ground(shapes, METRES)
+    # Pixels can pass for feet or inches, so those need the doors to agree.
+    for name, needs_doors in ("millimetres", False), ("centimetres", False), ("feet", True), ("inches", True):
+        metres = UNITS[name]
+        if MEDIAN_ROOM[0] <= room_area * metres**2 <= MEDIAN_ROOM[1] and (
+            not needs_doors or _is_door(door_length, metres)
+        ):
             warning = f"its coordinates are read as {name}, by the size of its rooms"
-            return Ground(times(metres), f"{name}, by the size of the rooms", warning=warning)
+            return Ground(_times(shapes, metres), f"{name}, by the size of the rooms", warning=warning)
     warning = (
-        f"its middling room measures {room_area:.4g} square units, so the unit is unclear and no sizes are "
+        f"its median room measures {room_area:.4g} square units, so the unit is unclear and no sizes are "
         "shown; set `unit` in a profile"
     )
-    return Ground(times(math.sqrt(NOMINAL_ROOM / room_area)), "unknown", scaled=False, warning=warning)
+    return Ground(
+        _times(shapes, math.sqrt(NOMINAL_ROOM / room_area)), "unknown", scaled=False, warning=warning
+    )
+
+
+def _is_door(length: float | None, metres: float) -> bool:
+    return length is not None and 0.6 <= length * metres <= 1.25
+
+
+def _times(shapes: Shapes, metres: float) -> Shapes:
+    scaled: Shapes = shapely.transform(shapes, lambda points: points * metres)
+    return scaled

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import csv
-import io
 import warnings
+import zlib
 from collections.abc import Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
-from charset_normalizer import from_bytes
+from charset_normalizer import from_path
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
@@ -25,25 +25,17 @@ NO_SHAPES = "it has no column of shapes as well-known text, such as POLYGON ((0 
 Rows = Sequence[Sequence[Any]]
 
 
-def read_text(path: Path) -> str:
-    """A text file in any of the encodings in which Excel saves."""
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise UnreadableError("its text cannot be decoded; save it as UTF-8")
-    return str(text)
-
-
 def read_csv(path: Path) -> list[Sheet]:
     """The one sheet of a CSV file. Its delimiter is the one that sets the shapes apart."""
     csv.field_size_limit(2**31 - 1)  # the default is less than a curved room takes
-    text = io.StringIO(read_text(path), newline="")
-    for delimiter in DELIMITERS:
-        text.seek(0)
-        reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
-        top = list(islice(reader, TOP_ROWS))
-        if place := _find_table(top):
-            return [_sheet(path.stem, [*top, *reader], *place)]
-    if path.suffix.lower() in (".csv", ".tsv") and any(char in text.getvalue() for char in "()"):
+    with path.open(encoding=_encoding(path), errors="replace", newline="") as file:
+        for delimiter in DELIMITERS:
+            file.seek(0)
+            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+            top = list(islice(reader, TOP_ROWS))
+            if place := _find_table(top):
+                return [_sheet(path.stem, [*top, *reader], *place)]
+    if path.suffix.lower() in (".csv", ".tsv"):
         raise UnreadableError(
             "its shapes are not in a column of their own beside one headed 'type' or 'name'; "
             "add a row of headings, and put each shape in double quotes"
@@ -63,16 +55,33 @@ def read_workbook(path: Path) -> list[Sheet]:
                     f"the workbook unpacks to over {limits.FILE_BYTES // 2**30} GiB; split it"
                 )
             for page in load_workbook(file, read_only=True, data_only=True).worksheets:
-                page.reset_dimensions()  # type: ignore[union-attr]  # some programs write them wrong
+                page.reset_dimensions()  # some programs write them wrong
                 rows = page.iter_rows(values_only=True)
                 top = list(islice(rows, TOP_ROWS))
                 if place := _find_table(top, headed=False):
                     sheets.append(_sheet(page.title, [*top, *rows], *place))
-    except (BadZipFile, KeyError, ParseError, OSError, ValueError) as error:
+    except (
+        BadZipFile,
+        zlib.error,
+        NotImplementedError,
+        EOFError,
+        KeyError,
+        ParseError,
+        OSError,
+        ValueError,
+    ) as error:
         raise UnreadableError(f"the workbook is cut off or damaged ({error}); save it again") from error
     if not sheets:
         raise OtherFormatError(NO_SHAPES)
     return sheets
+
+
+def _encoding(path: Path) -> str:
+    """Which of Excel's encodings a file is in."""
+    match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if match is None:
+        raise UnreadableError("its text cannot be decoded; save it as UTF-8")
+    return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
 
 
 def _find_table(top: Rows, *, headed: bool = True) -> tuple[int, int] | None:
@@ -82,7 +91,7 @@ def _find_table(top: Rows, *, headed: bool = True) -> tuple[int, int] | None:
             if is_wkt(cell) and cell.rstrip().endswith(")") and row:
                 known = [column_headings(map(str, above)) for above in top[:row]]
                 heading = max(range(row), key=lambda above: (len(known[above]), any(top[above]), above))
-                named = "type" in known[heading] or "name" in known[heading]
+                named = not known[heading].keys().isdisjoint(["type", "name", "use"])
                 return (heading, column) if named or not headed else None
     return None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any, cast, get_args
@@ -14,14 +15,15 @@ from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
 from rfpa_catalog.plan import ROOM_TYPES, NorthSource, OpeningKind, TypedBy
 from rfpa_catalog.reading.names import NOT_ROOMS
 from rfpa_catalog.reading.profile import Profile
-from rfpa_loaders.table.coordinates import Ground, to_ground
-from rfpa_loaders.table.rows import Rows, join, overlap
+from rfpa_loaders.table.coordinates import METRES, Ground, to_ground
+from rfpa_loaders.table.rows import Label, Rows, join, overlap
 from rfpa_loaders.table.sheet import Sheet, number, storey
 
 THICKEST_DOOR = 0.7  # m: an "entrance" that is wider than this each way is a hall
 REACH = 0.35  # m: how near a row with no plan must lie to a room to be taken as its plan's
 LARGEST_ROOM = 10_000.0  # m²
 
+_TOTAL = re.compile(r"\b((sub)?total[es]?|sum|summe|gesamt|totaal|итого)\b|合计|合計", re.IGNORECASE)
 _TRUTHS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "wahr", "vrai", "ja", "oui"], True)
 _TRUTHS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "falsch", "faux", "nein", "non"], False)
 
@@ -30,15 +32,17 @@ def layouts(sheets: list[Sheet], profile: Profile) -> Iterator[Layout]:
     """The layouts of a file's sheets, in the order in which their plans first appear."""
     rows = join(sheets, profile)
     plans = rows.columns["plan"]
+    exported = any(rows.columns["scaled"])  # so its names are exact, and its metres true whatever its sizes
     members: dict[str, list[int]] = {}
     present = (~shapely.is_missing(rows.shapes)).tolist()
     for row, (plan, label) in enumerate(zip(plans, rows.labels, strict=True)):
-        if present[row] or label.use or label.part or (plan and label.name):  # not a blank row, total or note
-            members.setdefault(plan.casefold(), []).append(row)
+        if present[row] or _needs_shape(label, plan):
+            members.setdefault(plan if exported else plan.casefold(), []).append(row)
     groups = np.zeros(len(plans), np.intp)
     for group, own in enumerate(members.values()):
         groups[own] = group
-    table = _Table(rows, _ground(rows, groups, profile))
+    as_drawn = exported and rows.crs is None
+    table = _Table(rows, Ground(rows.shapes, METRES) if as_drawn else _ground(rows, groups, profile))
     strays = members.pop("", []) if any(members) else []
     doubts = table.adopt(strays, members) if strays else {}
     warnings = [*rows.warnings, *filter(None, [table.ground.warning])]
@@ -55,9 +59,14 @@ def layouts(sheets: list[Sheet], profile: Profile) -> Iterator[Layout]:
         yield layout
 
 
+def _needs_shape(label: Label, plan: str) -> bool:
+    """Whether a row is a room or opening that has lost its shape, and not a blank, heading, total or note."""
+    if label.use in NOT_ROOMS or _TOTAL.search(label.name) or _TOTAL.fullmatch(plan):
+        return False
+    return bool(label.use or label.part or (plan and label.name))
+
+
 def _ground(rows: Rows, groups: Any, profile: Profile) -> Ground:
-    if rows.crs is None and any(rows.columns["scaled"]):  # an export, which is in metres whatever its sizes
-        return Ground(rows.shapes, "metres, as the format says")
     areas = shapely.area(rows.shapes)
     is_room = np.array([not label.part and label.use not in NOT_ROOMS for label in rows.labels]) & (areas > 0)
     doors = rows.shapes[np.array([label.part == "door" for label in rows.labels])][:1000]
@@ -132,7 +141,7 @@ class _Table:
         for row, level in zip(own, levels, strict=True):
             kind, shape, label = self.kinds[row], self.shapes[row], self.rows.labels[row]
             if shape is None:
-                raise self._fault(row, "has no shape, or one that is cut off or broken")
+                raise self._fault(row, "has no shape, or one that is cut off, broken or made of arcs")
             if kind == "room" and self.dimensions[row] == 2:
                 spaces.append(self._space(row, level))
                 rooms.append((row, level))
@@ -141,7 +150,10 @@ class _Table:
                     raise self._fault(row, "is a point or an open line; draw the room as a polygon")
                 marks.append(row)
             elif kind == "stair":
-                stairs.append(Stair(shape, *sorted([level, self._storey(row, "to_storey")])))
+                other = self._storey(row, "to_storey")
+                stairs.append(
+                    Stair(shape, level, other) if level < other else Stair(shape.reverse(), other, level)
+                )
             elif kind == "wall":
                 walls.append(Wall(shape, level))
             elif kind != "furniture":
@@ -160,6 +172,7 @@ class _Table:
             self.shapes[row],
             label.type,
             level,
+            other_names=(cells["use"][row],) if cells["use"][row] else (),
             groups=(cells["flat"][row],) if cells["flat"][row] else (),
             source_id=cells["source_id"][row] or None,
             declared_area=self._number(row, "declared_area") if cells["declared_area"][row] else None,

@@ -21,7 +21,9 @@ from rfpa_loaders.table.coordinates import reproject
 from rfpa_loaders.table.sheet import HEADINGS, Shapes, Sheet, storey
 
 _WHOLE_NUMBER = re.compile(r"-?\d+([.,]0+)?|")
-_STOREY_WORD = re.compile(r"floor|level|storey|story|geschoss|etage|basement|(?<![a-z])[eou]g(?![a-z])", re.I)
+_STOREY_WORD = re.compile(
+    r"floor(?![\W_]?plan)|level|storey|story|geschoss|etage|basement|(?<![a-z])[eou]g(?![a-z])", re.I
+)
 
 
 class Label(NamedTuple):
@@ -112,18 +114,18 @@ def overlap(first: Shapes, second: Shapes) -> bool:
 
 
 def _label(kind: str, name: str, profile: Profile) -> Label:
-    """The `type` column decides, unless it says nothing or only "room"."""
+    """The `type` column decides, unless it says nothing, or only "room" or "apartment"."""
     use, part = read_name(kind, profile), read_part(kind)
     if kind.lower() in ROOM_TYPES:
         return Label(name or kind, use or kind.lower(), use or kind.lower(), None)
     if not name or part:
         return Label(name or kind, use if name else None, use, part)
-    named = read_name(name, profile)
-    if use not in (None, "room") and use != named:
-        return Label(name, use, use, None)
-    if use == "room" and named is None:
-        return Label(name, use if not re.search(r"[^\W\d_]{3}", name) else None, use, None)
-    return Label(name, None, named, None if use else read_part(name))
+    named, named_part = read_name(name, profile), read_part(name)
+    if use is None or use == named or (use in ("room", "gross") and (named or named_part)):
+        return Label(name, None, named, None if use and use == named else named_part)
+    if use == "room" and re.search(r"[^\W\d_]{3}", name):  # an unknown word, and not just a number
+        return Label(name, None, None, None)
+    return Label(name, use, use, None)
 
 
 def _label_by_title(sheet: Sheet, profile: Profile) -> None:
@@ -168,7 +170,8 @@ def _fill_down(sheet: Sheet) -> None:
     plans = sheet.columns.get("plan", [])
     counts = Counter(plans)
     if counts.pop("", 0) and max(counts.values()) == 1:
-        sheet.columns["plan"] = list(accumulate(plans, lambda above, plan: plan or above))
+        for row in range(1, len(plans)):
+            plans[row] = plans[row] or plans[row - 1]
 
 
 def _plain(shapes: Shapes) -> Shapes:

@@ -20,8 +20,9 @@ Shapes = NDArray[np.object_]
 # The headings of each column, best first. Case, spaces and punctuation do not matter.
 HEADINGS = {
     "plan": "plan plan_id plan_name plan_no",
-    "type": "type room_type space_type typ raumtyp use usage nutzung function",
+    "type": "type room_type space_type typ raumtyp",
     "name": "name room_name space_name long_name raumname room raum bezeichnung nom naam nombre nome label",
+    "use": "use usage nutzung function category",
     "storey": "storey story level floor geschoss etage stockwerk niveau",
     "flat": "dwelling dwelling_id apartment apartment_id flat flat_no unit unit_id wohnung logement",
     "to_storey": "to_storey",
@@ -38,6 +39,7 @@ HEADINGS = {
 }
 _BLANKS = frozenset(["NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N", "-"])
 _WKT = re.compile(r"\s*(SRID=(\d+);)?(MULTI)?(POLYGON|LINESTRING)\s*Z?M?\s*\(", re.IGNORECASE)
+_CURVED = re.compile(r"CURVE|CIRCULAR|COMPOUND|MULTI(CURVE|SURFACE)", re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"^'(?= *[-=+@])")
 _GROUND = re.compile(r"g|gf|eg|erdgeschoss|ground|rdc|rez de chaussee|bg|begane grond|pb|planta baja|pt")
 _BELOW = re.compile(r"\b(b|ug|kg|basement|cellar|keller|(unter|keller)geschoss|sous sol|lower ground)\b")
@@ -77,6 +79,8 @@ def make_sheet(
         )
         if distinct and not foreign:
             columns[column] = values
+    if "use" in columns and "name" not in columns and "type" not in columns:
+        columns["name"] = columns.pop("use")
     return Sheet(name, list(cells), columns, shapes, crs, first_row)
 
 
@@ -103,7 +107,8 @@ def from_wkt(cells: Sequence[Any]) -> tuple[Shapes, str | None]:
     srid = first[2] if first else None
     if srid:
         texts = [text and text.rpartition(";")[2] for text in texts]
-    with np.errstate(invalid="ignore"):
+    texts = [None if text and _CURVED.match(text) else text for text in texts]  # shapely raises on these
+    with np.errstate(all="ignore"):
         shapes = shapely.from_wkt(np.array(texts, dtype=object), on_invalid="fix")
     return shapes, f"EPSG:{srid}" if srid and int(srid) else None
 
