@@ -246,6 +246,15 @@ def test_a_room_off_the_common_stair_does_not_make_it_a_dwelling(room):
     assert shared(layout) == {"Corridor", "Stair", room}
 
 
+def test_a_lounge_and_kitchen_off_the_corridor_are_common():
+    plan = "Bed1 Bed3 Stair Bed2 Bath2 / Bath1 Hall1 Corridor Hall2 Kitchen2 / Kitchen1 Living1 Corridor Living2 ."
+    layout = sketch(
+        f"{plan} / . Lounge Corridor Kitchen . / . . WC . .",
+        ways=f"{PAIR_WAYS} Corridor-Lounge Corridor-Kitchen Corridor-WC",
+    )
+    assert bedrooms(layout) == [1, 2]
+
+
 def test_flats_that_share_a_balcony_stay_apart_and_both_have_it():
     layout = sketch(
         PAIR.replace("Living1 .", "Living1 Balcony"), ways=f"{PAIR_WAYS} Living1-Balcony Living2-Balcony"
@@ -364,6 +373,19 @@ def test_a_stair_room_on_one_storey_leads_to_the_landing_over_it():
     assert climbs == [{"Stair", "Landing"}]
 
 
+def test_a_stair_room_leads_to_the_landing_beside_its_well():
+    layout = sketch(
+        "Living Hall Stair / Kitchen WC .",
+        "Bed Landing . / Bed Bath .",
+        ways="Hall-Living Living-Kitchen Hall-WC Hall=Stair Landing-Bed Landing-Bath",
+    )
+    layout.spaces[2] = layout.spaces[2]._replace(
+        polygon=layout.spaces[2].polygon.buffer(0.1, join_style="mitre")
+    )
+    (plan,) = assemble(layout).plans
+    assert sum(link.kind == "stair" for link in plan.links) == 1
+
+
 def test_terraced_houses_with_no_stairs_keep_their_own_upper_floors():
     layout = sketch(
         "Living1 Hall1 Living2 Hall2 / Kitchen1 WC1 Kitchen2 WC2",
@@ -373,7 +395,7 @@ def test_terraced_houses_with_no_stairs_keep_their_own_upper_floors():
             f"Landing{n}-Bed{n} Landing{n}-Bath{n}"
             for n in (1, 2)
         )
-        + " Bed1-Bed3",
+        + " Bed1-Bed3 Bath1-. Bed2-.",
     )
     assert bedrooms(layout) == [1, 2]
 

@@ -42,7 +42,7 @@ def own_doubts(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
 
 def _less_than_one(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
     beyond = (building.part_of.get(other, home) for room in home.spaces for other in building.ways[room])
-    if any(other is not home and other.homelike for other in beyond):
+    if any(other is not home and other.homelike and not other.common for other in beyond):
         yield "a door joins it to another dwelling, so a room may be in the wrong one"
     if not home.has(*MAIN_ROOMS) or (home.whole and home.has("bathroom", "bedroom", "room")):
         return
@@ -65,7 +65,7 @@ def _more_than_one(building: Building, home: Part) -> Iterator[str]:
 
 
 def _overlap(first: BaseGeometry, second: BaseGeometry) -> bool:
-    return first.intersects(second) and (first & second).area > _TWICE * min(first.area, second.area)
+    return first.intersects(second) and bool((first & second).area > _TWICE * min(first.area, second.area))
 
 
 def _is_off_common_way(building: Building, home: Part) -> bool:

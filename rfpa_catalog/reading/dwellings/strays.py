@@ -47,13 +47,10 @@ class _Adoption:
         stacks, walls = list(ties.stacks(building)), list(ties.walls(building))
         if self.doorless and not self.one_home:
             self._mark_corridors()
-        links = self._climb(stacks)
+        links = self._climb([*stacks, *ties.stairwells(building)])
         self._follow(ties.sights(building), doors=True)
         self._follow(self.over_balconies, doors=True)
-        # Upper floors side by side are those of a terrace: each belongs to the house under it.
-        self._follow(
-            tie for tie in walls if not all(building.part_of[room].is_wing for room in (tie.a, tie.b))
-        )
+        self._follow(walls)
         self._follow(stacks, storeys=True)
         for stray, rooms in self.claims:
             owners = dict.fromkeys([building.now(stray), *(building.part_of[room] for room in rooms)])
@@ -75,10 +72,10 @@ class _Adoption:
             if len(halls) > 1 and all(len(beside[hall]) < len(halls) for hall in halls):
                 building.part_of[room].common = not building.part_of[room].lived_in
 
-    def _climb(self, stacks: list[Tie]) -> list[Link]:
-        """A dwelling's own stair, drawn on one storey only, leads to the hall or room over or under it."""
+    def _climb(self, found: list[Tie]) -> list[Link]:
+        """A dwelling's own stair, drawn on one storey only, leads to a hall or room on the next."""
         building, links = self.building, []
-        for a, b, _ in sorted(stacks, key=lambda tie: (not self._both_passages(tie), -tie.weight)):
+        for a, b, _ in sorted(found, key=lambda tie: (not self._both_passages(tie), -tie.weight)):
             for stair, landing in ((a, b), (b, a)):
                 home, floor = building.part_of[stair], building.part_of[landing]
                 if building.uses[stair] != "stair" or home is floor or home.common or floor.common:
@@ -106,7 +103,9 @@ class _Adoption:
         tied: dict[Part, list[int]] = defaultdict(list)
         for a, b, weight in found:
             first, second = building.part_of[a], building.part_of[b]
-            if first is not second and not first.common and not second.common:
+            # Upper floors side by side are those of a terrace: each belongs to the house under it.
+            terraced = first.is_wing and second.is_wing and not storeys and not self.one_home
+            if not (first is second or first.common or second.common or terraced):
                 pair = (first, second) if first.spaces[0] < second.spaces[0] else (second, first)
                 weights[pair] = max(weights[pair], weight) if doors else weights[pair] + weight
                 tied[first].append(b)
@@ -142,7 +141,7 @@ class _Adoption:
         building = self.building
         alone = all(building.part_of[room] is home or not building.part_of[room].lived_in for room in tied)
         if storeys:  # a cellar lies under one flat and is everyone's, but a terraced house has its own
-            own = alone and not self.block and len(part.spaces) == 1 and self.blind.isdisjoint(part.spaces)
+            own = alone and not self.block and self.blind.isdisjoint(part.spaces)
         else:
             own = not part.has("stair") and (alone if doors else self.blind.isdisjoint(part.spaces))
         if own:

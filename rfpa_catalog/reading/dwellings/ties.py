@@ -84,6 +84,18 @@ def stacks(building: Building) -> Iterator[Tie]:
             yield from map(Tie, below[real].tolist(), above[real].tolist(), shared[real].tolist())
 
 
+def stairwells(building: Building) -> Iterator[Tie]:
+    """Each stair, and the halls round its well on the storeys above and below."""
+    halls = [room for room in building.roles if building.uses[room] == "hall"]
+    tree = shapely.STRtree([building.spaces[hall].polygon for hall in halls])
+    for stair in (room for room in building.roles if building.uses[room] == "stair"):
+        if not building.part_of[stair].common:
+            well = building.spaces[stair].polygon.buffer(_DOORSTEP, join_style="mitre")
+            for hall in (halls[index] for index in tree.query(well, predicate="intersects")):
+                if abs(building.spaces[hall].storey - building.spaces[stair].storey) == 1:
+                    yield Tie(stair, hall, (well & building.spaces[hall].polygon).area)
+
+
 def _doorstep(door: Opening, building: Building) -> Point:
     """Where one stands outside a door."""
     (x0, y0), (x1, y1) = door.start, door.end

@@ -100,7 +100,7 @@ def _join_annexes(building: Building) -> None:
 def _settle_passages(building: Building) -> None:
     """What is left of the passages is common, unless only one dwelling has them."""
     for part in building.parts:
-        part.common = part.lived_in and not part.homelike and _serves_several(part)
+        part.common = part.lived_in and _serves_several(part)
     for passages, _ in list(_circulation(building)):
         users = list(dict.fromkeys(other for part in passages for other in part.doors if other.lived_in))
         public = any(map(building.is_public, passages))
@@ -153,8 +153,8 @@ def _circulation(building: Building) -> Iterator[tuple[list[Part], list[Part]]]:
 
 
 def _serves_several(part: Part) -> bool:
-    """Whether a part that is no home itself has doors to two that are."""
-    if part.homelike:
+    """Whether a part has doors to two homes, and is none itself. A residents' lounge does not make it one."""
+    if part.homelike and part.has("bedroom", "room"):
         return False
     homes = (other for other in part.doors if other.homelike)
     return next(homes, None) is not None and next(homes, None) is not None
