@@ -129,7 +129,7 @@ class Catalog:
         refresh: bool = False,
         progress: Callable[[int], None] = lambda _: None,
     ) -> list[dict[str, Any]]:
-        """The program → graph → location tree, a row a category. `refresh` first recomputes it from the rooms."""
+        """The program → graph → location tree, a row a category. `refresh` first recomputes it."""
         from rfpa_catalog.store.categories import category_tree
 
         if refresh:

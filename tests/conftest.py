@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from rfpa_catalog import Catalog, server
+from rfpa_catalog.store.connection import Connection
 from tests.command import Command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -30,7 +31,7 @@ def database(tmp_path_factory, _away_from_the_users_catalog):
     """The folder of a running private database."""
     kept = os.environ.get("RFPA_TEST_CATALOG")
     folder = kept or str(tmp_path_factory.mktemp("database") / "catalog")
-    with Catalog.open(folder):  # an open connection keeps it from idling out
+    with Connection.open(folder):  # an open connection keeps it from idling out
         yield folder
     if not kept:
         server.stop(folder)
@@ -38,9 +39,9 @@ def database(tmp_path_factory, _away_from_the_users_catalog):
 
 def emptied(folder):
     """The catalog in a folder, with no node left in its database."""
-    catalog = Catalog.open(folder)
-    catalog.store.connection.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 20000 ROWS")
-    return catalog
+    with Connection.open(folder) as connection:
+        connection.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 20000 ROWS")
+    return Catalog.open(folder)
 
 
 @pytest.fixture

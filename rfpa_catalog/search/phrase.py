@@ -132,7 +132,7 @@ class _Reader:
         return (conditions.negated(condition), True) if denied or listed else (condition, False)
 
     def _rooms(self, *, denied: bool, listed: bool) -> tuple[Condition, bool] | None:
-        """ "2 bed", "south balcony", "two bedrooms facing east", "living room over 25 m²", "south-facing"."""
+        """As in “2 bed”, “south balcony”, “two bedrooms facing east” or “living room over 25 m²”."""
         start = self._at
         number = self._number()
         size, number = (number, None) if number and number.unit else (None, number)
@@ -213,7 +213,7 @@ class _Reader:
         return _Number(comparison, values, alternatives, unit or "")
 
     def _sides_before(self) -> _Sides:
-        """ "south", "south-facing", "facing south or west"."""
+        """As in “south”, “south-facing” or “facing south or west”."""
         start = self._at
         facing = self._take("facing|faces|face|looking")
         sides = self._compass()
@@ -226,7 +226,7 @@ class _Reader:
         return _Sides(sides)
 
     def _sides_after(self) -> _Sides:
-        """ "to the south", "that faces west"; but not a direction that belongs to the next room."""
+        """As in “to the south” or “that faces west”; but not a direction that belongs to the next room."""
         start = self._at
         self._take("(?:that|which)(?: is| are)?|is|are")
         bound = self._take("(?:to|in|on|at|towards)(?: the)?") or self._sees("facing|faces|face|looking")
@@ -249,9 +249,8 @@ class _Reader:
         sides = []
         while True:
             if diagonal := re.match(f"{wording.DIAGONAL} ", self._text[self._at :]):
-                raise UsageError(
-                    f"Rooms lie and face north, east, south or west. Did you mean “{diagonal[1]} or {diagonal[2]}”?"
-                )
+                meant = f"{diagonal[1]} or {diagonal[2]}"
+                raise UsageError(f"Rooms lie and face north, east, south or west. Did you mean “{meant}”?")
             if not (side := self._take(wording.SIDE)):
                 return tuple(sides)
             sides.append(side[0].upper())
@@ -270,19 +269,9 @@ class _Reader:
     def _unknown(self) -> UsageError:
         known = wording.vocabulary().union(*(words.split() for words in self._features))
         rest = self._text[self._at :].split()
-        strange = next(
-            (
-                word
-                for word in rest
-                if word.rstrip("s") not in known
-                and word not in known
-                and len(word) > 2
-                and not word[0].isdigit()
-            ),
-            None,
-        )
-        if strange:
-            problem = f"The word {strange!r} is not known.{suggestion(strange, known)}"
+        words = [word for word in rest if word.isalpha() and (len(word) > 2 or not word.isascii())]
+        if strange := [word for word in words if known.isdisjoint((word, word.removesuffix("s")))]:
+            problem = f"The word {strange[0]!r} is not known.{suggestion(strange[0], known)}"
         elif re.fullmatch(wording.SIDE, rest[0]):
             problem = f"Say what lies {rest[0]}: “{rest[0]} balcony”, or “{rest[0]}-facing”."
         else:

@@ -56,7 +56,8 @@ NUMBER = r"[0-9]+(?:\.[0-9]+)?"
 def tokens(phrase: str) -> str:
     """The phrase in lower case, with digits for numbers, and a space after each word."""
     text = unicodedata.normalize("NFKC", re.sub(r"(?<=[0-9])²", " 2", phrase)).casefold()
-    text = re.sub(r"\bw/o\b", "without", text).replace("w/", "with ")
+    text = re.sub(r"\bw/", "with ", re.sub(r"\bw/o\b", "without", text))
+    text = re.sub(r"/(?=\s*\d+[ -]?ba)", ",", text)  # "2 bed/2 bath" asks for both, "1/2 bed" for either
     if re.search(r"(?:^|[a-z] +)[-−][0-9]", text):
         raise UsageError("A count or an area cannot be negative.")
     found = [_NUMBERS.get(token, _SIGNS.get(token, token)) for token in _TOKEN.findall(text)]
