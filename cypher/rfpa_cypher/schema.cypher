@@ -10,3 +10,5 @@ CREATE INDEX rfpa_graph_signature IF NOT EXISTS FOR (p:Plan) ON (p.graph_signatu
 CREATE INDEX rfpa_door_signature IF NOT EXISTS FOR (p:Plan) ON (p.door_signature);
 CREATE INDEX rfpa_location_signature IF NOT EXISTS FOR (p:Plan) ON (p.location_signature);
 CREATE INDEX rfpa_quadrant_code IF NOT EXISTS FOR (p:Plan) ON (p.quadrant_code);
+CREATE INDEX rfpa_type_key IF NOT EXISTS FOR (p:RfpaPlan) ON (p.rfpa_type_key);
+CREATE INDEX rfpa_fit_key IF NOT EXISTS FOR (p:RfpaPlan) ON (p.rfpa_fit_key);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import faulthandler
 import os
 import signal
@@ -143,6 +144,7 @@ def _idle_executors(count: int) -> LifoQueue[Any]:
     idle: LifoQueue[Any] = LifoQueue()
     for _ in range(count):
         idle.put(None)
+    atexit.register(idle.queue.clear)  # while loky can still see them off
     return idle
 
 

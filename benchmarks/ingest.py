@@ -1,0 +1,128 @@
+"""`rfpa ingest` of RPLAN-format PNGs beside py2neo, a bare UNWIND, and itself.
+
+python -m benchmarks.ingest [--plans 10000]
+"""
+
+import argparse
+import json
+import pickle
+import time
+from pathlib import Path
+
+import py2neo
+
+from benchmarks import catalogs, synthetic
+from benchmarks.command import Run, rfpa
+from benchmarks.timing import faster, seconds, within
+from rfpa_catalog import Catalog, server
+from rfpa_catalog.ingest.intake import Intake
+from rfpa_catalog.reading.files import Reading
+from rfpa_catalog.reading.report import Report
+from rfpa_catalog.reading.sources import Source
+from rfpa_catalog.store.categories import file_under
+from rfpa_catalog.store.labels import ROOM_LABELS
+from rfpa_catalog.store.record import record_of
+from rfpa_catalog.store.store import BATCH, batches
+from rfpa_catalog.store.writing import plan_row
+from rfpa_cypher import statement
+
+PY2NEO_WARM_UP, PY2NEO_TIMED = 2500, 1500
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plans", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=int(time.time()) % 1_000_000)
+    parser.add_argument("--cold", action="store_true", help="only the first ingest into a new database")
+    arguments = parser.parse_args()
+    n, seed = arguments.plans, arguments.seed
+    files = catalogs.pngs(n, seed=seed)
+
+    folder = _new_database()
+    first = _ingest(files, folder, added=n)
+    print(f"{n:,} PNGs, seed {seed}: {n / first.seconds:,.0f} plans/s, {first.megabytes:,.0f} MB of Python")
+    again = _ingest(files, folder, unchanged=n)
+    within("The same ingest again", again.seconds, "the first", first.seconds, 0.1)
+    refresh = rfpa("categorize", "--refresh", catalog=folder)
+    within("`categorize --refresh`", refresh.seconds, "the first ingest", first.seconds, 1)
+    if not arguments.cold:
+        _storing(folder, seed + 1)
+        theirs = _py2neo_seconds_a_plan(_new_database(), seed) * n
+        faster(f"`rfpa ingest`, {n:,} PNGs", first.seconds, "py2neo, warm", theirs, 8 if n >= 80_000 else 4)
+    catalogs.discard(folder)
+
+
+def _new_database() -> Path:
+    """A server that has just started, and has run nothing."""
+    folder = catalogs.database("ingest")
+    catalogs.discard(folder)
+    server.start(folder, keep=False)
+    return folder
+
+
+def _ingest(files: Path, folder: Path, **expected: int) -> Run:
+    run = rfpa("ingest", files, "--format", "json", catalog=folder)
+    report = json.loads(run.stdout)
+    assert expected.items() <= report.items(), report
+    return run
+
+
+def _py2neo_seconds_a_plan(folder: Path, seed: int) -> float:
+    """Only writing: the same nodes and links, a plan a transaction, with the same indexes."""
+    with Catalog.open(folder) as catalog:
+        catalog.store.prepare()
+    status = server.status(folder)
+    graph = py2neo.Graph(status.uri, auth=("neo4j", status.password))
+    subgraphs = [plan.to_py2neo() for plan in synthetic.plans(PY2NEO_WARM_UP + PY2NEO_TIMED, seed)]
+    for subgraph in subgraphs[:PY2NEO_WARM_UP]:
+        graph.create(subgraph)
+    return seconds(lambda: [graph.create(each) for each in subgraphs[PY2NEO_WARM_UP:]], 1) / PY2NEO_TIMED
+
+
+def _storing(folder: Path, seed: int, n: int = 10_000) -> None:
+    """Read plans through the rules of identity, beside the one statement that makes their nodes and links.
+
+    The two take turns on a warm server, each with plans of its own.
+    """
+    records = [record_of(plan) for plan in synthetic.plans(2 * n, seed)]
+    ours = bare = 0.0
+    with Catalog.open(folder) as catalog:
+        for number, batch in enumerate(batches(records, 4 * BATCH)):
+            if number % 2:
+                bare += _bare(catalog, batch, f"bare-{number}")
+            else:
+                ours += _through_intake(catalog, batch, f"ours-{number}")
+    within("Storing read plans", ours, "a bare UNWIND", bare, 1.25)
+
+
+def _through_intake(catalog: Catalog, records: list, project: str) -> float:
+    readings = [
+        Reading("", str(i), dwellings=[None], plans=[pickle.dumps(each)]) for i, each in enumerate(records)
+    ]
+    intake = Intake(catalog.store, Report(), project_given=True, replace=False)
+
+    def store() -> None:
+        for reading in readings:
+            intake.add(Source("", project, reading.digest, "").uploaded(), reading, "{}")
+        intake.flush()
+
+    return seconds(store, 1)
+
+
+def _bare(catalog: Catalog, records: list, project: str) -> float:
+    """The category nodes are part of the same graph, so making them counts; preparing rows does not."""
+    connection, total = catalog.store.connection, 0.0
+    for number, batch in enumerate(batches(records, BATCH)):
+        start = time.perf_counter()
+        paths = connection.write(lambda transaction, batch=batch: file_under(transaction, batch))
+        total += time.perf_counter() - start
+        ids = ({"plan_id": f"{project}/{number}-{i}", "project": project} for i in range(len(batch)))
+        rows = list(map(plan_row, ids, batch, paths))
+        start = time.perf_counter()
+        connection.run(statement("store/create_plans"), plans=rows, room_labels=ROOM_LABELS)
+        total += time.perf_counter() - start
+    return total
+
+
+if __name__ == "__main__":
+    main()
