@@ -13,13 +13,13 @@ from rfpa_catalog.metrics.canonical import Indexes
 from rfpa_catalog.metrics.graph import TYPE_NUMBERS
 from rfpa_catalog.plan import ROOM_TYPES, Plan
 
-_SAME_DIRECTION = 0.1  # degrees: what rounded coordinates do to a short wall
+SAME_DIRECTION = 0.1  # degrees: what rounded coordinates do to a short wall
 
 # The share of a room's area that may be lost to simplifying a curve, and the share that may lie between its
 # edges and axis-parallel ones if it is to count as square. The first moves an IoU by 0.001 at most, and the
 # second by 0.004.
 _SLIVER = 0.0005
-_FEW_CORNERS = 64
+FEW_CORNERS = 64
 _MOST_SQUARE_CORNERS = 512
 
 
@@ -84,7 +84,7 @@ def square_up(plans: Sequence[Plan]) -> Squared:
 
 
 def _simplified(polygons: NDArray[np.object_]) -> NDArray[np.object_]:
-    many = shapely.get_num_coordinates(polygons) > _FEW_CORNERS
+    many = shapely.get_num_coordinates(polygons) > FEW_CORNERS
     tolerances = _SLIVER * shapely.area(polygons[many]) / shapely.length(polygons[many])
     polygons[many] = shapely.simplify(polygons[many], tolerances)
     return polygons
@@ -108,7 +108,7 @@ def _find_turns(directions: Floats, lengths: Floats, plan_edges: Indexes, turns:
             length = 0.0
             for other in range(plan_edges[plan], plan_edges[plan + 1]):
                 apart = abs(directions[edge] - directions[other])
-                length += lengths[other] * max(0.0, 1 - min(apart, 90 - apart) / _SAME_DIRECTION)
+                length += lengths[other] * max(0.0, 1 - min(apart, 90 - apart) / SAME_DIRECTION)
             length *= 1 - 1e-7 * (abs(directions[edge]) + 0.01 * (directions[edge] < 0))
             if length > most:
                 most, turns[plan] = length, -directions[edge]
