@@ -12,6 +12,7 @@ NAMES = {
     Living (double height) | Estar/Jantar | Liv/Din
     """,
     "bedroom": """
+    Bedroon | Chambr 2 | Rec. Ppal | Elternsuite
     Bedroom 2 | BED 1 | Bed2 | BR3 | B/R 2 | Master | Master Suite | M. Bedroom | MasterBedroom | Mstr Bdrm
     Bedroom with ensuite | Bedroom w/ bath | Bedroom 2 (ensuite) | Ensuite Bedroom | Guest Room
     Study/Bedroom | Anna's Bedroom | Attic Bedroom | Garden Bedroom | Flat 3 Bedroom 2 | 2nd Bedroom
@@ -96,6 +97,7 @@ NAMES = {
     Flat 3 | Wohnung 2 | 2 Bed Flat | 3.5-Zimmer-Wohnung | Two Bedroom Apartment | GIA | Top 4 | Квартира 1
     """,
     None: """
+    Rec. 1
     A101 | K12 | 4 |  | Space | NOT_DEFINED | Undefined | Xyzzy Room | Raumpolygone | Badroom | Boardroom
     Diving | Bedrock | River Bed | Master Plan | CH 2400 | CH=2.50 | Inspection Chamber | Storey 1
     Conference 1 | Loft | Zimmer Garten | Bedroom Garden | Roof Room | Balcony Room | Terrace Bedroom

@@ -132,7 +132,7 @@ def _layout(name: str, rows: list[_Row], profile: Profile) -> Layout:
 
 
 def _storeys(rows: Iterable[_Row]) -> dict[str, int]:
-    """The storey of each floor_id, from 0 for the flat's lowest: by elevation, else in the order of the ids."""
+    """The storey of each floor_id, from 0 for the lowest: by elevation, else in the order of the ids."""
     from rfpa_loaders.table.sheet import number
 
     elevations: dict[str, set[str]] = defaultdict(set)

@@ -87,7 +87,7 @@ def parse_profile(text: str) -> Profile:
     """Read a profile from TOML. Letter case and the order of entries make no difference to the result.
 
     Raises:
-        UsageError: It is not TOML, or has a key or value that means nothing; the nearest valid one is offered.
+        UsageError: It is not TOML, or a key or value means nothing. The nearest valid one is offered.
     """
     try:
         document = tomllib.loads(text.removeprefix("\ufeff"))

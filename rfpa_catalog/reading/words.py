@@ -138,8 +138,9 @@ def _is_slip(word: str, key: str) -> bool:
 @cache
 def _by_initial() -> dict[str, list[str]]:
     keys: dict[str, list[str]] = {}
-    for key in terms():
-        keys.setdefault(key[0], []).append(key)
+    for key, term in terms().items():
+        if term.meaning != "unclear":
+            keys.setdefault(key[0], []).append(key)
     return keys
 
 
