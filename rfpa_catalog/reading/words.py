@@ -120,9 +120,10 @@ def _mend(word: str) -> Term | None:
     slips = [key for key, distance, _ in near if distance == 1 and _is_slip(word, key)]
     if not slips:
         return None
-    # With a wrong letter, a word two slips away is a rival too: Badroom may be Bedroom or Bathroom.
-    reach = 2 if all(len(key) == len(word) and sorted(key) != sorted(word) for key in slips) else 1
-    if len({terms()[key].meaning for key, distance, _ in near if distance <= reach}) > 1:
+    # With a wrong letter, a longer word two slips away is a rival too: Badroom may be Bedroom or Bathroom.
+    misspelt = all(len(key) == len(word) and sorted(key) != sorted(word) for key in slips)
+    rivals = [key for key, distance, _ in near if distance == 1 or (misspelt and len(key) > len(word))]
+    if len({terms()[key].meaning for key in rivals}) > 1:
         return None
     term = terms()[slips[0]]
     return term._replace(table="short") if term.table == "nouns" else term
