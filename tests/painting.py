@@ -9,6 +9,8 @@ import shapely
 from PIL import Image, ImageDraw, ImageFilter
 from shapely import affinity
 
+from rfpa_catalog.metrics.category import categorize
+from rfpa_catalog.metrics.iou import rfp_iou
 from rfpa_loaders.picture.palettes import WIDTH, built_in
 
 SIDE = 256
@@ -91,6 +93,19 @@ def encode(picture, style):
     file = io.BytesIO()
     picture.save(file, "JPEG" if style.jpeg else "PNG", quality=style.jpeg)
     return file.getvalue()
+
+
+def kept(original, read, style):
+    """What a plan that was painted and read again has kept, by name."""
+    before, after = categorize(original), categorize(read)
+    return {
+        "program": before.program == after.program,
+        "quadrants": before.quadrant_code == after.quadrant_code,
+        "doors": before.door_signature == after.door_signature
+        if "door" in built_in()[style.palette].meanings
+        else not read.doors_known,
+        "shape": rfp_iou(original, read) >= 0.95,
+    }
 
 
 def close_walls(rooms):

@@ -108,4 +108,5 @@ def _layout(record: dict[str, Any]) -> Layout:
 
 def _metres(points: NDArray[Any]) -> NDArray[np.float64]:
     """Pixels with y down, as metres with y up."""
-    return (points.astype(float) * (1, -1) + (0, SIDE)) * PIXEL
+    metres: NDArray[np.float64] = (points.astype(float) * (1, -1) + (0, SIDE)) * PIXEL
+    return metres

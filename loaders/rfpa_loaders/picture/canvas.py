@@ -70,7 +70,7 @@ class Canvas:
     def pure(self) -> Flags:
         """Which fills have their palette's very colour in good part. A thin grey one may by chance."""
         colour = self.table[:, COLOUR]
-        thin_grey = self.palette.greys[colour] & self.palette.rooms[colour] & (self.table[:, THICKNESS] < 3)
+        thin_grey = self.palette.greys[colour] & (self.table[:, THICKNESS] < 3)
         return np.asarray((3 * self.table[:, PURE] > self.table[:, AREA]) & ~thin_grey)
 
     def _part_rooms(self, classes: Raster, misfits: Raster) -> tuple[Raster, Raster]:
@@ -98,7 +98,11 @@ class Canvas:
         leaf = pure & (length <= 12 * thickness)
         blends = (thickness < self.px(NARROWEST, 2)) & (room | (door & ~leaf))
         blends |= door & (length > 16 * thickness)
+        if self.pixel > COARSE:
+            blends |= self._lookalikes()
         doubtful = room & ~pure & (thickness < self.px(NARROW, 4))
+        off_colour = room & (20 * self.table[:, PURE] < area)
+        doubtful |= off_colour & (thickness < self.px(1.5 * NARROW))
         if (doubtful & ~blends).any():
             unsure = np.where(np.append(doubtful | blends | door, True)[self.owners], 0, NONE).astype(
                 np.int16
@@ -108,12 +112,25 @@ class Canvas:
             blends |= doubtful & (2 * roomy < area)
         return np.asarray(blends)
 
+    def _lookalikes(self) -> Flags:
+        """Which narrow fills of a coarse picture have a colour that blur makes, and are its second.
+
+        A blurred wall is grey, a blurred door is like the colour of other rooms, and a blurred corridor
+        takes on any colour near the living room's.
+        """
+        palette, colour, thickness = self.palette, self.table[:, COLOUR], self.table[:, THICKNESS]
+        like_living = (palette.distances(palette.colours)[palette.drawing("living")] < REACH).any(axis=0)
+        believed = palette.rooms * np.where(like_living, 4, 3 * (palette.greys | palette.drawing("other")))
+        thickest = 3 * palette.drawing("other")
+        np.maximum.at(thickest, colour, thickness)
+        return np.asarray(thickness < np.minimum(thickest, believed)[colour])
+
     def _add_faint_doors(self, classes: Raster, painted: NDArray[np.int64]) -> None:
         """Class as doors the pixels that have a door's hue, and not that of a room `painted` here."""
         palette = self.palette
         rivals = np.zeros_like(palette.rooms)
         rivals[painted] = palette.rooms[painted]
-        for door in np.flatnonzero(palette.drawing("door") & ~palette.greys):
+        for door in np.flatnonzero(palette.drawing("door") & ~palette.greys).tolist():
             fills.add_shades(self.pixels, classes, palette.colours, door, rivals, FAINTEST_DOOR)
 
 
@@ -122,7 +139,7 @@ def _drawn_part(blank: Flags) -> tuple[slice, slice]:
     drawn = ~(blank[:-1, :-1] | blank[1:, :-1] | blank[:-1, 1:] | blank[1:, 1:])
     rows, columns = (
         slice(max(int(lines.argmax()) - 2, 0), len(lines) - int(lines[::-1].argmax()) + 3)
-        for lines in (drawn.any(axis=1), drawn.any(axis=0))
+        for lines in (np.asarray(drawn.any(axis=axis)) for axis in (1, 0))
     )
     return rows, columns
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from rfpa_catalog import limits
-from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.errors import OtherFormatError, UnreadableError
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 WORKING_SIZE = 256  # px: a larger picture is reduced by a whole factor, to no less than this
@@ -28,7 +28,7 @@ def decode(path: Path) -> NDArray[np.uint8]:
             if file.width * file.height > limits.PIXELS:
                 raise UnreadableError(too_large)
             if min(file.size) < max(SMALLEST, max(file.size) / 64):
-                raise UnreadableError(f"a picture of {file.width} × {file.height} px cannot show a plan")
+                raise OtherFormatError(f"a picture of {file.width} × {file.height} px cannot show a plan")
             ImageOps.exif_transpose(file, in_place=True)
             picture = _flatten(file)
             factor = min(picture.size) // WORKING_SIZE

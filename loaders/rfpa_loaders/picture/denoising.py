@@ -14,7 +14,7 @@ FLAT = 30  # and a flat colour by less
 
 def denoise(pixels: Pixels) -> tuple[Pixels, float]:
     """The cleaned picture, and its grain: the usual difference between neighbours within a room."""
-    grain = _grain(pixels)
+    grain = _grain(pixels, 0.5 if pixels.shape[1] > 100 else 0.3)  # half of a small picture may be edges
     pixels = _despeckle(pixels, SPECK + int(grain))
     return (_smooth(pixels, int(3 * grain) + 6) if grain > 1 else pixels), grain
 
@@ -23,7 +23,7 @@ def flat_colours(pixels: Pixels, step: int) -> tuple[NDArray[np.int16], NDArray[
     """The colours that stay the same for `step` pixels each way, and about how many pixels have each."""
     codes, counts = np.unique(_flat_samples(pixels, step), return_counts=True)
     colours = np.stack([codes >> 16, codes >> 8 & 255, codes & 255], axis=1).astype(np.int16)
-    return colours, counts * float(step**2)
+    return colours, (counts * step**2).astype(np.float64)
 
 
 @njit(cache=True, nogil=True)
@@ -73,8 +73,8 @@ def _misfit(pixels: Pixels, y: int, x: int, v: int, u: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _grain(pixels: Pixels) -> float:
-    """The median, over what is neither white nor black, of a pixel's difference from the next."""
+def _grain(pixels: Pixels, quantile: float) -> float:
+    """A quantile, over what is neither white nor black, of a pixel's difference from the next."""
     counts = np.zeros(256, np.int64)
     total = 0
     for y in range(0, pixels.shape[0] - 1, 2):
@@ -86,7 +86,7 @@ def _grain(pixels: Pixels) -> float:
     seen = 0
     for step in range(256):
         seen += counts[step]
-        if 2 * seen >= total:
+        if seen >= quantile * total:
             return float(step)
     return 0.0
 

@@ -98,8 +98,9 @@ def straighten(grown: Raster, hidden: Flags, boxes: NDArray[np.int64], snap: int
                             lengths[0, side, int(hidden[v, x]), y - top + side] += 1
                         if grown[y, u] != fill or hidden[y, u]:
                             lengths[1, side, int(hidden[y, u]), x - left + side] += 1
-        ys = _main_edges(lengths[0], top, snap, shortest)
-        xs = _main_edges(lengths[1], left, snap, shortest)
+        ys, stray_across = _main_edges(lengths[0], top, snap, shortest)
+        xs, stray_down = _main_edges(lengths[1], left, snap, shortest)
+        slanting = max(stray_across, stray_down) > 4 * shortest
         votes = np.zeros((len(ys) + 1, len(xs) + 1))  # above 0 for the fill's cells; a spare cell all round
         slanted = np.zeros(votes.shape, np.bool_)
         for row in range(1, len(ys)):
@@ -112,9 +113,8 @@ def straighten(grown: Raster, hidden: Flags, boxes: NDArray[np.int64], snap: int
                 area = (ys[row] - ys[row - 1]) * (xs[column] - xs[column - 1])
                 unseen = 8 * shown < area and own < shortest
                 votes[row, column] = np.nan if unseen else 2 * own - shown
-                slanted[row, column] = (
-                    min(own, shown - own) > ys[row] - ys[row - 1] + xs[column] - xs[column - 1]
-                )
+                rim = 0 if slanting else ys[row] - ys[row - 1] + xs[column] - xs[column - 1]
+                slanted[row, column] = min(own, shown - own) > rim
         for row in range(1, len(ys)):
             for column in range(1, len(xs)):
                 if slanted[row, column] or _belongs(votes, row, column):
@@ -237,10 +237,13 @@ def _first_peak(values: NDArray[np.float64], count: int, least: float) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _main_edges(lengths: NDArray[np.int64], offset: int, snap: int, shortest: int) -> list[int]:
-    """The positions of a fill's main edges along one axis. A door's edge stands in where it hides one."""
+def _main_edges(lengths: NDArray[np.int64], offset: int, snap: int, shortest: int) -> tuple[list[int], int]:
+    """The positions of a fill's main edges along one axis, and the length of those too short to count.
+
+    A door's edge stands in where it hides one of the fill's.
+    """
     size = lengths.shape[2]
-    chosen = np.zeros(size, np.bool_)
+    chosen, stray = np.zeros(size, np.bool_), 0
     for side in range(2):
         by_door = lengths[side, 1]
         for kind in range(2):
@@ -257,9 +260,11 @@ def _main_edges(lengths: NDArray[np.int64], offset: int, snap: int, shortest: in
                     total, along[position] = total + along[position], 0
                 if total >= shortest:
                     chosen[best] = True
-                    for position in range(max(best - 4 * snap, 0), min(best + 4 * snap + 1, size)):
+                    for position in range(max(best - snap, 0), min(best + snap + 1, size)):
                         by_door[position] = 0
-    return [position + offset for position in range(size) if chosen[position]]
+                elif kind == 0:
+                    stray += total
+    return [position + offset for position in range(size) if chosen[position]], stray
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -24,7 +24,7 @@ SAME_HUE = 0.92  # the cosine of the angle between two hues
 def classify(
     pixels: NDArray[np.uint8], colours: Raster, reach: NDArray[np.float64], rooms: Flags
 ) -> tuple[Raster, Raster]:
-    """Each pixel's likeliest colour among those within their `reach`, and its distance from it.
+    """Each pixel's likeliest colour, where it is within that colour's `reach`, and its distance from it.
 
     Blur mixes black into a narrow room, so being darker than one of the `rooms` counts for less than a
     change of hue.
@@ -32,7 +32,7 @@ def classify(
     height, width = pixels.shape[:2]
     classes = np.empty((height, width), np.int16)
     misfits = np.empty((height, width), np.int16)
-    last, likeliest, misfit = -1, NONE, 0.0
+    last, likeliest, misfit = np.int64(-1), NONE, 0.0
     for y in range(height):
         for x in range(width):
             red, green, blue = np.int64(pixels[y, x, 0]), np.int64(pixels[y, x, 1]), np.int64(pixels[y, x, 2])
@@ -41,10 +41,11 @@ def classify(
                 for k in range(len(colours)):
                     r, g, b = red - colours[k, 0], green - colours[k, 1], blue - colours[k, 2]
                     square = r * r + g * g + b * b
-                    if square < reach[k] ** 2:
-                        cost = square - rooms[k] * min(r + g + b, 0) ** 2 * (SHADE_DISCOUNT / 3)
-                        if cost < least:
-                            least, likeliest, misfit = cost, k, np.sqrt(square)
+                    cost = square - rooms[k] * min(r + g + b, 0) ** 2 * (SHADE_DISCOUNT / 3)
+                    if cost < least:
+                        least, likeliest, misfit = cost, k, np.sqrt(square)
+                if misfit >= reach[likeliest]:
+                    likeliest = NONE
             classes[y, x], misfits[y, x] = likeliest, misfit
     return classes, misfits
 
@@ -135,23 +136,31 @@ def add_shades(
     """Give the door's colour to unclassed pixels of its hue, however much black or white is mixed in.
 
     A door is so thin that blur may leave none of it pure. A pixel needs `least` of the door's chroma, and
-    a hue nearer to the door's than to any of the `rivals`.
+    a hue nearer to the door's than to any of the `rivals`. One beside a much stronger pixel is outline,
+    which keeps neighbouring doors apart.
     """
     hues, chromas = np.empty((len(colours), 2)), np.empty(len(colours))
     for k in range(len(colours)):
         warm, cool, chromas[k] = _chroma(colours[k, 0], colours[k, 1], colours[k, 2])
         hues[k, 0], hues[k, 1] = warm / max(chromas[k], 1), cool / max(chromas[k], 1)
+    shares = np.zeros(classes.shape, np.float32)
     for y in range(classes.shape[0]):
         for x in range(classes.shape[1]):
-            if classes[y, x] != NONE:
+            if classes[y, x] != NONE and classes[y, x] != door:
                 continue
             warm, cool, chroma = _chroma(pixels[y, x, 0], pixels[y, x, 1], pixels[y, x, 2])
             share = warm * hues[door, 0] + cool * hues[door, 1]
             if share > max(least * chromas[door], SAME_HUE * chroma) and chroma < 1.5 * chromas[door]:
-                classes[y, x] = door
+                shares[y, x] = share
                 for k in range(len(colours)):
                     if rivals[k] and warm * hues[k, 0] + cool * hues[k, 1] > share:
-                        classes[y, x] = NONE
+                        shares[y, x] = 0
+    for y in range(1, classes.shape[0] - 1):
+        for x in range(1, classes.shape[1] - 1):
+            if shares[y, x] > 0:
+                beside = max(shares[y - 1, x], shares[y + 1, x], shares[y, x - 1], shares[y, x + 1])
+                if shares[y, x] > 0.7 * beside:
+                    classes[y, x] = door
 
 
 @njit(cache=True, nogil=True)

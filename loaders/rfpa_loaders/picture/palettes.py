@@ -110,7 +110,7 @@ def from_profile(profile: Profile) -> list[Palette]:
     """A profile's palettes. One that names no background is on white."""
     palettes = []
     for name, colours in profile.palettes.items():
-        draws = {code.upper().removeprefix("#"): meaning for code, meaning in colours.items()}
+        draws = dict(colours)
         if "background" not in draws.values():
             draws.setdefault(WHITE, "background")
         palettes.append(Palette(name, draws))

@@ -15,10 +15,10 @@ from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.layout import Layout
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.picture import edges, palettes, sheets
-from rfpa_loaders.picture.canvas import BREAK, COARSE, NARROW, SLIVER, WALL, Canvas
+from rfpa_loaders.picture.canvas import BREAK, COARSE, NARROW, NARROWEST, SLIVER, WALL, Canvas
 from rfpa_loaders.picture.denoising import Pixels, denoise, flat_colours
 from rfpa_loaders.picture.fills import AREA, COLOUR, NONE, THICKNESS, TOP, Flags, Raster
-from rfpa_loaders.picture.palettes import REACH, SMALLEST_ROOM, WIDTH, Palette
+from rfpa_loaders.picture.palettes import REACH, SMALLEST_ROOM, UNKNOWN, WIDTH, Palette
 from rfpa_loaders.raster import Labels, grid_regions
 
 # Sizes are nominal metres.
@@ -44,6 +44,7 @@ def read_pixels(pixels: Pixels, profile: Profile) -> Layout:
     rooms = sorted(np.flatnonzero(palette.rooms[colours]).tolist(), key=areas.__getitem__)
     doors = np.flatnonzero(palette.doors[colours] & (areas >= SMALLEST_DOOR)).tolist()
     _refuse_sheet(canvas, rooms)
+    _refuse_other_picture(canvas, rooms)
 
     hidden, gaps = np.zeros(canvas.owners.shape, np.bool_), []
     if doors:
@@ -67,11 +68,11 @@ def _palette(pixels: Pixels, profile: Profile) -> Palette:
     pixel = WIDTH / pixels.shape[1]
     colours, counts = flat_colours(pixels, max(1, round(SLIVER / pixel)))
     if len(colours) and np.ptp(colours, axis=0).max() < REACH / 4 and np.ptp(pixels[::4, ::4, 1]) < REACH:
-        raise OtherFormatError("the picture is blank; generate the plan again")
+        raise UnreadableError("the picture is blank; generate the plan again")
     own = palettes.from_profile(profile)
-    grey = len(colours) and np.ptp(colours, axis=1).max() < REACH / 4
-    palette = palettes.choose(own if grey else [*own, *palettes.built_in().values()], colours, counts)
-    if not grey and palettes.shows_masks(colours, counts, palette):
+    hued = np.ptp(colours, axis=1).max(initial=0) > REACH / 4
+    palette = palettes.choose([*own, *palettes.built_in().values()] if hued else own, colours, counts)
+    if hued and palettes.shows_masks(colours, counts, palette):
         raise UnreadableError(
             "the picture is a sheet or tile of HouseGAN's see-through masks, whose rooms overlap; "
             "crop one plan a file from the tiles in solid colours"
@@ -79,8 +80,9 @@ def _palette(pixels: Pixels, profile: Profile) -> Palette:
     if palette is None:
         raise OtherFormatError(
             "the picture has no coloured rooms, and a room's type is read from its colour; save it in colour"
-            if grey
+            if np.ptp(pixels, axis=2).max() < REACH / 4
             else "the picture shows no rooms in the colours of a model that we know; "
+            "crop a sheet to one plan a file or, "
             "for another model, give its colours under [palettes] in a profile"
         )
     if (palette.distances(colours).min(axis=1) < REACH).all():
@@ -97,6 +99,21 @@ def _refuse_sheet(canvas: Canvas, rooms: list[int]) -> None:
     living = canvas.palette.drawing("living")[table[:, COLOUR]]
     sheets.refuse_sheet(table[:, TOP:] + MARGIN, table[:, AREA], living)
     sheets.refuse_ruled_sheet(canvas.blank, table[:, TOP:] + canvas.corner * 2)
+
+
+def _refuse_other_picture(canvas: Canvas, rooms: list[int]) -> None:
+    """Raise for a photograph, logo or scan that only happens to have some of a palette's colours."""
+    blank, table = canvas.blank, canvas.table[rooms]
+    types = {canvas.palette.meanings[colour] for colour in table[:, COLOUR]} - {UNKNOWN}
+    mostly_rooms = 5 * table[:, AREA].sum() > blank.size - np.count_nonzero(blank)
+    if mostly_rooms and len(types) >= 3:
+        return
+    on_paper = np.concatenate([blank[0], blank[-1], blank[:, 0], blank[:, -1]]).mean() > 0.5
+    if not (mostly_rooms and types & {"living", "bedroom"} and (on_paper or len(types) > 1)):
+        raise OtherFormatError(
+            f"the picture has some of {canvas.palette.name}'s colours, but they make no plan; "
+            "for another model, give its colours under [palettes] in a profile"
+        )
 
 
 def _rejoin(canvas: Canvas, rooms: list[int], hidden: Flags) -> list[int]:
@@ -120,11 +137,9 @@ def _rejoin(canvas: Canvas, rooms: list[int], hidden: Flags) -> list[int]:
 
 
 def _room_shapes(canvas: Canvas, rooms: list[int], hidden: Flags) -> dict[int, shapely.Polygon]:
-    """The outline of each fill that is large enough to be a room, carried on beneath the doors."""
+    """The outline of each fill that is large enough to be a room."""
     grown, overshoot = _grow(canvas, rooms)
-    floor = _straighten(canvas, grown, hidden, rooms, SHORTEST_EDGE)
-    if hidden.any() and _touching(floor) > canvas.px(4 * BREAK):
-        floor = edges.underlay(floor, hidden, canvas.table[rooms, TOP:] + MARGIN)
+    floor = _floor(canvas, grown, rooms, hidden)
     traced = _trace(canvas, floor, rooms)
     shapes = np.array(list(traced.values()), object)
     pure = canvas.pure()[list(traced)]
@@ -132,13 +147,28 @@ def _room_shapes(canvas: Canvas, rooms: list[int], hidden: Flags) -> dict[int, s
     real[~real] = ~shapely.is_empty(shapely.buffer(shapes[~real], -FAINT_ROOM / 2))
     stepped = shapely.get_num_coordinates(shapes) > MOST_CORNERS
     shapes[stepped] = shapely.simplify(shapes[stepped], canvas.pixel)
-    if overshoot > 0.05:
+    if overshoot > 0.05 and canvas.pixel <= COARSE:  # coarse rooms would draw too far apart to share a wall
         shapes = shapely.buffer(shapes, -overshoot * canvas.pixel, join_style="mitre")
         for index in np.flatnonzero(shapely.get_num_geometries(shapes) > 1):  # pinched off at a neck
             shapes[index] = max(shapes[index].geoms, key=shapely.area)
     boxed = pure & ("outline" in canvas.palette.meanings and canvas.pixel <= COARSE)
     real &= shapely.area(shapes) >= np.where(boxed, SMALLEST_CLOSET, SMALLEST_ROOM)
     return dict(compress(zip(traced, shapes, strict=True), real))
+
+
+def _floor(canvas: Canvas, grown: Raster, rooms: list[int], hidden: Flags) -> Labels:
+    """The grown rooms, straightened and carried on beneath the doors."""
+    if not hidden.any():
+        return _straighten(canvas, grown, hidden, rooms, SHORTEST_EDGE)
+    # What shows between a door and the next wall is often too thin to have been classed.
+    ground = np.append(canvas.table[:, COLOUR] == canvas.ground, False).take(canvas.owners)
+    near = _widened(hidden, canvas.px(NARROWEST)) & ~ground
+    floor = _straighten(canvas, grown, hidden | (near & (grown == NONE)), rooms, SHORTEST_EDGE)
+    if _touching(floor) < canvas.px(4 * BREAK):  # the doors stand in walls, and hide no floor
+        return floor
+    floor = edges.underlay(floor, hidden | near, canvas.table[rooms, TOP:] + MARGIN)
+    grown = np.array([NONE, *rooms], np.int16).take(floor)
+    return _straighten(canvas, grown, np.zeros_like(hidden), rooms, SHORTEST_EDGE)
 
 
 def _grow(canvas: Canvas, chosen: list[int]) -> tuple[Raster, float]:
@@ -152,13 +182,13 @@ def _grow(canvas: Canvas, chosen: list[int]) -> tuple[Raster, float]:
     elif "wall" in palette.meanings or palette.colours[canvas.ground].max() < 128:
         thickest = 0  # what is dark is a wall or the background
     else:
-        thickest = canvas.px(SLIVER) - 1
+        thickest = max(2, canvas.px(SLIVER) - 1)
     ink = FAINTEST_OUTLINE + canvas.grain
     return edges.grow(canvas.pixels, canvas.owners, tints, growing, span, ink, thickest)
 
 
 def _straighten(canvas: Canvas, grown: Raster, hidden: Flags, chosen: list[int], shortest: float) -> Labels:
-    boxes = np.clip(canvas.table[chosen, TOP:] + MARGIN * (canvas.px(WALL, 3) + 1), 0, grown.shape * 2)
+    boxes = np.clip(canvas.table[chosen, TOP:] + MARGIN * canvas.px(BREAK, 4), 0, grown.shape * 2)
     numbered = np.column_stack([np.array(chosen, np.int64), boxes])
     return edges.straighten(grown, hidden, numbered, canvas.px(SNAP), canvas.px(shortest, 2))
 
@@ -173,6 +203,15 @@ def _trace(canvas: Canvas, labels: Labels, chosen: list[int]) -> dict[int, shape
         if fill not in shapes or polygon.area > shapes[fill].area:
             shapes[fill] = polygon
     return shapes
+
+
+def _widened(mask: Flags, pixels: int) -> Flags:
+    """The mask and so many pixels round it, short of the frame."""
+    wide = mask.copy()
+    for _ in range(pixels):
+        tall = wide[:-2] | wide[1:-1] | wide[2:]
+        wide[1:-1, 1:-1] = tall[:, :-2] | tall[:, 1:-1] | tall[:, 2:]
+    return wide
 
 
 def _touching(rooms: Labels) -> int:
