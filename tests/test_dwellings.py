@@ -247,7 +247,7 @@ def test_a_room_off_the_common_stair_does_not_make_it_a_dwelling(room):
 
 
 def test_a_lounge_and_kitchen_off_the_corridor_are_common():
-    plan = "Bed1 Bed3 Stair Bed2 Bath2 / Bath1 Hall1 Corridor Hall2 Kitchen2 / Kitchen1 Living1 Corridor Living2 ."
+    plan = PAIR.replace("Living1 .", "Living1 Corridor")
     layout = sketch(
         f"{plan} / . Lounge Corridor Kitchen . / . . WC . .",
         ways=f"{PAIR_WAYS} Corridor-Lounge Corridor-Kitchen Corridor-WC",
@@ -386,7 +386,8 @@ def test_a_stair_room_leads_to_the_landing_beside_its_well():
     assert sum(link.kind == "stair" for link in plan.links) == 1
 
 
-def test_terraced_houses_with_no_stairs_keep_their_own_upper_floors():
+@pytest.mark.parametrize("stairs", ["", "Hall1^Landing1"])
+def test_terraced_houses_with_no_stairs_keep_their_own_upper_floors(stairs):
     layout = sketch(
         "Living1 Hall1 Living2 Hall2 / Kitchen1 WC1 Kitchen2 WC2",
         "Bed1 Landing1 Bed2 Landing2 / Bed3 Bath1 Bed2 Bath2",
@@ -396,6 +397,7 @@ def test_terraced_houses_with_no_stairs_keep_their_own_upper_floors():
             for n in (1, 2)
         )
         + " Bed1-Bed3 Bath1-. Bed2-.",
+        stairs=stairs,
     )
     assert bedrooms(layout) == [1, 2]
 

@@ -16,7 +16,7 @@ from rfpa_catalog.layout import Space
 from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.names import NOT_ROOMS, read_name, space_use
 from rfpa_catalog.reading.profile import Profile
-from rfpa_loaders.ifc.bodies import bodies, drawn_outlines
+from rfpa_loaders.ifc.bodies import GRID, bodies, drawn_outlines
 from rfpa_loaders.ifc.parsing import Entity, Model
 
 _USUAL_HEIGHT = 2.5  # m, for a space that is only an outline
@@ -56,6 +56,7 @@ def read_spaces(model: Model, profile: Profile) -> tuple[list[Volume], list[Spac
     volumes, shapeless = [], []
     for entity in entities:
         outline, floor, ceiling = shapes.get(entity.id(), (shapely.Polygon(), 0.0, 0.0))
+        outline = shapely.set_precision(outline, GRID, mode="pointwise").simplify(2 * GRID)
         name, other_names = _names(entity, profile)
         area, flats = _properties(entity)
         areas = [area * unit for unit in (square_metres, metres**2)] if area else []

@@ -103,8 +103,7 @@ class _Adoption:
         tied: dict[Part, list[int]] = defaultdict(list)
         for a, b, weight in found:
             first, second = building.part_of[a], building.part_of[b]
-            # Upper floors side by side are those of a terrace: each belongs to the house under it.
-            terraced = first.is_wing and second.is_wing and not storeys and not self.one_home
+            terraced = not storeys and (self._is_next_door(first, b) or self._is_next_door(second, a))
             if not (first is second or first.common or second.common or terraced):
                 pair = (first, second) if first.spaces[0] < second.spaces[0] else (second, first)
                 weights[pair] = max(weights[pair], weight) if doors else weights[pair] + weight
@@ -146,6 +145,17 @@ class _Adoption:
             own = not part.has("stair") and (alone if doors else self.blind.isdisjoint(part.spaces))
         if own:
             building.join(home, part)
+
+    def _is_next_door(self, part: Part, room: int) -> bool:
+        """Whether a part is an upper floor in a terrace, and a room beside it is on the neighbour's."""
+        building = self.building
+        other = building.part_of[room]
+        if self.one_home or not part.is_wing or other is part:
+            return False
+        kitchens = {
+            building.spaces[each].storey for each in other.spaces if "cooking" in building.roles[each]
+        }
+        return building.spaces[room].storey not in kitchens if kitchens else other.is_wing
 
     def _is_loose(self, part: Part, *, storeys: bool) -> bool:
         """Whether a part needs a home. One with its own hall and front door is taken for a flat."""
