@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.reading.profile import Profile
     from rfpa_catalog.reading.report import Report
     from rfpa_catalog.reading.sources import Input
+    from rfpa_catalog.search.facets import Count
 
 
 class Catalog:
@@ -158,6 +159,36 @@ class Catalog:
     def cypher(self, phrase: str = "", *, order: str = "id", **filters: Unpack[Filters]) -> str:
         """The Cypher behind `find`."""
         return finding.cypher_of(search_for(self.store, phrase, **filters), order=order)
+
+    def facets(self, phrase: str = "", **filters: Unpack[Filters]) -> dict[str, list[Count]]:
+        """How many of the plans that `find` gives have each bedroom count, size, project and so on."""
+        from rfpa_catalog.search.facets import facets
+
+        return facets(self.store, search_for(self.store, phrase, **filters))
+
+    def branches(
+        self, phrase: str = "", *, limit: int = 100, offset: int = 0, **filters: Unpack[Filters]
+    ) -> Found:
+        """One level of the category tree: the programs, or what lies directly within `category`."""
+        from rfpa_catalog.search.facets import branches
+
+        search = search_for(self.store, phrase, **filters)
+        return branches(self.store, search, parent=filters.get("category"), limit=limit, offset=offset)
+
+    def similar(
+        self,
+        plan: str | Plan,
+        phrase: str = "",
+        *,
+        k: int = 10,
+        any_orientation: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Found:
+        """The `k` nearest plans that the phrase and filters allow, each with what differs."""
+        from rfpa_catalog.search.similar import similar
+
+        search = search_for(self.store, phrase, **filters)
+        return similar(self.store, plan, search, k=k, any_orientation=any_orientation)
 
     def select(
         self, plans: str | Iterable[str] = (), *, project: str | None = None, find: str | None = None

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import COMPASS
 from rfpa_catalog.search.named import NamedQuery
+from rfpa_catalog.store.disclosure import SIGNATURE_LENGTH, SIGNATURES
 from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS, ROOM_LABELS
 
 _NOUNS = {
@@ -169,8 +170,14 @@ def in_projects(names: Sequence[str]) -> Condition:
 
 
 def in_category(path: str) -> Condition:
-    """In a category of any level, such as `1-2-1-1-1/3`."""
+    """In a category of any level, such as `1-2-1-1-1/3`. Signatures may stand for the numbers."""
     program, *numbers = path.strip("/").split("/")
+    if 0 < len(numbers) <= 2 and all(len(each) >= SIGNATURE_LENGTH for each in numbers):
+        signed = dict(zip(SIGNATURES, [program, *numbers], strict=False))
+        keys = {name: _parameter(name, value) for name, value in signed.items()}
+        tests = " AND ".join(f"p.{name} = ${key}" for name, key in keys.items())
+        parameters = {keys[name]: value for name, value in signed.items()}
+        return Condition(f"in category {path}", f"p:Plan AND {tests}", parameters=parameters)
     if len(numbers) > 2 or not all(number.isascii() and number.isdigit() for number in numbers):
         raise UsageError(f"{path!r} is no category. They look like 1-2-1-1-1, 1-2-1-1-1/3 or 1-2-1-1-1/3/2.")
     labels = "".join(

@@ -12,6 +12,7 @@ from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search import conditions, wording
 from rfpa_catalog.search.conditions import NEEDS, Condition, Span
 from rfpa_catalog.search.phrase import read_phrase
+from rfpa_catalog.store.disclosure import check_askable
 from rfpa_catalog.store.store import Store
 
 Range: TypeAlias = float | str | tuple[float | None, float | None]
@@ -83,6 +84,7 @@ def search_for(store: Store, phrase: str = "", **filters: Unpack[Filters]) -> Se
         raise UsageError(
             f"There is no filter {unknown.pop()!r}. There are {', '.join(Filters.__annotations__)}."
         )
+    check_askable(store, filters.get("category"), filters.get("where") or ())
     asked = read_phrase(phrase, store.project_sizes)
     counts = {
         "bedroom": filters.get("bedrooms"),

@@ -26,7 +26,7 @@ PLAN = IDENTITY | {
     *("doors_known", "windows_known", "review", "category", "category_rules", "program"),
     *("graph_signature", "door_signature", "location_signature", "quadrant_code"),
     *("rfpa_openings", "rfpa_doubts", "rfpa_reviewed"),
-    *("rfpa_shape", "rfpa_measures", "rfpa_type_key", "rfpa_fit_key"),
+    *("rfpa_shape", "rfpa_measures", "rfpa_type_key", "rfpa_fit_key", "rfpa_sizes"),
 }
 ROOM = frozenset(
     {

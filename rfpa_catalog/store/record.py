@@ -31,6 +31,7 @@ class Record(NamedTuple):
 def record_of(plan: Plan) -> Record:
     """Categorise a plan, and say only what is known of it."""
     from rfpa_catalog.metrics.category import categorize
+    from rfpa_catalog.metrics.sizes import sizes_text
     from rfpa_catalog.store.shaping import shape_properties
 
     category = categorize(plan)
@@ -61,6 +62,7 @@ def record_of(plan: Plan) -> Record:
         "rfpa_openings": _openings_text(plan.openings),
         "rfpa_doubts": list(plan.doubts) or None,
         "rfpa_reviewed": list(plan.reviewed) or None,
+        "rfpa_sizes": sizes_text(plan),
         **shape_properties(plan, category.program, category.door_signature),
     }
     balconies = {side for side, kind in zip(category.quadrants, types, strict=True) if kind == "balcony"}

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rfpa_catalog.errors import DatabaseError, NotFoundError, RefusedError
+from rfpa_catalog.store.disclosure import disclose
 from rfpa_catalog.store.properties import FORMAT, Properties
 from rfpa_catalog.text import suggestion
 from rfpa_cypher import statement, statements
@@ -43,7 +44,7 @@ class Store:
         """A number that grows with every write. Refuses a catalog that a newer release wrote."""
         rows = self.read("store/catalog")
         for row in rows:
-            _check_format(row["format"])
+            _check(row)
         return int(rows[0]["revision"]) if rows else 0
 
     def read(self, name: str, /, **parameters: Any) -> list[Row]:
@@ -55,7 +56,7 @@ class Store:
         self.prepare()
 
         def locked(transaction: ManagedTransaction) -> T:
-            _check_format(run(transaction, "store/lock", format=FORMAT)[0]["format"])
+            _check(run(transaction, "store/lock", format=FORMAT)[0])
             return work(transaction)
 
         return self.connection.write(locked)
@@ -83,6 +84,7 @@ class Store:
             for plan_id in batch:
                 if plan_id not in found:
                     raise self._unknown(plan_id)
+                disclose(self, found[plan_id]["properties"])
                 yield found[plan_id]
 
     def plans(self, ids: Iterable[str]) -> list[Plan]:
@@ -150,8 +152,13 @@ def _make_schema(transaction: ManagedTransaction) -> None:
         transaction.run(text).consume()
 
 
-def _check_format(stored: int) -> None:
-    if stored > FORMAT:
+def _check(catalog: Row) -> None:
+    if catalog["restoring"] is not None:
+        raise DatabaseError(
+            "A restore of this catalog is under way or was interrupted. "
+            "Wait for it, or run `rfpa db restore` again."
+        )
+    if (stored := catalog["format"]) > FORMAT:
         raise DatabaseError(
             f"This catalog is in format {stored}, and this release of rfpa-catalog knows formats up to "
             f"{FORMAT}. Upgrade rfpa-catalog to open it; nothing has been changed."

@@ -2,4 +2,4 @@
 MERGE (c:RfpaCatalog {name: 'catalog'})
 ON CREATE SET c.format = $format, c.revision = 0
 SET c.revision = c.revision + 1
-RETURN c.format AS format
+RETURN c.format AS format, c.restoring AS restoring
