@@ -1,0 +1,106 @@
+"""`rfpa serve` and `rfpa token`."""
+
+from __future__ import annotations
+
+import ipaddress
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rfpa_cli.options import CatalogOption, Format, FormatOption, open_catalog
+from rfpa_cli.output import note, print_record, print_rows
+from rfpa_web.limits import UPLOAD_BYTES
+
+if TYPE_CHECKING:
+    from rfpa_web.tokens import Tokens
+
+app = typer.Typer()
+token = typer.Typer(help="Create, list and revoke the tokens of `rfpa serve`.", no_args_is_help=True)
+app.add_typer(token, name="token")
+NameArgument = Annotated[str, typer.Argument(help="Whose it is. Their changes carry this name.")]
+
+
+class Role(StrEnum):
+    """What a token may do."""
+
+    reader = "reader"
+    editor = "editor"
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    free_cypher: Annotated[
+        bool, typer.Option("--free-cypher", help="Let tokens that see all projects run read-only Cypher.")
+    ] = False,
+    upload_limit: Annotated[
+        int, typer.Option(min=1, metavar="MIB", help="The most that one upload may hold.")
+    ] = UPLOAD_BYTES // 2**20,
+    catalog: CatalogOption = None,
+) -> None:
+    """Serve the library to browsers and scripts. The first start prints a sign-in link.
+
+    Example: rfpa serve --port 8080
+    """
+    from rfpa_web.serving import address_of, listen, server_for
+
+    with listen(host, port) as listener, open_catalog(catalog) as library:
+        from rfpa_web.app import create_app
+        from rfpa_web.router import ledger_of
+        from rfpa_web.tokens import Tokens
+
+        ledger, address = ledger_of(library), address_of(listener)
+        served = create_app(
+            library, ledger=ledger, free_cypher=free_cypher, upload_bytes=upload_limit * 2**20
+        )
+        if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+            note("Warning: other machines can reach this server over plain HTTP. Put a TLS proxy before it.")
+        if first := Tokens(ledger).first():
+            note(f"Sign in as the editor 'owner'. This link is shown once:\n{address}/sign-in#token={first}")
+        else:
+            note("To let someone in: rfpa token create NAME --role reader")
+        note(f"Serving the library at {address}")
+        server_for(served).run([listener])
+
+
+@token.command()
+def create(
+    name: NameArgument,
+    role: Annotated[Role, typer.Option(help="Editors also upload, correct and remove.")] = Role.reader,
+    project: Annotated[
+        list[str] | None, typer.Option("--project", help="Only this project exists for it. May be repeated.")
+    ] = None,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Make a token, and show it this once.
+
+    Example: rfpa token create client --role reader --project "Mill Lane"
+    """
+    print_record({"token": _tokens(catalog).create(name, role.value, projects=project or None)}, format)
+    note("Paste it into the sign-in page, or send it as `Authorization: Bearer`. It is not shown again.")
+
+
+@token.command("list")
+def list_(catalog: CatalogOption = None, format: FormatOption = Format.table) -> None:
+    """List the tokens in force."""
+    rows = _tokens(catalog).listed()
+    print_rows(rows, format, noun="token", shown=len(rows))
+
+
+@token.command()
+def revoke(name: NameArgument, catalog: CatalogOption = None) -> None:
+    """End a token at once, and sign its browsers out."""
+    _tokens(catalog).revoke(name)
+    note(f"Revoked {name}")
+
+
+def _tokens(catalog: str | None) -> Tokens:
+    """No database is needed, so a token can be revoked while it is down."""
+    from rfpa_catalog.store.address import locate
+    from rfpa_web.ledger import Ledger
+    from rfpa_web.tokens import Tokens
+
+    return Tokens(Ledger.beside(locate(catalog)))

@@ -1,0 +1,56 @@
+"""Plans as a service lists them: each with a version, by which its drawings can be kept."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections.abc import Iterable, Mapping
+from importlib import metadata
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+
+from rfpa_catalog.store.disclosure import SIGNATURES, disclose
+from rfpa_catalog.store.store import Store
+
+_RELEASE = metadata.version("rfpa-catalog")
+
+
+class Card(NamedTuple):
+    """A plan's place, as the store's user may see it. `version` changes whenever its drawing may."""
+
+    project: str
+    category: str
+    version: str
+
+
+def cards(store: Store, ids: Iterable[str]) -> dict[str, Card]:
+    """The card of each id that is a plan within the store's projects."""
+    found = {}
+    for plan_id, project, category, *signatures, state in store.read("browsing/cards", ids=list(ids))[0][0]:
+        shown = {"category": category, **dict(zip(SIGNATURES, signatures, strict=True))}
+        disclose(store, shown)
+        version = hashlib.blake2b(f"{_RELEASE} {state}".encode(), digest_size=8).hexdigest()
+        found[plan_id] = Card(project, shown["category"], version)
+    return found
+
+
+class Drawings:
+    """Draws stored plans, and keeps the latest drawings up to a size in characters. Threads may share one."""
+
+    def __init__(self, *, size: int = 64 * 2**20) -> None:
+        self._kept: LRUCache[tuple[Any, ...], str] = LRUCache(size, len)
+        self._lock = threading.Lock()
+
+    def of(self, store: Store, plans: Mapping[str, Card], **options: bool) -> dict[str, str]:
+        """The SVG of each plan, given the cards that this store has just given. `options` are `draw`'s."""
+        from rfpa_catalog.drawing import draw
+
+        chosen = frozenset(option for option, wanted in options.items() if wanted)
+        keys = {plan_id: (plan_id, card.version, chosen) for plan_id, card in plans.items()}
+        with self._lock:
+            drawn = {plan_id: self._kept[key] for plan_id, key in keys.items() if key in self._kept}
+        fresh = {plan.plan_id: draw(plan, **options) for plan in store.plans(keys.keys() - drawn.keys())}
+        with self._lock:
+            self._kept.update({keys[plan_id]: svg for plan_id, svg in fresh.items()})
+        return drawn | fresh

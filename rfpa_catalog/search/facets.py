@@ -1,0 +1,101 @@
+"""How the plans of a search divide: by their counts, size and project, and down the category tree."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from rfpa_catalog.metrics.descriptions import describe_location
+from rfpa_catalog.plan import COMPASS
+from rfpa_catalog.search.filters import Search
+from rfpa_catalog.search.find import Found
+from rfpa_catalog.store.categories import LEVELS
+from rfpa_catalog.store.disclosure import SIGNATURES
+from rfpa_catalog.store.labels import BALCONY_LABELS
+from rfpa_catalog.store.store import Store
+
+AREA_BAND = 20
+"""The m² that each value of the `area` facet spans."""
+
+_VALUES = {
+    "bedrooms": "p.bedrooms",
+    "bathrooms": "p.bathrooms",
+    "balconies": "p.balconies",
+    "storeys": "p.storeys",
+    "area": f"toInteger(p.area / {AREA_BAND}) * {AREA_BAND}",
+    "project": "p.project",
+}
+_MARKS = {
+    **{("balcony_side", COMPASS[side]): label for side, label in BALCONY_LABELS.items()},
+    ("state", "needs review"): "NeedsReview",
+    ("state", "north unknown"): "NorthUnknown",
+}
+
+
+class Count(NamedTuple):
+    """How many plans have one value."""
+
+    value: int | str
+    plans: int
+
+
+def facets(store: Store, search: Search) -> dict[str, list[Count]]:
+    """For each facet, the values that the matching plans have, in order. An unknown value is not counted.
+
+    The facets are `bedrooms`, `bathrooms`, `balconies`, `storeys`, `area` (the low end of a band),
+    `project`, `balcony_side` and `state`.
+    """
+    values = ", ".join(f"{value} AS {name}" for name, value in _VALUES.items())
+    marks = ", ".join(f"count(CASE WHEN p:{label} THEN 1 END) AS {label}" for label in _MARKS.values())
+    cypher = (
+        f"MATCH (p:RfpaPlan)\nWHERE {search.where()}\nWITH {values}, count(*) AS plans, {marks}\n"
+        f"RETURN collect([plans, [{', '.join(_VALUES)}], [{', '.join(_MARKS.values())}]])"
+    )
+    counts: dict[str, Counter[Any]] = {name: Counter() for name in (*_VALUES, *dict(_MARKS.keys()))}
+    for plans, group, marked in store.connection.read(cypher, **search.parameters)[0][0]:
+        for name, value in zip(_VALUES, group, strict=True):
+            if value is not None:
+                counts[name][value] += plans
+        for (name, value), count in zip(_MARKS, marked, strict=True):
+            counts[name][value] += count
+    return {name: [Count(*each) for each in sorted((+found).items())] for name, found in counts.items()}
+
+
+def branches(store: Store, search: Search, *, parent: str | None, limit: int, offset: int = 0) -> Found:
+    """A page of the categories directly within `parent`, the fullest first; without one, the programs.
+
+    `search` must already be narrowed to `parent`. Rows have `category`, `level`, `plans`, `description`,
+    `signature`, and the `plan_id` of an example.
+    """
+    depth = len(parent.strip("/").split("/")) if parent else 0
+    if depth >= len(LEVELS):
+        return Found([], reading=search.reading)
+    lineage = ", ".join(f"p.{key}" for key in SIGNATURES[: depth + 1])
+    cypher = f"""
+        MATCH (p:RfpaPlan)
+        WHERE {search.where()}
+        WITH p.{SIGNATURES[depth]} AS signature, count(*) AS plans, count(p.north) AS oriented,
+          min(p.plan_id) AS example
+        ORDER BY plans DESC, signature
+        WITH collect([signature, plans, oriented, example]) AS groups
+        RETURN size(groups), COLLECT {{
+          UNWIND groups[$offset..$offset + $limit] AS row
+          MATCH (c:RfpaCategory {{signature: row[0]}}), (p:RfpaPlan {{plan_id: row[3]}})
+          RETURN row + [c.category, [{lineage}], c.description, c.form] ORDER BY row[1] DESC, row[0]
+        }}"""
+    total, page = store.connection.read(cypher, offset=offset, limit=limit, **search.parameters)[0]
+    rows = []
+    for signature, plans, oriented, example, numbered, signatures, description, form in page:
+        if LEVELS[depth] == "location" and not oriented:
+            description = describe_location(form, compass=False)
+        rows.append(
+            {
+                "category": numbered if store.projects is None else "/".join(signatures),
+                "level": LEVELS[depth],
+                "plans": plans,
+                "description": description,
+                "signature": signature,
+                "plan_id": example,
+            }
+        )
+    return Found(rows, total=total, reading=search.reading)

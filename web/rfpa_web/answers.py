@@ -1,0 +1,152 @@
+"""What responses hold. Only what is declared here leaves the server."""
+
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rfpa_web.users import Role
+
+
+class Pictured(BaseModel):
+    """A plan that can be drawn."""
+
+    plan_id: str
+    version: str = Field(description="Give it to `/drawing` as `v`, and the drawing can be kept for good.")
+    thumbnail: str | None = Field(None, description="SVG, where `thumbnails` was asked for.")
+
+
+class PlanRow(Pictured):
+    """A plan in a list. What is not known is null."""
+
+    project: str
+    name: str
+    bedrooms: int | None
+    bathrooms: int
+    balconies: int
+    area: float | None = Field(description="In m², without balconies.")
+    storeys: int
+    north: float | None
+    category: str
+    review: list[str] | None = Field(description="Why the bedroom count is in doubt.")
+
+
+Row = TypeVar("Row", bound=Pictured)
+
+
+class Listing(BaseModel, Generic[Row]):
+    """One page of plans."""
+
+    total: int
+    reading: str = Field(description="How the search was understood.")
+    left_out: dict[str, int] = Field(description="How many plans could not be told, by what they lack.")
+    notes: list[str] = Field(description="The same in words.")
+    plans: list[Row]
+
+
+class Count(BaseModel):
+    """How many plans have one value."""
+
+    value: int | str
+    plans: int
+
+
+class Facets(BaseModel):
+    """How the plans of a search divide. A plan that does not know a value is not counted under it."""
+
+    bedrooms: list[Count]
+    bathrooms: list[Count]
+    balconies: list[Count]
+    storeys: list[Count]
+    area: list[Count] = Field(description="A value is the low end of a band of 20 m².")
+    project: list[Count]
+    balcony_side: list[Count] = Field(description="`north`, `east`, `south` or `west`.")
+    state: list[Count] = Field(description="`needs review` or `north unknown`; each is a phrase too.")
+
+
+class Branch(BaseModel):
+    """A category, with one of its plans."""
+
+    category: str
+    level: Literal["program", "graph", "location"]
+    plans: int
+    description: str
+    signature: str
+    example: Pictured
+
+
+class Branches(BaseModel):
+    """One page of one level of the tree, the fullest first."""
+
+    total: int
+    reading: str
+    categories: list[Branch]
+
+
+class Room(BaseModel):
+    """A room. The firm's own properties stand beside ours."""
+
+    model_config = ConfigDict(extra="allow")
+
+    room_id: str
+    name: str
+    type: str
+    typed_by: str
+    storey: int
+    area: float | None
+    width: float | None
+    depth: float | None
+    quadrant: str = Field(description="Where north is unknown, up stands in for it.")
+    facing: list[str] | None
+    polygon: str = Field(description="WKT, in metres.")
+
+
+class Link(BaseModel):
+    """A door or a shared wall. `a` and `b` are indexes into `rooms`."""
+
+    a: int
+    b: int
+    type: Literal["DOOR", "WALL"]
+    kind: str
+    length: float | None
+
+
+class Schedule(PlanRow):
+    """All that is stored of a plan."""
+
+    source: str = Field(description="Its file, as `project/name`.")
+    dwelling: str | None = None
+    program: str
+    graph_signature: str
+    door_signature: str | None = None
+    location_signature: str
+    quadrant_code: str
+    north_source: str
+    doors_known: bool
+    windows_known: bool
+    changed_by: str | None = None
+    changed_at: str | None = None
+    fields: dict[str, Any] = Field(description="The firm's own.")
+    rooms: list[Room]
+    links: list[Link]
+
+
+class Me(BaseModel):
+    """The user, and what this server lets them do."""
+
+    name: str
+    role: Role
+    projects: list[str] | None = Field(description="The only projects that they see; null for all.")
+    can_sign_out: bool = Field(description="Whether the server's own sign-in let them in.")
+    free_cypher: bool
+    upload_bytes: int
+    upload_files: int
+    room_types: list[str]
+
+
+class Table(BaseModel):
+    """The rows of a query."""
+
+    reading: str
+    left_out: dict[str, int]
+    truncated: bool = Field(description="Whether there are more rows than these.")
+    rows: list[dict[str, Any]]

@@ -1,0 +1,102 @@
+"""What requests hold. A parameter that is not known is refused, so that a slip never widens a search."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictBool, StrictInt
+
+from rfpa_catalog.search.filters import Filters
+from rfpa_web import limits
+
+Text = Annotated[str, Field(max_length=4096)]
+PlanId = Annotated[Text, Field(description="A `plan_id`.", examples=["Mill Lane/block-a.ifc#A"])]
+Span = Annotated[Text | None, Field(description="Such as `2`, `60:75`, `3:` or `:80`.")]
+Limit = Annotated[int, Field(ge=0, le=limits.PAGE_ROWS)]
+Thumbnails = Annotated[bool, Field(description="Put each plan's small SVG drawing in its row.")]
+Value = StrictBool | StrictInt | FiniteFloat | str
+
+
+class Asked(BaseModel):
+    """The base of all that is asked."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Paged(Asked):
+    """One page of rows."""
+
+    limit: Limit = 48
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class Narrowed(Asked):
+    """A phrase and filters. A plan must meet them all."""
+
+    q: Text = Field("", description="A phrase.", examples=["two-bed plans with south balcony"])
+    bedrooms: Span = None
+    bathrooms: Span = None
+    balconies: Span = None
+    area: Span = None
+    project: Text | None = None
+    category: Text | None = Field(None, description="As a row spells it, or its first parts.")
+    where: list[Annotated[Text, Field(pattern="^[^=]+=")]] = Field(
+        [], max_length=20, description="A field of the firm's own, as `status=built`."
+    )
+
+    def filters(self) -> Filters:
+        """The filters, as the library takes them. A form's empty box is no filter."""
+        pairs = (pair.partition("=") for pair in self.where)
+        return {
+            "bedrooms": self.bedrooms or None,
+            "bathrooms": self.bathrooms or None,
+            "balconies": self.balconies or None,
+            "area": self.area or None,
+            "project": self.project or None,
+            "category": self.category or None,
+            "where": {key: _typed(value) for key, _, value in pairs},
+        }
+
+
+class Browsed(Narrowed, Paged):
+    """One page of a search."""
+
+    thumbnails: Thumbnails = False
+
+
+class Ordered(Browsed):
+    """One page of a search, in an order."""
+
+    order: Literal["id", "area", "bedrooms"] = "id"
+
+
+class Selection(Asked):
+    """Plans by their ids; or those of a project, of a phrase, or of both."""
+
+    plans: list[PlanId] = []
+    project: Text | None = None
+    find: Text | None = Field(None, description="A phrase, such as `all plans`.")
+
+
+class Correction(Selection):
+    """What to put right. It survives a new upload of the same file."""
+
+    north: FiniteFloat | None = Field(None, description="Degrees clockwise from +y in the plan's source.")
+    rooms: dict[str, str] = Field({}, description="The type for each room name or `room_id`.")
+    reviewed: bool = Field(False, description="Accept the bedroom count as it stands.")
+    fields: dict[str, Value | list[Value] | None] = Field({}, description="The firm's own; null removes one.")
+
+
+class Removal(Selection):
+    """Plans to delete."""
+
+    force: bool = Field(False, description="Destroy what others have added to them too.")
+
+
+def _typed(text: str) -> Any:
+    """A number or truth value where the text is plainly one. `007` stays text."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    plain = isinstance(value, int | float) and abs(value) < 2**63 and json.dumps(value) == text
+    return value if plain else text

@@ -1,0 +1,55 @@
+"""Errors as answers: always JSON, with one sentence in `detail`."""
+
+import json
+import logging
+from collections.abc import Mapping
+
+from fastapi import Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from rfpa_catalog.errors import DatabaseError, NotFoundError, RefusedError, RfpaError
+
+_LOG = logging.getLogger("rfpa_web")
+EXPECTED = (RfpaError, HTTPException, RequestValidationError, UnicodeEncodeError)
+
+
+class Problem(BaseModel):
+    """Why a request was not carried out, and what to do."""
+
+    detail: str
+
+
+def explained(error: Exception) -> tuple[int, str]:
+    """The status and the message for an error. What names the server's folders goes only to its log."""
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail
+        case RequestValidationError():
+            faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+            return 422, "; ".join(faults)
+        case UnicodeEncodeError():
+            return 400, "The request holds half of a surrogate pair, which is not valid text."
+        case DatabaseError():
+            _LOG.error("%s", error)
+            return 503, "The database is not answering. Try again shortly; the server's log has the cause."
+        case NotFoundError():
+            return 404, str(error)
+        case RefusedError():
+            return 403, str(error)
+        case RfpaError():
+            return 400, str(error)
+    return 500, "The server met a fault. Its log has the cause."
+
+
+def answer_to(error: Exception) -> Response:
+    """The response for an error."""
+    status, detail = explained(error)
+    headers = {"Retry-After": "2"} if status == 503 else getattr(error, "headers", None)
+    return problem(status, detail, headers)
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    """A `Problem` as a response. It is ASCII, so that it can quote any input."""
+    return Response(json.dumps({"detail": detail}), status, headers, "application/json")

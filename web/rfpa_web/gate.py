@@ -1,0 +1,108 @@
+"""Our own sign-in. The gate stands before routing, so nothing is read or found for a stranger."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import FileResponse, RedirectResponse
+from pydantic import Field
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from rfpa_catalog.errors import DatabaseError
+from rfpa_web.asking import Asked
+from rfpa_web.failures import answer_to, problem
+from rfpa_web.guarding import SAFE_METHODS, GuardedRoute, bearer, hardened, is_own
+from rfpa_web.tokens import SESSION_SECONDS, Tokens
+from rfpa_web.users import User
+
+TEMPLATES = Path(__file__).with_name("templates")
+_SIGN_IN_FILES = {
+    "/sign-in": ("sign-in.html", "text/html"),
+    "/sign-in.js": ("sign-in.js", "text/javascript"),
+    "/plain.css": ("plain.css", "text/css"),
+}
+_OPEN = {"/health", *_SIGN_IN_FILES}
+_NO_TOKEN = "Send a token in force as `Authorization: Bearer TOKEN`. `rfpa token create` makes one."
+
+
+class Credentials(Asked):
+    """What the sign-in page sends."""
+
+    token: str = Field(max_length=200)
+
+
+class Gate:
+    """ASGI middleware that lets in the holders of a token or a session."""
+
+    def __init__(self, app: ASGIApp, *, tokens: Tokens) -> None:
+        self._app, self._tokens = app, tokens
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = None
+        if scope["type"] == "http":
+            try:
+                refusal = self._refusal(Request(scope))
+            except DatabaseError as error:
+                refusal = answer_to(error)
+        await (hardened(refusal) if refusal else self._app)(scope, receive, send)
+
+    def _refusal(self, request: Request) -> Response | None:
+        root = request.scope.get("root_path", "")
+        path = request.scope["path"].removeprefix(root)
+        if path in _OPEN:
+            return None
+        token = bearer(request)
+        if token is not None:
+            user = self._tokens.user_of(token)
+        else:
+            user = self._tokens.user_in(request.cookies.get(_cookie(request), ""))
+        if user is None:
+            browsing = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+            if browsing and token is None and not path.startswith("/api/"):
+                query = request.scope["query_string"].decode("latin-1")
+                after = quote(f".{quote(path)}?{query}" if query else f".{quote(path)}", safe="")
+                return RedirectResponse(f"{root}/sign-in?next={after}", 303)
+            return problem(401, _NO_TOKEN, {"WWW-Authenticate": "Bearer"})
+        if token is None and request.method not in SAFE_METHODS and not is_own(request):
+            return problem(403, "A cookie makes changes only from the library's own pages. Send a token.")
+        request.state.rfpa_user = user
+        return None
+
+
+async def admitted(request: Request) -> User:
+    """Whom the gate let in."""
+    user: User = request.state.rfpa_user
+    return user
+
+
+def sign_in_router(tokens: Tokens) -> APIRouter:
+    """The sign-in page, and the routes that begin and end a session."""
+    router = APIRouter(route_class=GuardedRoute, include_in_schema=False)
+
+    async def page(request: Request) -> Response:
+        name, kind = _SIGN_IN_FILES["/" + request.scope["path"].rpartition("/")[2]]
+        return FileResponse(TEMPLATES / name, media_type=kind)
+
+    for path in _SIGN_IN_FILES:
+        router.add_api_route(path, page)
+
+    @router.post("/sign-in", status_code=204)
+    def sign_in(credentials: Credentials, request: Request, response: Response) -> None:
+        session = tokens.sign_in(credentials.token.strip())
+        if session is None:
+            raise HTTPException(401, "This token is not in force. Ask whoever runs the library for one.")
+        secure = request.url.scheme == "https"
+        response.set_cookie(_cookie(request), session, SESSION_SECONDS, secure=secure, httponly=True)
+
+    @router.post("/sign-out", status_code=204)
+    def sign_out(request: Request, response: Response) -> None:
+        tokens.sign_out(request.cookies.get(_cookie(request), ""))
+        response.delete_cookie(_cookie(request), secure=request.url.scheme == "https", httponly=True)
+
+    return router
+
+
+def _cookie(request: Request) -> str:
+    """A browser shares cookies among a host's ports, so each server has a name of its own."""
+    port = (request.scope.get("server") or ("", None))[1]
+    return f"{'__Host-' * (request.url.scheme == 'https')}rfpa_session_{port}"

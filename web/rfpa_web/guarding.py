@@ -1,0 +1,91 @@
+"""What every route of the library is wrapped in, whichever app it is mounted in."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException, Request, Response
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+from starlette.types import Message
+
+from rfpa_web import limits
+from rfpa_web.failures import EXPECTED, answer_to, problem
+
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+        "connect-src 'self'; font-src 'self'; form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class GuardedRoute(APIRoute):
+    """Refuses changes from other sites and bodies past their limit, and turns our errors into answers.
+
+    An included router cannot bring middleware or exception handlers with it, but it keeps its route class.
+    """
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                if request.method not in SAFE_METHODS and not bearer(request) and is_own(request) is False:
+                    raise HTTPException(403, "A page of another site cannot make changes here.")
+                # A route that declares no body reads its own, once it knows the user, and sets its own limit.
+                response = await handle(limited(request, limits.BODY_BYTES) if self.body_field else request)
+            except EXPECTED as error:
+                response = answer_to(error)
+            except ClientDisconnect:
+                response = problem(400, "The request was cut off.")
+            return hardened(response)
+
+        return guarded
+
+
+def hardened(response: Response) -> Response:
+    """The response, with those of `HEADERS` that it does not set itself."""
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def bearer(request: Request) -> str | None:
+    """The token in `Authorization`. A browser never adds that by itself."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def is_own(request: Request) -> bool | None:
+    """Whether a browser says that our own page sent this, port and all; None where nothing says."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    if origin := request.headers.get("origin"):
+        return origin.partition("://")[2] == urlsplit(str(request.url)).netloc
+    return None
+
+
+def limited(request: Request, size: int) -> Request:
+    """The same request, which raises 413 as soon as its body is known to be over `size` bytes."""
+    too_large = HTTPException(413, f"This request may be at most {size / 2**20:,g} MiB.")
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > size:
+        raise too_large
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        if received > size:
+            raise too_large
+        return message
+
+    return Request(request.scope, receive)

@@ -1,0 +1,11 @@
+"""The sizes past which a request is refused."""
+
+BODY_BYTES = 2**20  # of any request but an upload
+UPLOAD_BYTES = 2 * 2**30
+UPLOAD_FILES = 500  # each is open while it is received; more go in a zip
+UPLOADS_AT_ONCE = 8  # being received, waiting or being read
+OUTLINE_BYTES = 32 * 2**20
+PAGE_ROWS = 500
+EXPORTED_PLANS = 10_000
+QUERY_ROWS = 10_000
+QUERY_SECONDS = 10

@@ -1,0 +1,67 @@
+"""Files sent as a form. They are read only once the user is known, and never outside the folder given."""
+
+import re
+import shutil
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import UploadFile
+
+from rfpa_catalog.errors import UsageError
+from rfpa_web import limits
+from rfpa_web.guarding import limited
+
+Fields = TypeVar("Fields", bound=BaseModel)
+_NO_NAME = re.compile(r"^\.*$|^[A-Za-z]:|[\x00-\x1f]")
+
+
+@asynccontextmanager
+async def form(
+    request: Request, model: type[Fields], *, size: int
+) -> AsyncIterator[tuple[Fields, list[UploadFile]]]:
+    """A form's fields, and its files under whatever key. An empty field is as good as none."""
+    reading = limited(request, size).form(max_files=limits.UPLOAD_FILES, max_fields=30)
+    async with reading as parts:
+        values = [value for _, value in parts.multi_items()]
+        try:
+            fields = model.model_validate(
+                {key: value for key, value in parts.items() if isinstance(value, str) and value}
+            )
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from error
+        yield fields, [value for value in values if isinstance(value, UploadFile) and value.filename]
+
+
+def form_spec(model: type[BaseModel], key: str) -> dict[str, Any]:
+    """For OpenAPI, the body of a route that calls `form` and wants its files under `key`."""
+    schema = model.model_json_schema()
+    schema["properties"][key] = {"type": "array", "items": {"type": "string", "format": "binary"}}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
+
+
+def keep(files: Sequence[UploadFile], folder: Path) -> list[str]:
+    """Write the files into a folder, and return their names. A name may lead down into folders, never up."""
+    if not files:
+        raise UsageError("No file was sent. Send them as multipart/form-data, each with its name.")
+    names = []
+    for file in files:
+        parts = re.split(r"[/\\]", file.filename or "")
+        path = folder.joinpath(*parts)
+        if any(map(_NO_NAME.search, parts)) or len(parts) > 32:
+            raise UsageError(f"{file.filename!r} cannot name a file. Send a name such as block-a/plan.dxf.")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as kept:
+                shutil.copyfileobj(file.file, kept)
+        except FileExistsError as error:
+            raise UsageError(f"{file.filename!r} was sent twice. Give each file its own name.") from error
+        except OSError as error:
+            raise UsageError(f"{file.filename!r} cannot be kept: {error.strerror}.") from error
+        file.file.close()
+        names.append("/".join(parts))
+    return names

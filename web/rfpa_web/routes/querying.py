@@ -1,0 +1,69 @@
+"""Named queries, and free Cypher where the operator allows it."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query
+from pydantic import BaseModel, Field
+
+from rfpa_catalog.errors import RefusedError
+from rfpa_catalog.search.named import named_queries
+from rfpa_web import limits
+from rfpa_web.answers import Table
+from rfpa_web.asking import Asked, PlanId
+from rfpa_web.guarding import GuardedRoute
+from rfpa_web.visit import Reader, Visit
+
+router = APIRouter(route_class=GuardedRoute, tags=["Queries"])
+
+
+class Named(BaseModel):
+    """A named query."""
+
+    name: str
+    answers: str
+    words: list[str] = Field(description="What a phrase can call it.")
+    cypher: str
+
+
+class Rows(Asked):
+    """How many rows, and what to add to them."""
+
+    limit: int = Field(1000, ge=0, le=limits.QUERY_ROWS)
+    iou_to: PlanId | None = Field(None, description="Give each row its `rfp_iou` to this plan.")
+
+
+class Cypher(Rows):
+    """A query that only reads."""
+
+    cypher: str = Field(max_length=100_000, examples=["MATCH (p:Plan:TwoBed) RETURN p.plan_id AS plan_id"])
+    parameters: dict[str, Any] = {}
+
+
+@router.get("/queries")
+def queries() -> list[Named]:
+    """The named queries."""
+    return [Named(**query._asdict()) for query in named_queries().values()]
+
+
+@router.get("/queries/{name}")
+def named_query(
+    visit: Reader, name: Annotated[str, Path(pattern=r"^[a-z0-9_-]+$")], asked: Annotated[Rows, Query()]
+) -> Table:
+    """The rows of a named query."""
+    return _table(visit, name, {}, asked)
+
+
+@router.post("/cypher")
+def cypher(visit: Reader, asked: Cypher) -> Table:
+    """The rows of a query that only reads. It is off unless the server runs with `--free-cypher`."""
+    if not visit.library.free_cypher:
+        raise RefusedError("Free Cypher is off. The operator can turn it on with `rfpa serve --free-cypher`.")
+    return _table(visit, asked.cypher, asked.parameters, asked)
+
+
+def _table(visit: Visit, query: str, parameters: dict[str, Any], asked: Rows) -> Table:
+    found = visit.catalog.query_rows(
+        query, parameters, iou_to=asked.iou_to, timeout=limits.QUERY_SECONDS, limit=asked.limit + 1
+    )
+    rows = found[: asked.limit]
+    return Table(reading=found.reading, left_out=found.left_out, truncated=len(found) > len(rows), rows=rows)
