@@ -38,12 +38,12 @@ class Body:
     @cached_property
     def footprint(self) -> BaseGeometry:
         """The true outline: the union of the faces that are not upright."""
-        if len(self.points) == 8 and len(self.faces) == 12 and shapely.get_num_coordinates(self.hull) > 4:
-            return self.hull  # a box, as most walls are
         corners = self.points[self.faces, :2]
         first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-        flat = np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) > GRID**2
-        return shapely.union_all(shapely.polygons(corners[flat]), grid_size=GRID)
+        areas = np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) / 2
+        if self.hull.area and abs(areas.sum() / 2 - self.hull.area) < GRID**2:
+            return self.hull  # its top and bottom each fill the hull, as most walls' do
+        return shapely.union_all(shapely.polygons(corners[areas > GRID**2]), grid_size=GRID)
 
 
 def bodies(model: Model, products: Iterable[Entity], *, cut: bool = False) -> dict[int, Body]:

@@ -31,23 +31,19 @@ class Levels:
 
     def __init__(self, volumes: Sequence[Volume]) -> None:
         self._volumes = volumes
-        self._floors = np.array([volume.floor for volume in volumes])
-        outlines = [volume.space.polygon for volume in volumes]
-        self._tree = shapely.STRtree(outlines)
-        heights = np.array(sorted(_main_floors(self._floors, shapely.area(outlines))))
-        levels = np.abs(self._floors[:, None] - heights).argmin(axis=1)
-        stated = [
-            median(
-                [
-                    v.elevation
-                    for v, on in zip(volumes, levels == level, strict=True)
-                    if on and v.elevation is not None
-                ]
-                or [height]
-            )
-            for level, height in enumerate(heights.tolist())
+        floors = np.array([volume.floor for volume in volumes])
+        outlines = np.array([volume.space.polygon for volume in volumes], object)
+        heights = np.array(sorted(_main_floors(floors, shapely.area(outlines))))
+        levels = np.abs(floors[:, None] - heights).argmin(axis=1)
+        on_level = [np.flatnonzero(levels == level) for level in range(len(heights))]
+        self._heights = heights
+        self._trees = [(spaces, shapely.STRtree(outlines[spaces])) for spaces in on_level]
+        stated = [[volumes[space].elevation for space in spaces] for spaces in on_level]
+        elevations = [
+            median([each for each in known if each is not None] or [height])
+            for known, height in zip(stated, heights.tolist(), strict=True)
         ]
-        ground = int(np.abs(stated).argmin())
+        ground = int(np.abs(elevations).argmin())
         self.of_space: list[int] = (levels - ground).tolist()
         self.floors: dict[int, float] = dict(enumerate(heights.tolist(), -ground))
 
@@ -56,9 +52,8 @@ class Levels:
         for volume, own in zip(self._volumes, self.of_space, strict=True):
             if volume.use in ("stair", "shared", "lift"):
                 outline = volume.space.polygon
-                inside = self._tree.query(outline.representative_point(), predicate="within")
                 passed = self.floors_beside(outline, volume.floor, volume.ceiling - _HEADROOM)
-                free = passed.keys() - {own, *(self.of_space[space] for space in inside)}
+                free = {storey for storey in passed if storey != own and not self._covers(storey, outline)}
                 doors = [gap for gap in gaps if gap.storey in free and gap.kind == "door"] if free else []
                 served = {
                     door.storey for door in doors if outline.distance(door.shape.centroid) < _BESIDE / 2
@@ -67,17 +62,27 @@ class Levels:
 
     def floors_beside(self, shape: BaseGeometry, bottom: float, top: float) -> dict[int, float]:
         """The storeys with a floor between two heights next to a shape, and that floor's height there."""
-        near = self._tree.query(shapely.box(*np.add(shape.bounds, np.array([-1, -1, 1, 1]) * _BESIDE)))
-        near = near[(self._floors[near] >= bottom) & (self._floors[near] <= top)]
-        return {
-            self.of_space[space]: float(self._floors[space]) for space in near[self._floors[near].argsort()]
-        }
+        west, south, east, north = shape.bounds
+        around = shapely.box(west - _BESIDE, south - _BESIDE, east + _BESIDE, north + _BESIDE)
+        first, last = np.searchsorted(self._heights, (bottom - _STEPS - 0.01, top + _STEPS + 0.01)).tolist()
+        near = [
+            (floor, self.of_space[space])
+            for spaces, tree in self._trees[first:last]
+            for space in spaces[tree.query(around)].tolist()
+            if bottom <= (floor := self._volumes[space].floor) <= top
+        ]
+        return {storey: floor for floor, storey in sorted(near)}
 
     def under(self, shape: BaseGeometry, height: float) -> tuple[int, float] | None:
         """The storey and floor from which something at this height is seen, if any."""
         floors = self.floors_beside(shape, height - 3.0, height)
         floors = floors or {storey: floor for storey, floor in self.floors.items() if floor <= height}
         return max(floors.items(), default=None)
+
+    def _covers(self, storey: int, outline: BaseGeometry) -> bool:
+        """Whether a storey has a space in the middle of an outline."""
+        _, tree = self._trees[storey - min(self.floors)]
+        return len(tree.query(outline.representative_point(), predicate="within")) > 0
 
 
 def _main_floors(floors: np.ndarray, areas: np.ndarray) -> list[float]:
