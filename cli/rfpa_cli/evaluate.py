@@ -1,0 +1,172 @@
+"""`rfpa evaluate` and `check`."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rfpa_catalog.errors import UsageError
+from rfpa_cli.options import (
+    AreaOption,
+    BalconiesOption,
+    BathroomsOption,
+    BedroomsOption,
+    CatalogOption,
+    CategoryOption,
+    Format,
+    FormatOption,
+    ProfileOption,
+    ProjectOption,
+    SchedulerOption,
+    WhereOption,
+    filters,
+    open_catalog,
+)
+from rfpa_cli.output import TABLE_ROWS, note, note_search, print_rows, progress, write_file
+
+if TYPE_CHECKING:
+    from rfpa_catalog.evaluation.results import Evaluation
+
+app = typer.Typer()
+_BRIEF = typer.Option("--brief", metavar="FILE", help="Counts, doors, quadrants and sizes, in TOML.")
+
+
+class TableFormat(StrEnum):
+    """How an evaluation is printed."""
+
+    table = "table"
+    json = "json"
+    csv = "csv"
+    latex = "latex"
+
+
+@app.command()
+def evaluate(
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Folders, zips or files: a row each.")
+    ] = None,
+    project: Annotated[list[str] | None, typer.Option(help="A stored project, as a further row.")] = None,
+    rooms: Annotated[
+        list[str] | None, typer.Option(metavar="TYPE=N,...", help="Such as living=1,bedroom=2.")
+    ] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="No other types of room may be there.")] = False,
+    brief: Annotated[Path | None, _BRIEF] = None,
+    truth: Annotated[str | None, typer.Option(metavar="PATH", help="Ground truth, paired by name.")] = None,
+    steps: Annotated[str, typer.Option(help="The steps to take, in order, by number or name.")] = "1,2,3,4",
+    parallel: Annotated[bool, typer.Option("--parallel", help="Take every step on all plans.")] = False,
+    rough: Annotated[bool, typer.Option("--rough", help="RFP-GED β from the ground truth, not α.")] = False,
+    doors_only: Annotated[bool, typer.Option("--doors-only", help="Ignore shared walls.")] = False,
+    baselines: Annotated[
+        str,
+        typer.Option(metavar="NAME,...", help="With --truth: ged, iou, psnr, ssim, ssig or all; and fid."),
+    ] = "",
+    explain: Annotated[
+        str | None, typer.Option(metavar="PLAN", help="Say instead which step this plan fails, and why.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write a report with drawings.")] = None,
+    north: Annotated[float | None, typer.Option(metavar="DEG", help="Clockwise from up the drawing.")] = None,
+    profile: ProfileOption = None,
+    loader: Annotated[str | None, typer.Option(help="Read every file with this loader.")] = None,
+    timeout: Annotated[float | None, typer.Option(min=1, metavar="SECONDS", help="For one file.")] = None,
+    scheduler: SchedulerOption = None,
+    catalog: CatalogOption = None,
+    format: Annotated[TableFormat, typer.Option("--format", help="How to print it.")] = TableFormat.table,
+) -> None:
+    """Score sets of plans, such as a generator's, for accuracy and diversity. Files need no database.
+
+    \b
+    rfpa evaluate run1 run2 --rooms living=1,bedroom=2,bathroom=1,kitchen=1,balcony=1 --exact
+    rfpa evaluate run1 --brief two-bed.toml --html report.html
+    rfpa evaluate run1 --truth real --baselines all --format latex
+    """
+    from rfpa_catalog.evaluation.evaluate import evaluate
+    from rfpa_catalog.evaluation.sets import stored_set
+
+    if explain is not None and format is TableFormat.latex:
+        raise UsageError("--explain prints as a table, JSON or CSV.")
+    sets: list[Any] = list(paths or ())
+    if project:
+        with open_catalog(catalog) as library:
+            sets += [stored_set(library.store, name) for name in project]
+    with progress("Evaluating") as show:
+        result = evaluate(
+            *sets,
+            rooms=",".join(rooms) if rooms else None,
+            exact=exact,
+            brief=brief,
+            truth=truth,
+            steps=steps,
+            parallel=parallel,
+            rough=rough,
+            doors_only=doors_only,
+            baselines=baselines,
+            north=north,
+            profile=profile,
+            loader=loader,
+            scheduler=scheduler,
+            timeout=timeout,
+            progress=show,
+        )
+    note(str(result.method))
+    if explain is None:
+        _print(result, format)
+    else:
+        rows = result.explain(explain)
+        print_rows(rows, Format(format), noun="step", shown=len(rows))
+    if html:
+        write_file(html, result.html())
+
+
+@app.command()
+def check(
+    brief: Annotated[Path, _BRIEF],
+    phrase: Annotated[list[str] | None, typer.Argument(metavar="[PHRASE]", help="Which plans.")] = None,
+    bedrooms: BedroomsOption = None,
+    bathrooms: BathroomsOption = None,
+    balconies: BalconiesOption = None,
+    area: AreaOption = None,
+    project: ProjectOption = None,
+    category: CategoryOption = None,
+    where: WhereOption = None,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """List where stored plans miss a brief, and by how much. It takes the phrase and options of find.
+
+    Example: rfpa check --brief standards.toml "two-bed plans in Mill Lane"
+    """
+    from rfpa_catalog.evaluation.brief import brief_for
+    from rfpa_catalog.evaluation.check import check
+
+    wanted = brief_for(brief)
+    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
+    with open_catalog(catalog) as library, progress("Checking"):
+        found = check(library.store, wanted, " ".join(phrase or ()), **options)
+    note_search(found)
+    print_rows(found, format, noun="shortfall", columns=("plan_id", "room", "measure", "by", "reason"))
+    note(f"Plans that miss the brief: {len(found.ids):,}. Plans that meet it: {found.met:,}.")
+
+
+def _print(result: Evaluation, format: TableFormat) -> None:
+    if format is TableFormat.latex:
+        print(result.latex(), end="")
+    else:
+        rows = {"table": result.table, "csv": result.figures, "json": result.copy}[format]()
+        print_rows(rows, Format(format), noun="set", shown=len(rows))
+    for row in result:
+        lines = [f"{row['name']}: {line}" for line in row["notes"]]
+        for kind, items in (
+            (
+                "Unreadable",
+                [f"{row['name']}: {each['plan']}: {each['reason']}" for each in row["unreadable"]],
+            ),
+            ("Warning", [f"{each['source']}: {each['message']}" for each in row["warnings"]]),
+        ):
+            lines += [f"{kind}: {item}" for item in items[:TABLE_ROWS]]
+            if more := items[TABLE_ROWS:]:
+                lines.append(f"{kind}: {len(more):,} more; --format json gives all.")
+        for line in lines:
+            note(line)

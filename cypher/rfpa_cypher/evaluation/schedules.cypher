@@ -1,0 +1,16 @@
+// What a brief asks of plans, by id: their rooms' sizes and quadrants, and their doors if $doors. No shapes.
+UNWIND $ids AS id
+MATCH (p:RfpaPlan {plan_id: id})
+WHERE $projects IS NULL OR p.project IN $projects
+RETURN collect([
+  id,
+  {bedrooms: NOT p:NeedsReview, north: NOT p:NorthUnknown, area: p.area IS NOT NULL, doors: p.doors_known},
+  [(p)-[:HAS_ROOM]->(room:RfpaRoom) | [
+    room.rfpa_index, room.room_id, room.name, room.type, room.area,
+    coalesce(room.rfpa_nominal_size, [room.width, room.depth]), room.quadrant
+  ]],
+  CASE WHEN $doors
+    THEN [(p)-[:HAS_ROOM]->(a:RfpaRoom)-[:DOOR {rfpa: true}]->(b) | [a.rfpa_index, b.rfpa_index]]
+    ELSE []
+  END
+]) AS plans

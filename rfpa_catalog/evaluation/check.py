@@ -1,0 +1,73 @@
+"""Which stored plans miss a brief, where, and by how much."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, Unpack
+
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.evaluation.brief import BriefLike, brief_for
+from rfpa_catalog.evaluation.matching import MATCH, hold
+from rfpa_catalog.evaluation.rules import STEPS, Miss, Schedule
+from rfpa_catalog.search.filters import Filters, search_for
+from rfpa_catalog.search.find import Found, find_ids, left_out
+from rfpa_catalog.store.store import BATCH, Store, batches
+
+
+class Checked(Found):
+    """A row for each miss. `left_out` also counts the plans that miss nothing that they can tell.
+
+    Attributes:
+        met: How many plans meet the whole brief.
+    """
+
+    met: int = 0
+
+    @property
+    def ids(self) -> list[str]:
+        """The plans that miss, each once."""
+        return list(dict.fromkeys(super().ids))
+
+
+def check(store: Store, brief: BriefLike, phrase: str = "", **filters: Unpack[Filters]) -> Checked:
+    """Hold the plans that a search finds to every rule of a brief."""
+    wanted = brief_for(brief)
+    rules = [rule for step in STEPS for rule in wanted.rules(step)]
+    search = search_for(store, phrase, **filters)
+    rows, met, untold = [], 0, Counter(left_out(store, search))
+    for plan_id, room_ids, schedule in _schedules(store, find_ids(store, search), bool(wanted.rules(2))):
+        misses, lacks = hold(schedule, rules)
+        if MATCH in lacks:
+            raise UsageError(
+                f"The brief numbers too many rooms to match them to those of {plan_id}. "
+                "Name a type, such as bedroom, where all its rooms are to be alike."
+            )
+        rows += [_row(plan_id, room_ids, schedule, miss) for miss in misses]
+        untold.update(() if misses else sorted(lacks))
+        met += not (misses or lacks)
+    checked = Checked(rows, reading=search.reading, left_out=dict(untold))
+    checked.met = met
+    return checked
+
+
+def _schedules(store: Store, ids: list[str], doors: bool) -> Iterator[tuple[str, Sequence[str], Schedule]]:
+    for batch in batches(ids, 8 * BATCH):
+        for plan_id, knows, rooms, links in store.read("evaluation/schedules", ids=batch, doors=doors)[0][0]:
+            _, room_ids, names, types, areas, sizes, quadrants = zip(*sorted(rooms), strict=True)
+            lacks = frozenset(need for need, known in knows.items() if not known)
+            yield plan_id, room_ids, Schedule(names, types, areas, sizes, quadrants, sorted(links), lacks)
+
+
+def _row(plan_id: str, room_ids: Sequence[str], schedule: Schedule, miss: Miss) -> dict[str, Any]:
+    return {
+        "plan_id": plan_id,
+        "room": None if miss.room is None else schedule.names[miss.room],
+        "room_id": None if miss.room is None else room_ids[miss.room],
+        "subject": miss.subject,
+        "measure": miss.measure,
+        "required": miss.required,
+        "actual": miss.actual,
+        "by": miss.by,
+        "reason": miss.reason,
+    }

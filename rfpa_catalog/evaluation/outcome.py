@@ -1,0 +1,151 @@
+"""What became of one set of plans, and what must be said of its figures."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
+
+from rfpa_catalog.evaluation.brief import Brief
+from rfpa_catalog.evaluation.sets import PICTURES, PlanSet
+from rfpa_catalog.evaluation.steps import Entry, Step
+from rfpa_catalog.evaluation.truth import Truth
+from rfpa_catalog.reading.review import review_reasons
+
+SHOWN_FAILURES = 36  # of a set, in its report
+NO_DOORS = "No doors are drawn, so its graphs and locations cannot be set beside those of a set with doors."
+_OF_TRUTH = {1: "the rooms", 2: "the graph", 3: "the quadrants"}
+
+
+class Method(NamedTuple):
+    """How the sets are evaluated."""
+
+    brief: Brief
+    steps: list[int]
+    parallel: bool
+    rough: bool
+    doors_only: bool
+    has_truth: bool
+
+    def asks(self, step: int) -> str:
+        """What a step asks of a plan; empty where every plan that can be read passes."""
+        if self.brief.asked or not self.has_truth:
+            return self.brief.words(step)
+        return f"{_OF_TRUTH[step]} of its ground truth" if step in _OF_TRUTH else ""
+
+    def __str__(self) -> str:
+        asked = "; ".join(filter(None, map(self.asks, self.steps))) or "nothing but that it can be read"
+        ways = [f"Steps {', '.join(map(str, self.steps))} in {'parallel' if self.parallel else 'series'}"]
+        ways += ["doors only"] * self.doors_only + ["RFP-GED β"] * (self.rough and self.has_truth)
+        return f"Each plan is asked for {asked}. {', '.join(ways)}."
+
+
+@dataclass
+class Outcome:
+    """One set after its steps.
+
+    Attributes:
+        originals: Small copies of the pictures of `shown_failures`, by name.
+    """
+
+    name: str
+    source: PlanSet
+    entries: list[Entry]
+    steps: list[Step]
+    truth: Truth | None
+    baselines: dict[str, float | None] = field(default_factory=dict)
+    baseline_notes: list[str] = field(default_factory=list)
+    originals: dict[str, str | None] = field(default_factory=dict)
+
+    def shown_failures(self) -> list[Entry]:
+        """The failures that a report has room for, with some of each kind."""
+        kinds: dict[tuple[int, bool], list[Entry]] = {}
+        for entry in self.entries:
+            if step := entry.stopped_at:
+                kinds.setdefault((step, entry.category is not None), []).append(entry)
+        by_turns = filter(None, chain.from_iterable(zip_longest(*kinds.values())))
+        shown = set(map(id, islice(by_turns, SHOWN_FAILURES)))
+        return [entry for kind in sorted(kinds) for entry in kinds[kind] if id(entry) in shown]
+
+    def keep_originals(self) -> None:
+        """Copy the pictures that a report will show, while those from a zip are still unpacked."""
+        for name, _, _, file, loader in (entry.sample for entry in self.shown_failures()):
+            if file.lower().endswith(PICTURES) and loader != "rplan":  # label channels look blank
+                from rfpa_catalog.evaluation.pictures import data_address
+
+                self.originals[name] = data_address(file)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The set's row, as `--format json` prints it."""
+        steps = {step.number: step.to_dict() for step in self.steps}
+        row = {
+            "name": self.name,
+            "plans": len(self.entries),
+            "accuracy": steps.get(1, {}).get("accuracy"),
+            "programs": steps.get(1, {}).get("categories"),
+            "graphs": steps.get(2, {}).get("categories"),
+            "locations": steps.get(3, {}).get("categories"),
+            "mean_rfp_iou": steps.get(4, {}).get("mean_rfp_iou"),
+            "doors_known": any(plan.doors_known for plan in self.source.plans) if self.source.plans else None,
+            "steps": list(steps.values()),
+            "unreadable": [
+                {"plan": each.name, "reason": each.failure} for each in self.source.samples if not each.plan
+            ],
+            "failures": [
+                {"plan": entry.sample.name, "step": step, "outcome": outcome, "reason": "; ".join(reasons)}
+                for entry in self.entries
+                for step, (outcome, reasons, goes_on) in entry.verdicts.items()
+                if not goes_on
+            ],
+            "skipped": sum(self.source.skipped.values()),
+            "notes": [*self._set_notes(), *self._step_notes(), *self._truth_notes(), *self.baseline_notes],
+            "warnings": self.source.warnings,
+        }
+        if self.truth:
+            row["truth"] = self.truth.to_dict()
+        if self.baselines:
+            row["baselines"] = self.baselines
+        return row
+
+    def _set_notes(self) -> Iterator[str]:
+        plans = self.source.plans
+        if doorless := [plan.plan_id for plan in plans if not plan.doors_known]:
+            some = f"No doors are drawn in {_some(doorless)}, which so have graphs of walls alone."
+            yield NO_DOORS if len(doorless) == len(plans) else some
+        if doubted := [plan.plan_id for plan in plans if review_reasons(plan)]:
+            yield f"The bedroom count is in doubt, and is taken as read, in {_some(doubted)}."
+        if unturned := [plan.plan_id for plan in plans if plan.north_source == "unknown"]:
+            yield f"North is unknown, and up stands in for it in the locations, in {_some(unturned)}."
+        if skipped := self.source.skipped:
+            kinds = ", ".join(f"{count:,} {suffix or 'with no suffix'}" for suffix, count in skipped.items())
+            yield f"Files that are no plans are not counted: {kinds}."
+
+    def _step_notes(self) -> Iterator[str]:
+        for step in self.steps:
+            verdicts = Counter(entry.verdicts[step.number] for entry in step.reached)
+            for (outcome, reasons, goes_on), count in verdicts.items():
+                if outcome == "untold" and not (self.truth and reasons[0] in self.truth.alone.values()):
+                    fate = (
+                        "They go on unchecked, so the step has no accuracy" if goes_on else "They do not pass"
+                    )
+                    yield f"Step {step.number} cannot tell {count:,} of the plans: {'; '.join(reasons)}. {fate}."
+
+    def _truth_notes(self) -> Iterator[str]:
+        if not self.truth:
+            return
+        if alone := [f"{name} ({reason})" for name, reason in self.truth.alone.items()]:
+            yield f"There is no ground truth for {_some(alone)}."
+        if self.truth.unused:
+            yield f"Nothing is named after the ground truth's {_some(self.truth.unused)}."
+        if self.truth.walls_only and self.truth.plans and not self.truth.no_graphs:
+            yield "One side draws no doors, so against the ground truth every link counts as a wall."
+        if any(ours.scaled != theirs.scaled for ours, theirs in self.truth.plans.values()):
+            yield "One side has no scale, so overlaps with the ground truth rest on its nominal size."
+
+
+def _some(names: Sequence[str], most: int = 3) -> str:
+    """`5 plans (a, b, c, …)`."""
+    listed = ", ".join([*names[:most], "…"] if names[most:] else names)
+    return f"{len(names):,} plan{'s' * (len(names) != 1)}: {listed}"

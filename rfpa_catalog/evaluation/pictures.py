@@ -1,0 +1,71 @@
+"""The pixels that the image baselines compare, and the originals that the report shows."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw, ImageOps
+
+from rfpa_catalog import limits
+from rfpa_catalog.plan import ROOM_TYPES, Plan
+
+SIDE = 256  # px
+WIDTH = 18.0  # m, as RPLAN's pictures are wide
+_SHOWN = 320  # px
+_LARGEST_SVG = 100_000  # bytes
+_COLOURS = dict(  # HouseGAN++'s, and a darker grey for stairs
+    zip(
+        ROOM_TYPES,
+        "#EE4D4D #FFD274 #BEBEBE #C67C7B #BFE3E8 #E87A90 #FF8C69 #7BA779 #727171 #1F849B #785A67".split(),
+        strict=True,
+    )
+)
+
+
+def opened(file: str | Path | BinaryIO) -> Image.Image:
+    """A picture in RGB, laid on white."""
+    with Image.open(file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")) as picture:
+        if picture.width * picture.height > limits.PIXELS:
+            raise ValueError("the picture is too large")
+        layer = ImageOps.exif_transpose(picture).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", layer.size, "white"), layer).convert("RGB")
+
+
+def painted(plans: Sequence[Plan]) -> list[Image.Image]:
+    """Plans in flat colours by room type, each where it lies in one frame that holds them all."""
+    bounds = shapely.total_bounds([room.polygon for plan in plans for room in plan.rooms]).reshape(2, 2)
+    scale = np.array([1, -1]) * SIDE / max(WIDTH, *np.ptp(bounds, axis=0))
+    pictures = []
+    for plan in plans:
+        pictures.append(Image.new("RGB", (SIDE, SIDE), "white"))
+        pen = ImageDraw.Draw(pictures[-1])
+        for room in sorted(plan.rooms, key=lambda room: -shapely.Polygon(room.polygon.exterior).area):
+            for index, ring in enumerate(shapely.get_rings(room.polygon)):
+                corners = (shapely.get_coordinates(ring) - bounds.mean(axis=0)) * scale + SIDE / 2
+                pen.polygon(corners.ravel().tolist(), "white" if index else _COLOURS[room.type], "black")
+    return pictures
+
+
+def data_address(file: str) -> str | None:
+    """A small copy of a picture file for an `<img>`, where no script runs; None if it cannot be shown."""
+    try:
+        if file.lower().endswith(".svg"):
+            path = Path(file)
+            return _address("svg+xml", path.read_bytes()) if 0 < path.stat().st_size <= _LARGEST_SVG else None
+        picture = opened(file)
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return None
+    picture.thumbnail((_SHOWN, _SHOWN))
+    copy = io.BytesIO()
+    picture.save(copy, "WEBP", quality=90, method=0)
+    return _address("webp", copy.getvalue())
+
+
+def _address(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode('ascii')}"

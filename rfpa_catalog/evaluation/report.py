@@ -1,0 +1,141 @@
+"""An evaluation as one HTML page: the paper's figure 5 for each set, and its failures as they were read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rfpa_catalog.drawing import draw
+from rfpa_catalog.drawing.page import render
+from rfpa_catalog.evaluation.outcome import Outcome
+from rfpa_catalog.evaluation.steps import Entry, grouped
+from rfpa_catalog.metrics.descriptions import describe_graph, describe_location, describe_program
+
+if TYPE_CHECKING:
+    from rfpa_catalog.evaluation.results import Evaluation
+
+# The most that is drawn of each set, so that a page has about the same size however many plans there are.
+PROGRAMS = 12
+GRAPHS = 8
+LOCATIONS = 3  # of a graph
+THUMBNAILS = 3  # of a location
+DRAWN_SETS = 12
+LISTED_FAILURES = 200  # beyond those that are drawn
+_NARROWEST = 0.015  # of the funnel, so that a step that nothing passes can still be seen
+
+
+class Group(NamedTuple):
+    """A category as the page shows it.
+
+    Attributes:
+        drawings: The name and the SVG of some of its plans.
+        figure: For a program the plans that pass step 1, and for a location their mean RFP-IoU.
+        within: A graph's fullest locations; `hidden` counts the rest.
+    """
+
+    title: str
+    words: str
+    plans: int
+    drawings: list[tuple[str, str]]
+    figure: float | None = None
+    within: Sequence[Group] = ()
+    hidden: int = 0
+
+
+def report(evaluation: Evaluation) -> str:
+    """The page. It fetches nothing and has no script."""
+    drawn = list(zip(evaluation.outcomes, evaluation, strict=True))[:DRAWN_SETS]
+    return render(
+        "evaluation.html",
+        title="RFP-A evaluation",
+        subtitle=str(evaluation.method),
+        figures={"set": len(evaluation), "plan": sum(row["plans"] for row in evaluation)},
+        method=evaluation.method,
+        table=evaluation.table(),
+        sets=[_section(outcome, row) for outcome, row in drawn],
+    )
+
+
+def _section(outcome: Outcome, row: dict[str, Any]) -> dict[str, Any]:
+    programs = grouped(outcome.entries, 1)
+    passing = [entry for entry in outcome.entries if not entry.stopped_at]
+    graphs = grouped(passing, 2)
+    means = {
+        key: mean for step in outcome.steps if step.likeness for key, mean in step.likeness.means.items()
+    }
+    shown = outcome.shown_failures()
+    drawn = {entry.sample.name for entry in shown}
+    listed = [failure for failure in row["failures"] if failure["plan"] not in drawn]
+    return {
+        "row": row,
+        "funnel": [(step, *_widths(outcome, step["step"])) for step in row["steps"]],
+        "programs": [_program(group) for group in list(programs.values())[:PROGRAMS]],
+        "all_programs": len(programs),
+        "passing": len(passing),
+        "graphs": [
+            _graph(number, group, means)
+            for number, group in enumerate(graphs.values(), 1)
+            if number <= GRAPHS
+        ],
+        "all_graphs": len(graphs),
+        "failed": len(outcome.entries) - len(passing),
+        "failures": [_failure(entry, outcome) for entry in shown],
+        "listed": listed[:LISTED_FAILURES],
+        "unlisted": len(listed[LISTED_FAILURES:]),
+    }
+
+
+def _widths(outcome: Outcome, number: int) -> tuple[float, float]:
+    """A step's width at its top and bottom, as shares of all the plans."""
+    step = next(step for step in outcome.steps if step.number == number)
+    top, bottom = (max(_NARROWEST, len(part) / len(outcome.entries)) for part in (step.reached, step.passing))
+    return top, bottom
+
+
+def _program(entries: list[Entry]) -> Group:
+    verdicts = [entry.verdicts[1] for entry in entries if 1 in entry.verdicts]
+    program = entries[0].key(1)
+    passed = sum(verdict.goes_on for verdict in verdicts) if verdicts else None
+    return Group(program, describe_program(program), len(entries), list(_drawings(entries[:1])), passed)
+
+
+def _graph(number: int, entries: list[Entry], means: dict[str, float]) -> Group:
+    locations = list(grouped(entries, 3).values())
+    within = [
+        Group(
+            f"Location {place}",
+            describe_location(category.location_form, compass=_has_north(group)),
+            len(group),
+            list(_drawings(group[:THUMBNAILS])),
+            means.get(category.location_signature),
+        )
+        for place, group in enumerate(locations[:LOCATIONS], 1)
+        if (category := group[0].category)
+    ]
+    words = describe_graph(entries[0].category.graph_form) if entries[0].category else ""
+    drawings = list(_drawings(entries[:1], graph=True))
+    return Group(f"Graph {number}", words, len(entries), drawings, None, within, len(locations[LOCATIONS:]))
+
+
+def _failure(entry: Entry, outcome: Outcome) -> dict[str, Any]:
+    name, plan, *_ = entry.sample
+    step = entry.stopped_at
+    partner = outcome.truth.pairs[name][1].plan if outcome.truth and name in outcome.truth.pairs else None
+    overlays = {"graph": step == 2, "quadrants": step == 3}
+    return {
+        "name": name,
+        "verdicts": [(number, verdict) for number, verdict in entry.verdicts.items() if not verdict.goes_on],
+        "original": outcome.originals.get(name),
+        "reading": plan and draw(plan, **overlays),
+        "truth": partner and draw(partner, **overlays),
+    }
+
+
+def _drawings(entries: Sequence[Entry], *, graph: bool = False) -> Iterator[tuple[str, str]]:
+    for name, plan, *_ in (entry.sample for entry in entries):
+        if plan:
+            yield name, draw(plan, graph=graph, thumbnail=True)
+
+
+def _has_north(entries: Sequence[Entry]) -> bool:
+    return all(entry.sample.plan.north_source != "unknown" for entry in entries if entry.sample.plan)

@@ -1,0 +1,173 @@
+"""Each plan held to its own ground truth: the plan whose file has the same name."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from rfpa_catalog.evaluation.rules import SIDES, label
+from rfpa_catalog.evaluation.sets import PlanSet, Sample
+from rfpa_catalog.evaluation.steps import LACKS, PASSED, Verdict, without_walls
+from rfpa_catalog.metrics.category import Category, categorize
+from rfpa_catalog.metrics.ged import BUDGET, Distance, rfp_ged
+from rfpa_catalog.metrics.graph import room_graph
+from rfpa_catalog.metrics.iou import Shapes
+from rfpa_catalog.plan import ROOM_TYPES, Plan
+
+_SUFFIX = re.compile(r"\.[a-z][a-z0-9]*(?=#|$)")
+_LINKS = ("no link", "a wall", "a door")
+
+
+class Truth:
+    """The partners of a set's plans.
+
+    Attributes:
+        pairs: Each plan that was read and its partner, by the plan's name.
+        alone: Why each of the set's other plans has none.
+        unused: The names of the ground truth that nothing in the set is named after.
+        walls_only: Whether one side has no doors at all, so that the other's count as shared walls.
+    """
+
+    def __init__(self, generated: PlanSet, truth: PlanSet, *, doors_only: bool, rough: bool) -> None:
+        self._doors_only, self._budget = doors_only, 0 if rough else BUDGET
+        self.walls_only = not all(any(plan.doors_known for plan in side.plans) for side in (generated, truth))
+        self.pairs: dict[str, tuple[Sample, Sample]] = {}
+        self.alone: dict[str, str] = {}
+        by_key = defaultdict(list)
+        for sample, keys in zip(truth.samples, _keys(truth.samples), strict=True):
+            for key in keys:
+                by_key[key].append(sample)
+        used = set()
+        for sample, keys in zip(generated.samples, _keys(generated.samples), strict=True):
+            partners = next((by_key[key] for key in keys if key in by_key), [])
+            used.update([partner.name for partner in partners])
+            if problem := _problem(partners):
+                self.alone[sample.name] = problem
+            elif sample.plan:
+                self.pairs[sample.name] = sample, partners[0]
+        self.unused = [sample.name for sample in truth.samples if sample.name not in used]
+        self.plans = {
+            name: (self._comparable(ours.plan), self._comparable(theirs.plan))
+            for name, (ours, theirs) in self.pairs.items()
+            if ours.plan and theirs.plan
+        }
+
+    @property
+    def no_graphs(self) -> bool:
+        """Whether only doors are to count, and one side has none."""
+        return self._doors_only and self.walls_only
+
+    def judge(self, name: str, plan: Plan, _: Category, step: int, earlier: Sequence[int]) -> Verdict:
+        """Steps 1 to 3 ask for the partner's program, graph and quadrants. Step 4 only measures."""
+        if name in self.alone:
+            return Verdict("untold", (self.alone[name],))
+        if step == 2 and self.no_graphs:
+            return Verdict("untold", (LACKS["doors"],), goes_on=True)
+        ours, theirs = self.plans[name]
+        if step == 3 and "unknown" in (ours.north_source, theirs.north_source) and not _both_up(ours, theirs):
+            return Verdict("untold", (LACKS["north"],))
+        reasons: list[str] = []
+        if step == 1:
+            reasons = _counts(ours, theirs)
+        elif step == 2:
+            reasons = _links(ours, theirs, rfp_ged(ours, theirs, budget=self._budget))
+        elif step == 3:
+            reasons = _quadrants(ours, theirs, linked=2 in earlier and not self.no_graphs)
+        return Verdict("failed", tuple(reasons)) if reasons else PASSED
+
+    def to_dict(self) -> dict[str, Any]:
+        """The means over all pairs, whatever step they reach, and what has no partner."""
+        pairs = list(self.plans.values())
+        ged = iou = None
+        if pairs:
+            ours = 2 * np.arange(len(pairs))
+            iou = float(Shapes([plan for pair in pairs for plan in pair]).rfp_iou(ours, ours + 1).mean())
+            ged = None if self.no_graphs else fmean(rfp_ged(*pair, budget=self._budget) for pair in pairs)
+        return {
+            "pairs": len(pairs),
+            "rfp_ged": ged,
+            "rfp_iou": iou,
+            "no_truth": [{"plan": name, "reason": reason} for name, reason in self.alone.items()],
+            "no_plan": self.unused,
+        }
+
+    def _comparable(self, plan: Plan) -> Plan:
+        if self.walls_only:
+            return replace(plan, links=tuple(link._replace(kind="wall") for link in plan.links))
+        return without_walls(plan) if self._doors_only else plan
+
+
+def _keys(samples: Sequence[Sample]) -> list[list[str]]:
+    """What each may be paired by, best first: its path, its file's name and, in a lone file, its dwelling."""
+    lone = len({sample.name.partition("#")[0] for sample in samples}) == 1
+    keys = []
+    for sample in samples:
+        path, mark, dwelling = _SUFFIX.sub("", sample.name.casefold(), count=1).partition("#")
+        own = [f"/{path}{mark}{dwelling}", f"{path.rpartition('/')[2]}{mark}{dwelling}"]
+        keys.append([*own, dwelling] if lone and dwelling else own)
+    return keys
+
+
+def _problem(partners: Sequence[Sample]) -> str:
+    if not partners:
+        return "no ground truth has its name"
+    if partners[1:]:
+        return f"its ground truth may be {partners[0].name} or {partners[1].name}; keep one"
+    return (
+        ""
+        if partners[0].plan
+        else f"its ground truth {partners[0].name} gives no plan: {partners[0].failure}"
+    )
+
+
+def _both_up(ours: Plan, theirs: Plan) -> bool:
+    """Whether up stands in for north in both, so that they are drawn the same way round."""
+    return ours.north == theirs.north == 0
+
+
+def _counts(ours: Plan, theirs: Plan) -> list[str]:
+    return [
+        f"its {room_type} count is {ours.count(room_type)}, not {theirs.count(room_type)}"
+        for room_type in ROOM_TYPES
+        if ours.count(room_type) != theirs.count(room_type)
+    ]
+
+
+def _links(ours: Plan, theirs: Plan, distance: Distance) -> list[str]:
+    if not distance:
+        return []
+    names, weights, wanted = (
+        [room.name for room in ours.rooms],
+        *(room_graph(p).weights for p in (ours, theirs)),
+    )
+    return [f"its RFP-GED from the ground truth is {distance!r}"] + [
+        f"{label(names, a)} and {label(names, b)} have {_LINKS[weights[a, b]]}, not {_LINKS[wanted[c, d]]}"
+        for (a, c), (b, d) in combinations(distance.pairs, 2)
+        if weights[a, b] != wanted[c, d]
+    ]
+
+
+def _quadrants(ours: Plan, theirs: Plan, *, linked: bool) -> list[str]:
+    """After step 2 a room is known by its links as well as its type."""
+    found, wanted = categorize([ours, theirs])
+    reasons = []
+    for room_type in ROOM_TYPES:
+        sides, truth = _sides(ours, found, room_type), _sides(theirs, wanted, room_type)
+        if sides != truth:
+            reasons.append(f"{room_type} is {sides}, not {truth}")
+    if linked and not reasons and found.location_signature != wanted.location_signature:
+        return ["rooms of one type, with different links, have swapped quadrants"]
+    return reasons
+
+
+def _sides(plan: Plan, category: Category, room_type: str) -> str:
+    rooms = zip(plan.rooms, category.quadrants, strict=True)
+    sides = sorted(SIDES[side] for room, side in rooms if room.type == room_type)
+    return f"in the {' and '.join(sides)}" if sides else "absent"
