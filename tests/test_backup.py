@@ -132,6 +132,27 @@ def test_on_a_firms_server_only_our_nodes_are_replaced(firms, tmp_path):
     assert restored.warnings == ["Links from others' nodes to what the backup lacks went with it: 1."]
 
 
+@pytest.mark.parametrize("nodes_a_step", [1, 2])
+def test_a_swap_in_many_steps_is_finished_by_running_it_again(firms, tmp_path, monkeypatch, nodes_a_step):
+    monkeypatch.setattr("rfpa_catalog.store.restore._NODES_A_STEP", nodes_a_step)
+    file, before = tmp_path / "monday.rfpa", contents(firms)
+    back_up(file, firms)
+    with pytest.raises(KeyboardInterrupt):
+        restore(file, firms, force=True, progress=interrupt_at("swapping"))
+    with pytest.raises(RefusedError, match="unfinished"):
+        back_up(tmp_path / "half.rfpa", firms)
+    restore(file, firms)
+    assert contents(firms) == before
+
+
+def test_a_half_swapped_catalog_is_closed(firms):
+    firms.run("MATCH (c:RfpaCatalog) SET c.restoring = 'some restore'")
+    with pytest.raises(DatabaseError, match="restore"):
+        Store(firms).revision()
+    with pytest.raises(DatabaseError, match="restore"):
+        Store(firms).write(lambda _: None)
+
+
 def test_moving_to_a_server_takes_our_nodes_and_counts_the_rest(private, firms, tmp_path, monkeypatch):
     file, tokens = tmp_path / "move.rfpa", tmp_path / "access.sqlite"
     monkeypatch.setenv("RFPA_ACCESS_FILE", str(tokens))

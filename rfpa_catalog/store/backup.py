@@ -90,6 +90,8 @@ def _write(connection: Connection, draft: Path, progress: Callable[[str], None])
         catalog = transaction.run(statement("backup/hold_still")).single()
         if catalog is None and not everything:
             raise NotFoundError("This Neo4j holds no catalog. Check --catalog and NEO4J_DATABASE.")
+        if catalog and catalog["restoring"]:
+            raise RefusedError("A restore of this catalog is unfinished. Wait for it, or run it again.")
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as backup:
             archive.write_manifest(backup, archive.Manifest(catalog["format"] if catalog else None, schema))
             return _copy_graph(transaction, backup, everything, progress)

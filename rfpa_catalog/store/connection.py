@@ -190,7 +190,7 @@ class Connection:
             advice = "Check that it is running, and the host, the port and the scheme (+s is for TLS)."
             if self.folder:
                 advice = f"Try again; its logs are in {CatalogFolder(self.folder).home}."
-            return DatabaseError(f"{where} cannot be reached ({_said(error).splitlines()[0]}). {advice}")
+            return DatabaseError(f"{where} cannot be reached ({_said(error).splitlines()[-1]}). {advice}")
         if isinstance(error, exceptions.DatabaseError | exceptions.DatabaseUnavailable):
             advice = "Check that its disk has room, then " + (
                 "run `rfpa db stop`" if self.folder else "restart it"

@@ -2,7 +2,8 @@
 
 The backup is first loaded where no one sees it, and one step then puts it in the catalog's place. A private
 database is built anew beside the old one, which need not even start, and the step renames a folder. On
-another server the nodes are loaded without their labels, and the step is one transaction.
+another server the nodes are loaded without their labels, and the step is one transaction. For a large
+catalog that transaction only begins the swap: the catalog is closed until further ones have finished it.
 """
 
 import re
@@ -38,6 +39,7 @@ _IDENTITY = {
     "RfpaRoom": "room_id",
     "RfpaCategory": "signature",
 }
+_NODES_A_STEP = 50_000  # a few hundred megabytes of the server's heap
 _SCHEMA_STATEMENT = re.compile(r"CREATE (\w+ )?(INDEX|CONSTRAINT) `")
 
 
@@ -82,7 +84,7 @@ class _Load:
         self.manifest = archive.read_manifest(backup)
         self.transfer = Transfer()
         self._ids = ids
-        self._progress = progress
+        self.progress = progress
         ids.execute("CREATE TABLE ids (key TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID")
 
     def nodes(self, connection: Connection, *, hidden_by: str | None = None) -> None:
@@ -110,7 +112,7 @@ class _Load:
             except sqlite3.OperationalError as error:
                 raise DatabaseError(f"The folder for temporary files needs more room ({error}).") from error
             self.transfer.nodes += len(rows)
-            self._progress(f"{self.transfer.nodes:,} nodes")
+            self.progress(f"{self.transfer.nodes:,} nodes")
 
     def links(self, connection: Connection) -> None:
         """Make the links whose two nodes have been made."""
@@ -122,7 +124,7 @@ class _Load:
             _write(connection, "backup/create_links", rows=rows)
             self.transfer.links += len(rows)
             self.transfer.links_left_out += len(batch) - len(rows)
-            self._progress(f"{self.transfer.links:,} links")
+            self.progress(f"{self.transfer.links:,} links")
 
     def node(self, key: str | None) -> str | None:
         """The id of the node made for a key of the backup or, if it is hidden, for an identity."""
@@ -187,24 +189,23 @@ def _onto_server(load: _Load, connection: Connection, force: bool) -> None:
         if not force and run(transaction, "backup/census")[0]["ours"]:
             raise _not_empty("The catalog on this server")
 
-    def switch(transaction: ManagedTransaction) -> int:
+    def begin_swap(transaction: ManagedTransaction) -> int:
         check_target(transaction)
         cut = _move_outside_links(transaction, load)
-        run(transaction, "backup/retire")
-        if run(transaction, "backup/reveal", restore=mark)[0]["nodes"] != load.transfer.nodes:
+        if run(transaction, "backup/begin_swap", restore=mark)[0]["nodes"] != load.transfer.nodes:
             raise DatabaseError("Another restore ran on this server meanwhile. This one changed nothing.")
-        if revision:
-            run(transaction, "backup/outdate")
+        _swap_some(transaction)
         return cut
 
     store, mark = Store(connection), uuid.uuid4().hex
-    revision = store.revision()
+    # Whoever began a swap that was interrupted had agreed to replace the catalog.
+    force = _settle(connection, load.progress) or force
+    store.revision()  # refuses a newer format
     connection.reading(check_target)
-    _sweep(connection)
     load.nodes(connection, hidden_by=mark)
     load.links(connection)
-    cut = store.write(switch)
-    _sweep(connection)
+    cut = store.write(begin_swap)
+    _settle(connection, load.progress)
     transfer = load.transfer
     if transfer.nodes_left_out:
         transfer.warnings.append(
@@ -226,9 +227,41 @@ def _move_outside_links(transaction: ManagedTransaction, load: _Load) -> int:
     return sum(row["node"] is None for row in rows)
 
 
-def _sweep(connection: Connection) -> None:
-    while _write(connection, "backup/sweep")[0]["nodes"]:
-        pass
+def _settle(connection: Connection, progress: Callable[[str], None]) -> bool:
+    """Finish any swap that has begun, and delete what restores left behind. Returns whether one had begun."""
+
+    def step(transaction: ManagedTransaction) -> str | None:
+        if _swap_some(transaction):
+            return "swapping"
+        return "clearing up" if run(transaction, "backup/sweep")[0]["nodes"] else None
+
+    swapped = False
+    while doing := connection.write(step):
+        swapped = swapped or doing == "swapping"
+        progress(doing)
+    return swapped
+
+
+def _swap_some(transaction: ManagedTransaction) -> bool:
+    """Go on with the swap that the catalog is committed to. Returns whether there was one."""
+    catalog = transaction.run(statement("backup/hold_still")).single()
+    if catalog is None or catalog["restoring"] is None:
+        return False
+
+    def relabel(name: str, limit: int, *, last: bool = False) -> int:
+        return int(run(transaction, name, restore=catalog["restoring"], limit=limit, last=last)[0]["nodes"])
+
+    left = _NODES_A_STEP
+    if not catalog["retired"]:
+        left -= relabel("backup/retire", left)
+    if left:
+        run(transaction, "backup/retired")
+        left -= relabel("backup/reveal", left)
+    if left:
+        relabel("backup/retire", 1, last=True)
+        relabel("backup/reveal", 1, last=True)
+        run(transaction, "backup/outdate")
+    return True
 
 
 def _restore_tokens(load: _Load, file: Path | None) -> None:

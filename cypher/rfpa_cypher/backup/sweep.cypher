@@ -1,5 +1,5 @@
 // Delete some of the nodes that a restore replaced or left unfinished.
-MATCH (n:RfpaRestoring)
+MATCH (n:RfpaRestoring|RfpaReplaced)
 WITH n LIMIT 10000
 DETACH DELETE n
 RETURN count(*) AS nodes
