@@ -1,0 +1,147 @@
+"""`rfpa types` and `rfpa fit`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rfpa_catalog.errors import UsageError
+from rfpa_cli.options import (
+    AreaOption,
+    BalconiesOption,
+    BathroomsOption,
+    BedroomsOption,
+    CatalogOption,
+    CategoryOption,
+    Format,
+    FormatOption,
+    ProjectOption,
+    WhereOption,
+    filters,
+    open_catalog,
+)
+from rfpa_cli.output import TABLE_ROWS, note, note_search, print_rows, write_file
+from rfpa_cli.searching import PLAN_COLUMNS
+
+app = typer.Typer()
+_TYPE_COLUMNS = ("plan_id", "instances", *PLAN_COLUMNS[1:])
+_FIT_COLUMNS = ("plan_id", "overlap", "width", "depth", "turn", "mirrored", "bedrooms", "bathrooms", "area")
+
+
+@app.command()
+def types(
+    phrase: Annotated[list[str] | None, typer.Argument(metavar="[PHRASE]", help="As for find.")] = None,
+    of: Annotated[str | None, typer.Option(metavar="PLAN", help="List this plan's copies instead.")] = None,
+    bedrooms: BedroomsOption = None,
+    bathrooms: BathroomsOption = None,
+    balconies: BalconiesOption = None,
+    area: AreaOption = None,
+    project: ProjectOption = None,
+    category: CategoryOption = None,
+    where: WhereOption = None,
+    limit: Annotated[int | None, typer.Option(min=0, max=10**9, help="At most this many types.")] = None,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """List the flat types, most used first. Copies that are moved, turned or mirrored are one type.
+
+    \b
+    rfpa types
+    rfpa types "two-bed plans" --project "Mill Lane"
+    rfpa types --of "Mill Lane/block-a.ifc#A"
+    """
+    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
+    if of is not None and (phrase or limit is not None or any(options.values())):
+        raise UsageError("--of lists all of one plan's copies, so it takes no phrase, filter or limit.")
+    first = TABLE_ROWS if format is Format.table and limit is None else limit
+    with open_catalog(catalog) as library:
+        if of is None:
+            found = library.types(" ".join(phrase or ()), limit=first, **options)
+        else:
+            found = library.instances(of)
+    note_search(found)
+    noun, columns = ("type", _TYPE_COLUMNS) if of is None else ("plan", PLAN_COLUMNS)
+    print_rows(found, format, total=found.total, noun=noun, columns=columns, shown=limit or TABLE_ROWS)
+
+
+@app.command()
+def fit(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SIZE|FILE] [PHRASE]", help="Such as 8x10 or plot.dxf; then as for find."),
+    ] = None,
+    width: Annotated[float | None, typer.Option(help="West to east, in metres.")] = None,
+    depth: Annotated[float | None, typer.Option(help="South to north, in metres.")] = None,
+    outline: Annotated[
+        str | None, typer.Option(metavar="FILE[#LAYER]", help="A closed line in a DXF or GeoJSON file.")
+    ] = None,
+    unit: Annotated[str | None, typer.Option(metavar="mm|cm|m|in|ft", help="The outline's unit.")] = None,
+    entrance: Annotated[str | None, typer.Option(metavar="SIDE", help="The way the entrance faces.")] = None,
+    windows: Annotated[
+        list[str] | None, typer.Option(metavar="SIDES", help="The sides that may have windows, such as N,S.")
+    ] = None,
+    k: Annotated[int, typer.Option("-k", "--limit", min=0, max=10**9, help="How many plans.")] = 20,
+    bedrooms: BedroomsOption = None,
+    bathrooms: BathroomsOption = None,
+    balconies: BalconiesOption = None,
+    area: AreaOption = None,
+    project: ProjectOption = None,
+    category: CategoryOption = None,
+    where: WhereOption = None,
+    html: Annotated[Path | None, typer.Option(help="Also draw each plan over the outline.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Draw the best as an SVG.")] = None,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Find the plans that fit an outline, turned or mirrored, those that fill most of it first.
+
+    \b
+    rfpa fit 8x10
+    rfpa fit --width 8 --depth 10 "two-bed with balcony" --entrance north --windows south,east
+    rfpa fit --outline plot.dxf --html fits.html
+    """
+    from rfpa_catalog.reading.outline import outline_of
+
+    if output and output.suffix.lower() != ".svg":
+        raise UsageError(
+            f"-o writes an SVG, so name it {output.stem}.svg. --html writes a page of all the plans."
+        )
+    given, phrase = _outline_and_phrase(words or [], width, depth, outline)
+    polygon = outline_of(given, unit=unit)
+    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
+    with open_catalog(catalog) as library:
+        found = library.fit(polygon, phrase, entrance=entrance, windows=windows or (), k=k, **options)
+        plans = library.plans(found.ids[: None if html else bool(output)])
+    note_search(found)
+    print_rows(found, format, noun="plan", columns=_FIT_COLUMNS, shown=k)
+    if len(found) == k:
+        note(f"These are the best {k:,}; -k sets how many.")
+    if html or output:
+        from rfpa_catalog.drawing.fitting import draw_fit, fit_page
+
+        if html:
+            write_file(html, fit_page(plans, polygon, found, subtitle=found.reading))
+        if output and found:
+            write_file(output, draw_fit(plans[0], polygon, found[0]))
+        elif output:
+            note(f"No plan fits, so {output} was not written.")
+
+
+def _outline_and_phrase(
+    words: list[str], width: float | None, depth: float | None, file: str | None
+) -> tuple[str | tuple[float, float], str]:
+    """The first argument is the outline, unless options give it."""
+    if file is not None and (width, depth) != (None, None):
+        raise UsageError("Give --outline, or --width and --depth, but not both.")
+    if file is not None:
+        return file, " ".join(words)
+    if width is not None and depth is not None:
+        return (width, depth), " ".join(words)
+    if (width, depth) != (None, None):
+        raise UsageError(f"Give {'--width' if width is None else '--depth'} too.")
+    if not words:
+        raise UsageError("Give an outline: `rfpa fit 8x10`, --width and --depth, or a DXF or GeoJSON file.")
+    taken = 3 if words[1:2] in (["x"], ["×"]) else 1
+    return "".join(words[:taken]), " ".join(words[taken:])

@@ -1,0 +1,56 @@
+"""Plans drawn over the outline that they fit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from shapely import Polygon
+
+from rfpa_catalog.drawing import margin, svg
+from rfpa_catalog.drawing.dwelling import draw_on
+from rfpa_catalog.drawing.page import render
+from rfpa_catalog.drawing.sheet import Sheet
+from rfpa_catalog.plan import Plan, Room
+from rfpa_catalog.search.fit import placed
+
+OUTLINE, SPARE = "#c8372d", "#fbe9e4"
+
+
+def draw_fit(plan: Plan, outline: Polygon, row: Mapping[str, Any]) -> str:
+    """An SVG of a plan, placed as its row of `fit` says, with the outline over each storey.
+
+    What the plan leaves of the outline is tinted. The arrow is the outline's north, by which sides are named.
+    """
+    plan = placed(plan, row)
+    storeys = plan.storeys
+    sheet = Sheet.around([*plan.rooms, *(Room("", "other", outline, storey) for storey in storeys)])
+    path = "".join(svg.outlines(sheet.shapes(np.full(len(storeys), outline, object), storeys)))
+    line = svg.stroked(path, OUTLINE, 1.8 * sheet.pen, svg.dashed(9 * sheet.pen, 4 * sheet.pen))
+    body = [
+        svg.group("spare", svg.filled(path, SPARE), 'fill-rule="evenodd"'),
+        draw_on(sheet, plan),
+        svg.group("outline", line),
+        margin.north_arrow(sheet, 0.0) + margin.captions(sheet) + margin.scale_bar(sheet),
+    ]
+    return sheet.document("".join(body), f"{plan.plan_id} in the outline: {placement_words(row)}")
+
+
+def fit_page(
+    plans: Sequence[Plan], outline: Polygon, rows: Sequence[Mapping[str, Any]], *, subtitle: str = ""
+) -> str:
+    """One self-contained HTML page with each plan over the outline, in the order of the rows."""
+    entries = [
+        {"plan": plan, "words": placement_words(row), "drawing": draw_fit(plan, outline, row)}
+        for plan, row in zip(plans, rows, strict=True)
+    ]
+    title, figures = "Plans that fit", {"plan": len(entries)}
+    return render("fitting.html", title=title, subtitle=subtitle, figures=figures, entries=entries)
+
+
+def placement_words(row: Mapping[str, Any]) -> str:
+    """`fills 91%, 7.9 × 9.8 m, mirrored, turned 90°`."""
+    turn = round(row["turn"], 1) % 360
+    words = [f"fills {row['overlap']:.0%}", f"{row['width']:.2f} × {row['depth']:.2f} m"]
+    return ", ".join(words + ["mirrored"] * row["mirrored"] + [f"turned {turn:g}°"] * bool(turn))

@@ -1,0 +1,228 @@
+"""The outline that plans are to fit: a width and depth, a polygon, or a closed line in a drawing or a table."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from rfpa_catalog import limits
+from rfpa_catalog.errors import UnreadableError, UsageError, cause_of
+from rfpa_catalog.reading import loaders
+from rfpa_catalog.reading.profile import UNITS
+from rfpa_catalog.text import suggestion
+
+Given: TypeAlias = "Sequence[float] | Polygon | str | os.PathLike[str]"
+"""A width and depth in metres, a polygon in metres, text such as `8x10`, a file, or `file#layer`."""
+
+SMALLEST, LONGEST = 4.0, 500.0  # m² and m: beyond these the unit must be wrong
+_UNDECLARED = (("mm", 10.0, 1e5), ("cm", 10.0, 1e3), ("m", SMALLEST, 5e3))  # with the m² that bear each out
+_GAP = 0.002  # of an outline's size: ends this close together meet
+_WALL_FACES = 0.6  # a loop that takes this share of the one round it is the inner face of a wall
+_SIZE = re.compile(r"\s*([-\d.,]+)\s*([a-z]*)\s*[x×*]\s*([-\d.,]+)\s*([a-z]*)\s*", re.IGNORECASE)
+_OUTLINE_LAYER = re.compile(r"outline|boundary|envelope|footprint|contour|umriss|kontur", re.IGNORECASE)
+
+
+class Linework(NamedTuple):
+    """What a loader's optional `linework(path)` gives.
+
+    Attributes:
+        layers: The lines and polygons of each layer or name.
+        unit: The metres in one unit, where the file says.
+    """
+
+    layers: dict[str, list[shapely.Geometry]]
+    unit: float | None
+
+
+def outline_of(given: Given, *, unit: str | None = None) -> Polygon:
+    """The outline in metres. A file keeps its own coordinates.
+
+    Args:
+        unit: `mm`, `cm`, `m`, `in` or `ft`, in place of what a file declares or its size suggests.
+
+    Raises:
+        UsageError: The sizes or the polygon are not those of an outline.
+        UnreadableError: The file cannot be read, or holds no single closed outline.
+    """
+    if isinstance(given, str) and (size := _SIZE.fullmatch(given)) and not os.path.exists(given):
+        width, depth = _number(size[1]), _number(size[3])
+        given = width * _metres(size[2] or size[4] or unit), depth * _metres(size[4] or size[2] or unit)
+        unit = None
+    if isinstance(given, str | os.PathLike):
+        stated = _metres(unit) if unit else None
+        try:
+            return _read(os.fspath(given), stated)
+        except (UnreadableError, OSError) as error:
+            raise UnreadableError(f"{os.fspath(given)} gives no outline: {cause_of(error)}.") from error
+    polygon = _scaled(given if isinstance(given, Polygon) else _rectangle(given), _metres(unit))
+    if fault := _fault(polygon):
+        raise UsageError(f"The outline cannot be used: {fault}.")
+    return polygon
+
+
+def _number(text: str) -> float:
+    """`8.5`, `8,5` and `8,500`."""
+    try:
+        return float(re.sub(r",(?=\d{3}(?!\d))", "", text).replace(",", "."))
+    except ValueError:
+        raise UsageError(f"{text!r} is no length. Write a size such as 8x10.5.") from None
+
+
+def _metres(unit: str | None) -> float:
+    if unit and unit.lower() not in UNITS:
+        raise UsageError(f"{unit!r} is no unit.{suggestion(unit, UNITS)} Use mm, cm, m, in or ft.")
+    return UNITS[(unit or "m").lower()]
+
+
+def _rectangle(size: Sequence[float]) -> Polygon:
+    try:
+        width, depth = map(float, size)
+    except (TypeError, ValueError):
+        raise UsageError("An outline is a width and a depth, one polygon, or a file.") from None
+    if not (0 < width < math.inf and 0 < depth < math.inf):
+        raise UsageError(f"The width and the depth must be more than 0, not {width:g} and {depth:g}.")
+    return shapely.box(0, 0, width, depth)
+
+
+def _scaled(polygon: Polygon, metres: float) -> Polygon:
+    return shapely.transform(polygon, lambda points: points * metres)
+
+
+def _fault(polygon: Polygon) -> str | None:
+    if polygon.is_empty or not np.isfinite(shapely.get_coordinates(polygon)).all():
+        return "it is empty, or has a coordinate that is not a number"
+    if not polygon.is_valid:
+        return _crossing(polygon)
+    if shapely.get_num_coordinates(polygon) > limits.CORNERS:
+        return f"it has more than {limits.CORNERS:,} corners; simplify it"
+    west, south, east, north = polygon.bounds
+    if polygon.area < SMALLEST or max(east - west, north - south) > LONGEST:
+        size = f"{east - west:.6g} × {north - south:.6g} m"
+        return f"it measures {size}, which is no dwelling's size; if it is not in that unit, give --unit"
+    return None
+
+
+def _crossing(polygon: Polygon) -> str:
+    x, y, *_ = map(float, shapely.is_valid_reason(polygon).partition("[")[2].rstrip("]").split())
+    return f"it crosses itself at ({x:.10g}, {y:.10g}); redraw that corner"
+
+
+def _read(reference: str, unit: float | None) -> Polygon:
+    file, _, layer = reference.rpartition("#")
+    path, layer = (Path(file), layer) if file and not os.path.exists(reference) else (Path(reference), "")
+    drawn = _linework(path)
+    layers = drawn.layers
+    if layer:
+        layers = {name: lines for name, lines in layers.items() if name.casefold() == layer.casefold()}
+        if not layers:
+            raise UnreadableError(f"it draws nothing called {layer!r}, only {_listed(list(drawn.layers))}")
+    polygon = _the_outline(layers, path.name)
+    polygon = _scaled(polygon, unit or _judged_unit(polygon.area, drawn.unit))
+    if fault := _fault(polygon):
+        raise UnreadableError(fault)
+    return polygon
+
+
+def _linework(path: Path) -> Linework:
+    with path.open("rb") as file:
+        head = file.read(loaders.HEAD_BYTES)
+    if path.stat().st_size > limits.FILE_BYTES:
+        raise UnreadableError(f"it is larger than {limits.FILE_BYTES // 2**30} GiB; export the outline alone")
+    for name in loaders.candidates(path, head):
+        if read := getattr(loaders.named(name), "linework", None):
+            drawn: Linework = read(path)
+            return drawn
+    raise UnreadableError(
+        "it is not a DXF or GeoJSON file; save the outline as one" if head else "it is empty"
+    )
+
+
+def _judged_unit(area: float, declared: float | None) -> float:
+    """What the file declares, unless the outline would then be absurd; failing that, what its size suggests."""
+    if declared and SMALLEST <= area * declared**2 <= 2e4:
+        return declared
+    likely = (UNITS[name] for name, least, most in _UNDECLARED if least <= area * UNITS[name] ** 2 <= most)
+    if unit := next(likely, None):
+        return unit
+    raise UnreadableError(f"it encloses {area:.6g} square units, so its unit is unclear; give --unit")
+
+
+def _the_outline(layers: dict[str, list[shapely.Geometry]], file: str) -> Polygon:
+    """The one area that the drawing encloses, or that its layer for outlines does."""
+    layers = {name: lines for name, lines in layers.items() if _OUTLINE_LAYER.search(name)} or layers
+    lines = [line for each in layers.values() for line in each]
+    if not lines:
+        raise UnreadableError("it draws no line or polygon")
+    enclosed = {name: _enclosed(each) for name, each in layers.items()}
+    closed = {name: areas for name, (areas, _) in enclosed.items() if areas}
+    areas, loose = (
+        _enclosed(lines) if not closed else ([], [line for _, rest in enclosed.values() for line in rest])
+    )
+    areas += [area for each in closed.values() for area in each]
+    largest = max((area.area for area in areas), default=0.0)
+    widest = max(loose, key=lambda line: line.convex_hull.area, default=None)
+    if widest is not None and (not areas or widest.convex_hull.area > 2 * largest):
+        (x0, y0), (x1, y1) = widest.coords[0], widest.coords[-1]
+        gap = (
+            f"from ({x1:.10g}, {y1:.10g}) to ({x0:.10g}, {y0:.10g}), {math.hypot(x1 - x0, y1 - y0):.4g} units"
+        )
+        raise UnreadableError(f"the line is open, with a gap {gap}; close it")
+    if not areas:
+        raise UnreadableError("it draws nothing that encloses an area")
+    rivals: list[Polygon] = []
+    for area in areas:  # a symbol is no rival, nor is a hatch of the same area
+        if area.area > largest / 25 and not any((area ^ other).area < 1e-3 * area.area for other in rivals):
+            rivals.append(area)
+    if len(rivals) == 1:
+        return rivals[0]
+    names = [name for name, each in closed.items() if any(area in rivals for area in each)]
+    advice = f"choose from {_listed(names)}, as in '{file}#{names[0]}'" if names[1:] else "keep only one"
+    raise UnreadableError(f"it holds {len(rivals)} closed outlines; {advice}")
+
+
+def _enclosed(shapes: Sequence[shapely.Geometry]) -> tuple[list[Polygon], list[shapely.LineString]]:
+    """The areas that some lines and polygons enclose, and the lines that enclose nothing."""
+    parts = shapely.get_parts(shapely.get_parts(shapely.force_2d(shapes)))
+    lines = shapely.get_parts([part.boundary if isinstance(part, Polygon) else part for part in parts])
+    lines = lines[shapely.length(lines) > 0]
+    for line in lines[shapely.is_closed(lines) & ~shapely.is_simple(lines)]:
+        if len(lines) == 1 and len(line.coords) > 3 and not Polygon(line).is_valid:
+            raise UnreadableError(_crossing(Polygon(line)))
+    if not len(lines):
+        return [], []
+    west, south, east, north = shapely.total_bounds(lines)
+    network = shapely.union_all([*lines, *_bridges(lines, _GAP * min(east - west, north - south))])
+    faces, cuts, dangles, _ = shapely.polygonize_full([network])
+    loose = shapely.line_merge(shapely.multilinestrings([*cuts.geoms, *dangles.geoms]))
+    return _areas(list(faces.geoms)), list(shapely.get_parts(loose))
+
+
+def _bridges(lines: Sequence[shapely.Geometry], reach: float) -> list[shapely.LineString]:
+    """Short lines from each end to the nearest other, where two were meant to meet and do not quite."""
+    ends = np.concatenate([shapely.get_point(lines, 0), shapely.get_point(lines, -1)])
+    pairs = shapely.STRtree(ends).query_nearest(ends, max_distance=reach or None, exclusive=True)
+    return list(shapely.shortest_line(*ends[pairs])) if reach else []
+
+
+def _areas(faces: list[Polygon]) -> list[Polygon]:
+    """Faces that touch are one area. A loop within another is a court or a core, or a wall's inner face."""
+    holes = [Polygon(ring) for face in faces for ring in face.interiors]
+    inner = [face for face in faces if any(hole.covers(face) for hole in holes)]
+    areas = []
+    for area in shapely.get_parts(shapely.union_all([face for face in faces if face not in inner])):
+        hole = max(map(Polygon, area.interiors), key=lambda each: each.area, default=Polygon())
+        within = [face for face in inner if hole.covers(face)]
+        areas += _areas(within) if hole.area > _WALL_FACES * (area.area + hole.area) else [area]
+    return areas
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(repr, names[:12])) + (f" and {len(names) - 12} more" if names[12:] else "")

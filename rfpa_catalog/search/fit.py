@@ -1,0 +1,181 @@
+"""The plans that fit an outline, those that fill most of it first.
+
+The index is walked down from the outline's own area, a band of footprints at a time, until enough plans fit.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from shapely import Polygon, affinity
+
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.plan import COMPASS, Plan, Point
+from rfpa_catalog.search.conditions import Condition
+from rfpa_catalog.search.filters import Search
+from rfpa_catalog.search.find import Found, left_out
+from rfpa_catalog.search.placing import Placing, Sides, placings
+from rfpa_catalog.search.rows import rows_of
+from rfpa_catalog.search.stances import Stance, corner_cut, directions, stances
+from rfpa_catalog.store.shapes import BAND, FRAME, SIDE_CELL, Frame, band_of, fit_key, unpack
+from rfpa_catalog.store.store import Store
+from rfpa_catalog.text import suggestion
+from rfpa_cypher import statement
+
+_SIDES = {
+    **{word: side for side, name in COMPASS.items() for word in (side.lower(), name)},
+    **{"top": "N", "right": "E", "bottom": "S", "left": "W"},
+}
+_FEW, _MOST_BANDS = 100, 16  # while a round brings few plans, the next takes twice the bands
+_FIRST_BATCH, _LARGEST_BATCH = 64, 1024  # shapes that are bounded together
+_MOST_SEEKS = 48  # in one band; beyond that it is quicker to pass over the keys between them
+
+
+def fit(
+    store: Store,
+    outline: Polygon,
+    search: Search,
+    *,
+    entrance: str | None = None,
+    windows: str | Sequence[str] = (),
+    k: int = 20,
+) -> Found:
+    """The `k` matching plans that fit and cover most of the outline, then by `plan_id`.
+
+    A row has find's columns, and:
+        overlap: The share of the outline under the plan's rooms, balconies apart.
+        width, depth: Of the box round those rooms, as they are placed.
+        mirrored, turn, x, y: The placement, which `placed` carries out.
+    """
+    if k < 0:
+        raise UsageError("k cannot be negative.")
+    sides = Sides(_sides(entrance or ()), _sides(windows))
+    if len(sides.entrance) > 1:
+        raise UsageError(f"The entrance is on one side, not on {_in_words(sides.entrance, 'and')}.")
+    search = search._replace(conditions=[*_conditions(outline, sides), *search.conditions])
+    greatest, unscaled = _read(store, "fit/extent", search)[0]
+    fitting = _fitting(store, stances(outline), search, sides, greatest or 0)
+    best = {plan_id: _placement(outline, *place) for plan_id, *place in islice(fitting, k)}
+    rows = [{"plan_id": row["plan_id"], **best[row["plan_id"]], **row} for row in rows_of(store, list(best))]
+    missed = ({"area": unscaled} if unscaled else {}) | left_out(store, search)
+    return Found(rows, reading=search.reading, left_out=missed)
+
+
+def placed(plan: Plan, row: Mapping[str, Any]) -> Plan:
+    """A plan where a row of `fit` puts it: mirrored in x if need be, turned clockwise, then moved by x and y.
+
+    Its north is then the outline's, which is up, and no room keeps its outlook.
+    """
+    hand, turn = -1 if row["mirrored"] else 1, math.radians(row["turn"])
+    a, b, d, e = hand * math.cos(turn), math.sin(turn), -hand * math.sin(turn), math.cos(turn)
+
+    def moved(point: Point) -> Point:
+        return a * point[0] + b * point[1] + row["x"], d * point[0] + e * point[1] + row["y"]
+
+    matrix = a, b, d, e, row["x"], row["y"]
+    rooms = [
+        room._replace(polygon=affinity.affine_transform(room.polygon, matrix), outlook=())
+        for room in plan.rooms
+    ]
+    openings = [each._replace(start=moved(each.start), end=moved(each.end)) for each in plan.openings]
+    return replace(plan, rooms=tuple(rooms), openings=tuple(openings), north=0.0, north_source="convention")
+
+
+def _sides(given: str | Sequence[str]) -> str:
+    """`south`, `S,E`, `north and south` or `NS`, as letters."""
+    words = re.findall(r"[^\s,;+/]+", (given if isinstance(given, str) else " ".join(given)).lower())
+    found = set()
+    for word in words:
+        if word in _SIDES or set(word) <= set("nesw"):
+            found.update(_SIDES.get(word, word.upper()))
+        elif word not in ("and", "or"):
+            hint = suggestion(word, _SIDES)
+            raise UsageError(f"{word!r} is no side.{hint} Use north, east, south and west, or N, E, S and W.")
+    return "".join(side for side in COMPASS if side in found)
+
+
+def _in_words(sides: str, joint: str) -> str:
+    return f" {joint} ".join(COMPASS[side] for side in sides)
+
+
+def _conditions(outline: Polygon, sides: Sides) -> Iterator[Condition]:
+    """What is asked, in words, and what a plan must know to answer. The geometry does the testing."""
+    squared = affinity.rotate(outline, -directions(outline)[0], use_radians=True)
+    west, south, east, north = squared.bounds
+    size = f"{round(east - west, 2):g} × {round(north - south, 2):g} m"
+    plain = outline.area > 0.999 * squared.envelope.area
+    yield Condition(
+        f"fits {size}" if plain else f"fits an outline of {outline.area:,.1f} m², {size} overall", "true"
+    )
+    if sides.entrance:
+        yield Condition(f"entrance to the {COMPASS[sides.entrance]}", "true", frozenset({"entrance"}))
+    if sides.windows:
+        yield Condition(
+            f"windows only to the {_in_words(sides.windows, 'or')}", "true", frozenset({"windows"})
+        )
+
+
+def _read(store: Store, name: str, search: Search, **parameters: Any) -> list[Any]:
+    cypher = statement(name).replace(" $matches\n", f" {search.where()}\n")
+    return store.connection.read(cypher, **search.parameters, **parameters)
+
+
+def _fitting(
+    store: Store, ways: list[Stance], search: Search, sides: Sides, greatest: int
+) -> Iterator[tuple[str, Frame, Placing]]:
+    """Every plan that fits, best first. It goes only as far as it is asked."""
+    boxes = [box for stance in ways[::8] for box in _boxes(stance)]
+    top, bands, batch = min(band_of(ways[0].room.area), greatest // fit_key(1, 0, 0)), 2, _FIRST_BATCH
+    while top >= 0:
+        ranges = [keys for band in range(max(top - bands + 1, 0), top + 1) for keys in _ranges(band, boxes)]
+        rows = _read(store, "fit/candidates", search, ranges=ranges, boxes=boxes)[0][0]
+        top, bands = top - bands, min(2 * bands, _MOST_BANDS) if len(rows) < _FEW else 1
+        rows.sort(key=lambda row: (-FRAME.unpack_from(row[1])[2], row[0]))
+        while rows:
+            some, rows, batch = rows[:batch], rows[batch:], min(2 * batch, _LARGEST_BATCH)
+            shapes = unpack([shape for _, shape in some])
+            for placing in placings(shapes, ways, sides):
+                yield some[placing.shape][0], Frame(*shapes.frames[placing.shape].tolist()), placing
+
+
+def _boxes(stance: Stance) -> list[list[int]]:
+    """For a plan lying either way: the most that its short and long sides may be, and each less its notch.
+
+    A plan that reaches into the cut corner in both directions must have a notch for the lesser reach.
+    """
+    (width, depth), (across, along) = np.ceil(100 * np.array([stance.size, stance.size - corner_cut(stance)]))
+    limits = np.array([[min(width, depth), depth, across, along], [min(width, depth), width, along, across]])
+    boxes: list[list[int]] = limits.astype(int).tolist()
+    return boxes
+
+
+def _ranges(band: int, boxes: list[list[int]]) -> list[list[int]]:
+    """The keys, within a band, of the envelopes that are large enough for it and small enough for a box."""
+    short, long = max(box[0] for box in boxes), max(box[1] for box in boxes)
+    least = int(BAND**band * 1e4 / (long + 1) - 1) if band else 0
+    cells = range(max(least, 0) // SIDE_CELL * SIDE_CELL, short + 1, SIDE_CELL)
+    ranges = [[fit_key(band, cell, 0), fit_key(band, cell, long + 1) - 1] for cell in cells]
+    return ranges if len(ranges) <= _MOST_SEEKS else [[ranges[0][0], ranges[-1][1]]]
+
+
+def _placement(outline: Polygon, frame: Frame, placing: Placing) -> dict[str, Any]:
+    stance = placing.stance
+    cos, sin = math.cos(frame.angle), math.sin(frame.angle)
+    matrix = stance.matrix @ [[cos, sin], [-sin, cos]]
+    x, y = (stance.matrix @ (placing.shift + stance.corner) - matrix @ (frame.x, frame.y)).tolist()
+    across = stance.sides[0] in "EW"
+    return {
+        "overlap": round(min(frame.cover / outline.area, 1.0), 6),
+        "width": round(frame.width if across else frame.depth, 3),
+        "depth": round(frame.depth if across else frame.width, 3),
+        "mirrored": bool(np.linalg.det(matrix) < 0),
+        "turn": round(math.degrees(math.atan2(matrix[0, 1], matrix[1, 1])), 10) % 360,
+        "x": round(x, 6),
+        "y": round(y, 6),
+    }

@@ -1,0 +1,122 @@
+"""Types: the flats that a library holds more than once, however each copy is placed, turned or mirrored.
+
+Types are worked out from the plans that a user may see, each time they are asked for. Nothing is stored that
+a revision could leave stale, or that could tell of another project.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.search.conditions import Condition
+from rfpa_catalog.search.filters import Search
+from rfpa_catalog.search.find import Found, left_out
+from rfpa_catalog.search.rows import rows_of
+from rfpa_catalog.store.store import Store, batches
+from rfpa_cypher import statement
+
+NAMED_REPEATS = 10
+"""How many repeated types an ingest names. The others are counted."""
+_AT_ONCE = 20_000
+_SEEK_COST = 4  # seeking a new plan's copies costs about as much as scanning this many plans
+
+_Rows = list[Sequence[Any]]
+
+
+def types(store: Store, search: Search, *, limit: int | None = None, offset: int = 0) -> Found:
+    """A row for each type among the plans that match, most used first.
+
+    It is find's row for the type's first plan, with the number of `instances` and all their `plan_ids`.
+    """
+    if offset < 0 or (limit or 0) < 0:
+        raise UsageError("A limit or an offset cannot be negative.")
+    groups = sorted(_types_among(store, _matching(store, search)), key=len, reverse=True)
+    page = {group[0]: group for group in groups[offset:][:limit]}
+    rows = [
+        {"plan_id": row["plan_id"], "instances": len(ids), **row, "plan_ids": ids}
+        for row in rows_of(store, list(page))
+        for ids in [page[row["plan_id"]]]
+    ]
+    return Found(rows, total=len(groups), reading=search.reading, left_out=left_out(store, search))
+
+
+def instances(store: Store, plan_id: str) -> Found:
+    """Find's row for each plan of this plan's type, itself included."""
+    store.checked_ids([plan_id])
+    groups = _types_among(store, sorted(store.read("types/kin", id=plan_id)[0][0]))
+    ids = next((group for group in groups if plan_id in group), [])
+    return Found(rows_of(store, ids), reading=f"copies of {plan_id}")
+
+
+def one_per_type(store: Store, search: Search) -> Search:
+    """The search, less each plan that repeats an earlier match."""
+    repeats = [each for group in _types_among(store, _matching(store, search)) for each in group[1:]]
+    only = Condition("one plan a type", "NOT p.plan_id IN $repeats", parameters={"repeats": repeats})
+    return search._replace(conditions=[*search.conditions, only])
+
+
+def repeat_warnings(store: Store, added: Mapping[str, str]) -> list[dict[str, str]]:
+    """An ingest's warnings for the plans that it added which the library already had.
+
+    Args:
+        added: The source of each new plan, by its id.
+    """
+    size = store.read("types/size")[0][0] if added else 0
+    if size <= len(added):
+        return []
+    rows = (
+        _matching(store, Search([], store.projects))
+        if size < _SEEK_COST * len(added)
+        else _near(store, added)
+    )
+    rows.sort(key=lambda row: (row[0] in added, row[0]))
+    repeated = [
+        (group[0], new)
+        for group in (_types_among(store, rows) if rows and rows[0][0] not in added else ())
+        if group[0] not in added and (new := [each for each in group if each in added])
+    ]
+    repeated.sort(key=lambda pair: -len(pair[1]))
+    warnings = [
+        {"source": added[new[0]], "message": f"{_some(new)} the same flat as {old}, which the library has"}
+        for old, new in repeated[:NAMED_REPEATS]
+    ]
+    if rest := [each for _, new in repeated[NAMED_REPEATS:] for each in new]:
+        message = f"{_some(rest)} also in the library already; `rfpa types` lists the repeated flats"
+        warnings.append({"source": added[rest[0]], "message": message})
+    return warnings
+
+
+def _types_among(store: Store, rows: _Rows) -> list[list[str]]:
+    """The ids of each type's plans. Types and their plans keep the order of the rows."""
+    from rfpa_catalog.search.copies import Measured, first_copies
+
+    plans = Measured.of(rows)
+    groups: dict[int, list[str]] = {}
+    for plan_id, first in zip(plans.ids, first_copies(plans, partial(_shapes, store)).tolist(), strict=True):
+        groups.setdefault(first, []).append(plan_id)
+    return list(groups.values())
+
+
+def _matching(store: Store, search: Search) -> _Rows:
+    cypher = statement("types/measures").replace("WHERE $matches", f"WHERE {search.where()}")
+    return sorted(store.connection.read(cypher, **search.parameters)[0][0])
+
+
+def _near(store: Store, added: Mapping[str, str]) -> _Rows:
+    """The plans whose keys allow them to be copies of these, which are among them."""
+    from rfpa_catalog.search.copies import Measured, key_ranges
+
+    new = [row for ids in batches(added, _AT_ONCE) for row in store.read("types/measures_of", ids=ids)[0][0]]
+    ranges = key_ranges(Measured.of(new)) if new else []
+    return [row for some in batches(ranges, _AT_ONCE) for row in store.read("types/near", ranges=some)[0][0]]
+
+
+def _shapes(store: Store, ids: list[str]) -> dict[str, bytes]:
+    return dict(row for some in batches(ids, _AT_ONCE) for row in store.read("types/shapes", ids=some)[0][0])
+
+
+def _some(ids: list[str]) -> str:
+    return f"{ids[0]} is" if len(ids) == 1 else f"{ids[0]} and {len(ids) - 1:,} more are"
