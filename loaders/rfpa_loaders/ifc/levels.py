@@ -38,7 +38,7 @@ class Levels:
         on_level = [np.flatnonzero(levels == level) for level in range(len(heights))]
         self._heights = heights
         self._trees = [(spaces, shapely.STRtree(outlines[spaces])) for spaces in on_level]
-        stated = [[volumes[space].elevation for space in spaces] for spaces in on_level]
+        stated = [[volumes[space].elevation for space in spaces.tolist()] for spaces in on_level]
         elevations = [
             median([each for each in known if each is not None] or [height])
             for known, height in zip(stated, heights.tolist(), strict=True)
