@@ -25,9 +25,9 @@ def draw(plan: Plan, *, graph: bool = False, quadrants: bool = False, thumbnail:
     """
     sheet = Sheet.of(plan, small=thumbnail)
     body = draw_on(sheet, plan, graph=graph, quadrants=quadrants, lettered=not thumbnail)
-    body += margin.north_arrow(sheet, known_north(plan), worded=not thumbnail)
-    if not thumbnail:
-        body += margin.captions(sheet) + (margin.scale_bar(sheet) if plan.scaled else "")
+    body += (
+        margin.north_arrow(sheet, known_north(plan), worded=False) if thumbnail else draw_margin(sheet, plan)
+    )
     name = plan.plan_id or plan.dwelling
     rooms = ", ".join(room_name(room) for room in plan.rooms)
     return sheet.document(body, f"Floor plan of {name}: {rooms}" if name else f"Floor plan: {rooms}")
@@ -59,6 +59,12 @@ def draw_on(
         body += overlays.draw_graph(plan, nodes, sheet.pen) if graph else ""
         body += overlays.draw_quadrants(plan, sheet, nodes) if quadrants else ""
     return body + draw_labels(labels, fills) if labels else body
+
+
+def draw_margin(sheet: Sheet, plan: Plan) -> str:
+    """The north arrow, the storeys' captions and, where there is a scale, its bar."""
+    arrow = margin.north_arrow(sheet, known_north(plan))
+    return arrow + margin.captions(sheet) + (margin.scale_bar(sheet) if plan.scaled else "")
 
 
 def known_north(plan: Plan) -> float | None:

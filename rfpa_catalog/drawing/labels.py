@@ -72,7 +72,7 @@ def place_labels(plan: Plan, shapes: Shapes, swings: Mapping[int, Sequence[Box]]
     labels = []
     for room, (x, y) in zip(plan.rooms, centres, strict=True):
         note = square_metres(room.area) if plan.scaled else ""
-        labels.append(Label(Setting((_shortened(room_name(room), LONGEST_NAME),), note, True, 1), x, y, size))
+        labels.append(Label(Setting((shortened(room_name(room), LONGEST_NAME),), note, True, 1), x, y, size))
     boxes = np.reshape([label.box for label in labels], (-1, 4)) + CLEARANCE * np.array([-1, -1, 1, 1])
     fits = shapely.contains(shapes, shapely.box(*boxes.T))
     for index, (left, top, right, bottom) in enumerate(boxes.tolist()):
@@ -107,6 +107,11 @@ def draw_labels(labels: Sequence[Label], fills: Sequence[str]) -> str:
 def square_metres(area: float) -> str:
     """An area as it is written. Noise is rounded off first, so that copies of one room read the same."""
     return f"{round(area, 5):.1f} m²"
+
+
+def shortened(name: str, length: int) -> str:
+    """A name of at most so many letters."""
+    return name if len(name) <= length else name[: length - 1].rstrip() + "…"
 
 
 def _fitted(label: Label, shape: shapely.Polygon, doors: Sequence[Box]) -> Label:
@@ -167,17 +172,13 @@ def _settings(whole: Setting) -> list[Setting]:
         stranded = len(name) - split <= 2  # a number alone on the second line
         forms.append(((name[:split].strip(), name[split:].strip()), 0.72 if stranded else 0.97))
     if len(name) > 9:
-        forms.append(((_shortened(name, 8),), 0.4))
+        forms.append(((shortened(name, 8),), 0.4))
     return [
         Setting(lines, shown, upright, merit * (1 if upright else 0.66) * (1 if shown == note else 0.55))
         for lines, merit in forms
         for shown in dict.fromkeys((note, ""))
         for upright in (True, False)
     ]
-
-
-def _shortened(name: str, length: int) -> str:
-    return name if len(name) <= length else name[: length - 1].rstrip() + "…"
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ SHARED = "#e3e3e3"
 DOOR_LINK = "#c8402f"  # the paper draws doors red
 WALL_LINK = "#3d6fa8"
 QUADRANT = "#17756b"
+FIRST, SECOND = "#2563a8", "#d9701a"  # two plans that are compared; told apart by the colour-blind too
 WARNING = "#c2281d"
 
 FLOORS = {

@@ -49,11 +49,14 @@ class Sheet:
     pen: float
 
     @classmethod
-    def around(cls, rooms: Sequence[Room], *, north: float = 0, small: bool = False) -> Sheet:
+    def around(
+        cls, rooms: Sequence[Room], *, north: float = 0, small: bool = False, least_pen: float = 0
+    ) -> Sheet:
         """A sheet for these rooms, with their main walls square to it and north as near up as may be.
 
         Args:
             small: For a thumbnail, which needs heavier lines.
+            least_pen: To match a larger drawing that it will stand beside.
         """
         shapes = _polygons(rooms)
         up = north + _skew(shapes, north)
@@ -66,7 +69,7 @@ class Sheet:
         columns = math.ceil(len(xs) / math.ceil(len(xs) / PANELS_IN_A_ROW))
         rows = [list(xs)[first : first + columns] for first in range(0, len(xs), columns)]
         lengths = [sum(wide[storey] for storey in row) for row in rows]
-        pen = _pen(max(max(lengths) / math.sqrt(columns), high), small)
+        pen = max(_pen(max(max(lengths) / math.sqrt(columns), high), small), least_pen)
         width = max(*lengths, 0 if small else NARROWEST * pen)
         step = high + (CAPTION * pen if len(xs) > 1 else 0)
         panels, shifts = {}, {}

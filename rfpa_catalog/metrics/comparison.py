@@ -63,8 +63,19 @@ def compare(a: Plan, b: Plan, *, doors_only: bool = False) -> Comparison:
         rfp_ged_rough=rfp_ged_rough(a, b, doors_only=doors_only),
         rfp_iou=match.rfp_iou,
         rooms=_rooms(a, b, match.rooms),
-        warnings=_warnings(a, "first") + _warnings(b, "second"),
+        warnings=[f"The first plan {each}." for each in cautions(a)]
+        + [f"The second plan {each}." for each in cautions(b)],
     )
+
+
+def cautions(plan: Plan) -> list[str]:
+    """What a plan does not know, and what the metrics do about it. Each follows "the plan"."""
+    lacks = {
+        "is drawn with no doors, so all its links count as walls": not plan.doors_known,
+        "has no known north, so up is taken as north": plan.north_source == "unknown",
+        "has no true scale, so RFP-IoU compares nominal sizes": not plan.scaled,
+    }
+    return [caution for caution, applies in lacks.items() if applies]
 
 
 def _rooms(a: Plan, b: Plan, pairs: list[RoomPair]) -> list[PairedRooms]:
@@ -76,12 +87,3 @@ def _rooms(a: Plan, b: Plan, pairs: list[RoomPair]) -> list[PairedRooms]:
     rooms += [PairedRooms(room.name, None, room.type, 0.0) for room in ours.values()]
     rooms += [PairedRooms(None, room.name, room.type, 0.0) for room in theirs.values()]
     return sorted(rooms, key=lambda room: ROOM_TYPES.index(room.type))
-
-
-def _warnings(plan: Plan, which: str) -> list[str]:
-    cautions = {
-        "is drawn with no doors, so all its links count as walls": not plan.doors_known,
-        "has no known north, so up is taken as north": plan.north_source == "unknown",
-        "has no true scale, so RFP-IoU compares nominal sizes": not plan.scaled,
-    }
-    return [f"The {which} plan {caution}." for caution, applies in cautions.items() if applies]

@@ -8,7 +8,7 @@ from rfpa_catalog.metrics.forms import DOOR, WALL, Form, read_form
 from rfpa_catalog.metrics.program import room_counts
 from rfpa_catalog.plan import COMPASS, ROOM_TYPES
 
-_NOUNS = {name: name for name in ROOM_TYPES} | {
+NOUNS = {name: name for name in ROOM_TYPES} | {
     "living": "living room",
     "dining": "dining room",
     "storage": "store",
@@ -17,7 +17,7 @@ _NOUNS = {name: name for name in ROOM_TYPES} | {
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COMPASS = {quadrant: f"to the {word}" for quadrant, word in COMPASS.items()}
 _SHEET = {"N": "towards the top", "E": "to the right", "S": "towards the bottom", "W": "to the left"}
-_HUBS = (  # of two rooms with a door between them, the later opens off the earlier
+HUBS = (  # of two rooms with a door between them, the later opens off the earlier
     *("hall", "living", "dining", "stair", "kitchen", "bedroom"),
     *("study", "other", "bathroom", "storage", "balcony"),
 )
@@ -29,10 +29,8 @@ _Clause = tuple[int, list[int]]  # a room, and rooms that are linked to it
 def describe_program(program: str) -> str:
     """`Living room, two bedrooms, bathroom, kitchen and balcony.`"""
     counts = room_counts(program)
-    rooms = [
-        _some(room_type, count) if count > 1 else _NOUNS[room_type] for room_type, count in counts.items()
-    ]
-    return _sentence([_listed(["one other room" if room == "other room" else room for room in rooms])])
+    rooms = [some(room_type, count) if count > 1 else NOUNS[room_type] for room_type, count in counts.items()]
+    return _sentence([listed(["one other room" if room == "other room" else room for room in rooms])])
 
 
 def describe_graph(graph_form: str) -> str:
@@ -72,9 +70,30 @@ def describe_location(location_form: str, *, compass: bool = True) -> str:
     return f"Seen from {seen_from}, {'; '.join(clauses)}."
 
 
+def some(room_type: str, count: int) -> str:
+    """`two bedrooms`."""
+    return f"{spelt(count)} {plural(room_type, count)}"
+
+
+def plural(room_type: str, count: int) -> str:
+    """A type's noun, for so many rooms."""
+    noun = NOUNS[room_type]
+    return noun if count == 1 else noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+
+
+def spelt(count: int) -> str:
+    """A count, in words up to ten."""
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+
+
+def listed(items: list[str]) -> str:
+    """`a, b and c`."""
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+
+
 def _listed_links(form: Form) -> tuple[list[str], list[str]]:
     everyone = range(len(form.types))
-    doors = _clauses(form, DOOR, sorted(everyone, key=lambda room: _HUBS.index(form.types[room])))
+    doors = _clauses(form, DOOR, sorted(everyone, key=lambda room: HUBS.index(form.types[room])))
     walls = _clauses(form, WALL, everyone)
     shut = [room for room in everyone if DOOR not in form.links[room].values()] if doors else []
     mentions = [shut, *(rooms for hub, others in doors + walls for rooms in ([hub], others))]
@@ -91,10 +110,10 @@ def _listed_links(form: Form) -> tuple[list[str], list[str]]:
         for room_type, like in _by_type(form, rooms).items():
             if in_part[room_type] > 1 and len(like) < form.types.count(room_type):
                 letters = [ascii_uppercase[room - form.types.index(room_type)] for room in like]
-                names.append(f"{_noun(room_type, len(like))} {_listed(letters)}")
+                names.append(f"{plural(room_type, len(like))} {listed(letters)}")
             else:
                 names.append(_of_all(form, room_type, len(like)))
-        return _listed(names)
+        return listed(names)
 
     opening = [f"{named(rooms)} open{'s' * (len(rooms) == 1)} off {named([hub])}" for hub, rooms in doors]
     if shut:
@@ -125,9 +144,9 @@ def _counted_links(form: Form, weight: int, noun: str) -> list[str]:
     )
     clauses: list[str] = []
     for (a, b), count in pairs.most_common():
-        opening = f"there are {_number(count)} {noun}s" if count > 1 else f"there is one {noun}"
-        between = _noun(a, 2) if a == b else f"{_any_of(form, a)} and {_any_of(form, b)}"
-        clauses.append(f"{_number(count) if clauses else opening} between {between}")
+        opening = f"there are {spelt(count)} {noun}s" if count > 1 else f"there is one {noun}"
+        between = plural(a, 2) if a == b else f"{_any_of(form, a)} and {_any_of(form, b)}"
+        clauses.append(f"{spelt(count) if clauses else opening} between {between}")
     return clauses
 
 
@@ -140,8 +159,8 @@ def _placed_rooms(form: Form, rooms: list[int], sides: dict[str, str]) -> str:
             names.append(_of_all(form, room_type, len(like)))
             continue
         for mark, count in Counter([_mark(form, room, rest, sides) for room in like]).items():
-            names.append(_some(room_type, count) + mark)
-    return _listed(names)
+            names.append(some(room_type, count) + mark)
+    return listed(names)
 
 
 def _mark(form: Form, room: int, rest: list[int], sides: dict[str, str]) -> str:
@@ -171,31 +190,14 @@ def _by_type(form: Form, rooms: list[int]) -> dict[str, list[int]]:
 def _of_all(form: Form, room_type: str, count: int) -> str:
     """`the kitchen`, `both bedrooms`, `all three bedrooms`, or `two bedrooms` if there are more."""
     if count < form.types.count(room_type):
-        return _some(room_type, count)
-    every = "the" if count == 1 else "both" if count == 2 else f"all {_number(count)}"
-    return f"{every} {_noun(room_type, count)}"
+        return some(room_type, count)
+    every = "the" if count == 1 else "both" if count == 2 else f"all {spelt(count)}"
+    return f"{every} {plural(room_type, count)}"
 
 
 def _any_of(form: Form, room_type: str) -> str:
     article = "the" if form.types.count(room_type) == 1 else "an" if room_type == "other" else "a"
-    return f"{article} {_NOUNS[room_type]}"
-
-
-def _some(room_type: str, count: int) -> str:
-    return f"{_number(count)} {_noun(room_type, count)}"
-
-
-def _noun(room_type: str, count: int) -> str:
-    noun = _NOUNS[room_type]
-    return noun if count == 1 else noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-
-
-def _number(count: int) -> str:
-    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
-
-
-def _listed(items: list[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+    return f"{article} {NOUNS[room_type]}"
 
 
 def _sentence(clauses: list[str]) -> str:

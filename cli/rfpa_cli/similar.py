@@ -1,0 +1,72 @@
+"""`rfpa similar`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rfpa_cli.options import (
+    AreaOption,
+    BalconiesOption,
+    BathroomsOption,
+    BedroomsOption,
+    CatalogOption,
+    CategoryOption,
+    FindOption,
+    Format,
+    FormatOption,
+    PlanArgument,
+    ProjectOption,
+    WhereOption,
+    filters,
+    open_catalog,
+)
+from rfpa_cli.output import note_search, print_rows, write_file
+
+app = typer.Typer()
+COLUMNS = ("plan_id", "room_difference", "rfp_ged", "same_location", "rfp_iou", "difference")
+
+
+@app.command()
+def similar(
+    plan: PlanArgument,
+    k: Annotated[int, typer.Option("-k", min=1, help="How many plans.")] = 10,
+    any_orientation: Annotated[
+        bool, typer.Option("--any-orientation", help="Let plans be turned and mirrored to match.")
+    ] = False,
+    find: FindOption = None,
+    bedrooms: BedroomsOption = None,
+    bathrooms: BathroomsOption = None,
+    balconies: BalconiesOption = None,
+    area: AreaOption = None,
+    project: ProjectOption = None,
+    category: CategoryOption = None,
+    where: WhereOption = None,
+    html: Annotated[Path | None, typer.Option(help="Also write a gallery, nearest first.")] = None,
+    catalog: CatalogOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Find the plans nearest to one, and say how each differs.
+
+    Nearest is by rooms, then by doors and walls (RFP-GED), then by where the rooms lie, then by their shapes
+    (RFP-IoU).
+
+    \b
+    rfpa similar "Mill Lane/block-a.ifc#A" -k 5
+    rfpa similar sketch.dxf --any-orientation --find "south balcony" --html precedents.html
+    """
+    from rfpa_catalog.references import plan_at
+
+    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
+    reference = plan_at(plan, catalog)
+    with open_catalog(catalog) as library:
+        found = library.similar(reference, find or "", k=k, any_orientation=any_orientation, **options)
+    note_search(found)
+    print_rows(found, format, noun="plan", columns=COLUMNS, shown=k)
+    if html:
+        from rfpa_catalog.drawing.ranking import ranking_page
+
+        page = ranking_page(found.reference, found.plans, found, subtitle=found.reading, notes=found.notes)
+        write_file(html, page)

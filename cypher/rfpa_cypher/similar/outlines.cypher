@@ -1,0 +1,5 @@
+// No more of some plans than RFP-IoU needs.
+UNWIND $ids AS id
+MATCH (p:RfpaPlan {plan_id: id})
+RETURN collect([id, p.location_signature, coalesce(p.north, 0.0),
+  [(p)-[:HAS_ROOM]->(room:RfpaRoom) | [room.rfpa_index, room.type, room.polygon]]]) AS plans

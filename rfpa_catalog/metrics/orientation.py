@@ -1,0 +1,33 @@
+"""A plan in each of its eight orientations: the four quarter turns and their mirror images."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import shapely
+
+from rfpa_catalog.plan import Plan
+
+
+class Orientation(NamedTuple):
+    """East and west are swapped if `mirrored`, and then the plan is turned anticlockwise."""
+
+    mirrored: bool = False
+    quarter_turns: int = 0
+
+    @property
+    def words(self) -> str:
+        """`mirrored and turned 90° clockwise`; empty for a plan that is left as it is."""
+        turn = ("", "turned 90° anticlockwise", "turned 180°", "turned 90° clockwise")[self.quarter_turns]
+        return " and ".join(filter(None, ["mirrored" * self.mirrored, turn]))
+
+
+def orientations(plan: Plan) -> dict[Orientation, Plan]:
+    """The plan in each orientation, as it is first. They are for the metrics, and have no openings."""
+    polygons = shapely.transform([room.polygon for room in plan.rooms], lambda points: points * (-1, 1))
+    rooms = tuple(room._replace(polygon=polygon) for room, polygon in zip(plan.rooms, polygons, strict=True))
+    hands = {False: plan, True: replace(plan, rooms=rooms, north=-plan.north)}
+    return {
+        Orientation(mirrored, turns): replace(hand, north=hand.north + 90 * turns, openings=())
+        for mirrored, hand in hands.items()
+        for turns in range(4)
+    }
