@@ -10,7 +10,7 @@ from shapely import Polygon
 
 from benchmarks import synthetic
 from rfpa_catalog import limits
-from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_catalog.errors import OtherFormatError, UnreadableError, UsageError
 from rfpa_catalog.metrics.category import categorize
 from rfpa_catalog.metrics.iou import rfp_iou
 from rfpa_catalog.metrics.program import program
@@ -174,6 +174,11 @@ def test_a_profile_adds_a_palette(see, mode):
     ]
     profile = parse_profile("\n".join(["[palettes.ours]", '000000 = "outline"', *lines]))
     assert categorize(see(picture, profile=profile)) == categorize(see(drawn()))
+
+
+def test_a_palette_that_draws_in_white_must_name_its_background(see):
+    with pytest.raises(UsageError, match="background"):
+        see(drawn(), profile=parse_profile('[palettes.ours]\nFFFFFF = "living"'))
 
 
 @pytest.mark.parametrize(("columns", "rows"), [(2, 1), (1, 2), (2, 2), (8, 8)])

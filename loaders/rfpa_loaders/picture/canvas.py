@@ -79,7 +79,9 @@ class Canvas:
         contrast = FAINTEST_LINE * max(1, COARSE / self.pixel) + self.grain
         classes = fills.clear_faint_lines(classes, misfits, palette.rooms, sliver, contrast)
         sizes = fills.square_sizes(classes)
-        classes = fills.clear_slivers(classes, sizes, np.where(palette.rooms, sliver, 1 + palette.doors))
+        classes = fills.clear_slivers(
+            classes, sizes, np.where(palette.rooms, sliver, 2 - palette.drawing("background"))
+        )
         parted = palette.rooms & ~palette.drawing("living")  # a stub of wall in a living room is only that
         for _ in range(2):
             fills.mend_lines(classes, parted, palette.doors, self.px(WALL), self.px(BREAK))

@@ -212,8 +212,8 @@ def _to_outline(darkness: NDArray[np.float64], count: int, ink: float, thickest:
     lean = (after + darkness[end - 1] - darkness[start] - before) / darkest / 2
     step = (start + end - 1) // 2
     overshoot = step + 1 - (start + end) / 2 - lean
-    # A line centred on a pixel may lie inside its room or astride its edge, and looks the same.
-    return step, overshoot / 2 if abs(overshoot - 0.5) < 0.15 else overshoot
+    # A thin line may lie inside its room or astride its edge, and looks the same: split the difference.
+    return step, overshoot * (0.5 if abs(overshoot - 0.5) < 0.15 else 0.7)
 
 
 @njit(cache=True, nogil=True)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from rfpa_catalog.errors import UsageError
 from rfpa_catalog.layout import Gap, Layout, Space
 from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.profile import Profile
@@ -112,7 +113,11 @@ def from_profile(profile: Profile) -> list[Palette]:
     for name, colours in profile.palettes.items():
         draws = dict(colours)
         if "background" not in draws.values():
-            draws.setdefault(WHITE, "background")
+            if WHITE in draws:
+                raise UsageError(
+                    f'The palette {name!r} uses white. Add its paper, as in 000000 = "background".'
+                )
+            draws[WHITE] = "background"
         palettes.append(Palette(name, draws))
     return palettes
 

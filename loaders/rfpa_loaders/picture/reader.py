@@ -11,6 +11,7 @@ from itertools import combinations, compress
 import numpy as np
 import shapely
 
+from rfpa_catalog import limits
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.layout import Layout
 from rfpa_catalog.reading.profile import Profile
@@ -94,6 +95,8 @@ def _palette(pixels: Pixels, profile: Profile) -> Palette:
 def _refuse_sheet(canvas: Canvas, rooms: list[int]) -> None:
     if not rooms:
         return
+    if len(rooms) > limits.ROOMS:
+        raise UnreadableError(sheets.SHEET)
     table = canvas.table[rooms]
     table = table[table[:, AREA] >= table[:, AREA].max() / 60]  # specks, at whatever scale
     living = canvas.palette.drawing("living")[table[:, COLOUR]]
@@ -179,8 +182,10 @@ def _grow(canvas: Canvas, chosen: list[int]) -> tuple[Raster, float]:
     span = canvas.px(WALL, 3)
     if "outline" in palette.meanings:
         thickest = span + 1
-    elif "wall" in palette.meanings or palette.colours[canvas.ground].max() < 128:
-        thickest = 0  # what is dark is a wall or the background
+    elif palette.colours[canvas.ground].max() < 128:
+        thickest = 0  # what is dark is the background
+    elif "wall" in palette.meanings:
+        thickest = canvas.px(SLIVER) // 2
     else:
         thickest = max(2, canvas.px(SLIVER) - 1)
     ink = FAINTEST_OUTLINE + canvas.grain

@@ -36,7 +36,7 @@ def refuse_sheet(boxes: NDArray[np.float64], areas: NDArray[np.float64], living:
         raise UnreadableError(SHEET)
 
 
-def refuse_ruled_sheet(blank: NDArray[np.bool_], boxes: NDArray[np.float64]) -> None:
+def refuse_ruled_sheet(blank: NDArray[np.bool_], boxes: NDArray[np.int64]) -> None:
     """Raise `UnreadableError` if a rule runs right across the paper with rooms on both sides of it.
 
     Args:
@@ -44,10 +44,10 @@ def refuse_ruled_sheet(blank: NDArray[np.bool_], boxes: NDArray[np.float64]) -> 
         boxes: Each room's top, left, bottom and right.
     """
     for axis, paper in enumerate((blank, blank.T)):
-        starts, ends = boxes[:, axis], boxes[:, axis + 2]
-        shares = paper.mean(axis=1)
-        for line in np.flatnonzero(shares < 0.02):
-            before, after = np.count_nonzero(ends <= line), np.count_nonzero(starts > line)
-            between = min(before, after) >= 3 and before + after == len(boxes)
-            if between and shares[max(line - 4, 0) : line + 5].max() > 0.25:
-                raise UnreadableError(SHEET)
+        spans = sorted(boxes[:, axis::2].tolist())
+        for count in range(3, len(spans) - 2):  # three rooms on each side
+            start, end = max(span[1] for span in spans[:count]), spans[count][0]
+            if start < end:
+                shares = paper[start:end].mean(axis=1)
+                if shares.min() < 0.02 and paper[max(start - 4, 0) : end + 4].mean(axis=1).max() > 0.25:
+                    raise UnreadableError(SHEET)
