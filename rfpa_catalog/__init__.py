@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.catalog import Catalog as Catalog
     from rfpa_catalog.drawing import draw as draw
     from rfpa_catalog.errors import RfpaError as RfpaError
+    from rfpa_catalog.evaluation.evaluate import evaluate as evaluate
     from rfpa_catalog.metrics.category import categorize as categorize
     from rfpa_catalog.metrics.comparison import compare as compare
     from rfpa_catalog.metrics.ged import rfp_ged as rfp_ged
@@ -28,6 +29,7 @@ _HOMES = {
     "compare": "metrics.comparison",
     "draw": "drawing",
     "dry_run": "reading.dry_run",
+    "evaluate": "evaluation.evaluate",
     "read_plan": "reading.batch",
     "read_plans": "reading.batch",
     "rfp_ged": "metrics.ged",

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from neo4j import Auth, Driver
     from pandas import DataFrame
 
+    from rfpa_catalog.evaluation.brief import BriefLike
+    from rfpa_catalog.evaluation.check import Checked
+    from rfpa_catalog.evaluation.results import Evaluation
     from rfpa_catalog.metrics.comparison import Comparison
     from rfpa_catalog.reading.profile import Profile
     from rfpa_catalog.reading.report import Report
@@ -276,6 +279,19 @@ class Catalog:
         from rfpa_catalog.metrics.comparison import compare
 
         return compare(self.plan(a), self.plan(b), doors_only=doors_only)
+
+    def evaluate(self, *projects: str, **options: Any) -> Evaluation:
+        """The accuracy and diversity of stored projects, with the options of `rfpa_catalog.evaluate`."""
+        from rfpa_catalog.evaluation.evaluate import evaluate
+        from rfpa_catalog.evaluation.sets import stored_set
+
+        return evaluate(*(stored_set(self.store, project) for project in projects), **options)
+
+    def check(self, brief: BriefLike, phrase: str = "", **filters: Unpack[Filters]) -> Checked:
+        """Where the plans that a search finds miss a brief, and by how much: a row for each miss."""
+        from rfpa_catalog.evaluation.check import check
+
+        return check(self.store, brief, phrase, **filters)
 
     def set(
         self,

@@ -9,6 +9,7 @@ import typer
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import Plan
+from rfpa_catalog.text import printable
 from rfpa_cli.options import CatalogOption, Format, FormatOption, PlanArgument, open_catalog, plans_at
 from rfpa_cli.output import note, print_record, print_rows, write_file
 
@@ -58,6 +59,7 @@ def compare(
     a: Annotated[str, typer.Argument(help="A plan's id, a file, or file#dwelling.")],
     b: Annotated[str, typer.Argument(help="Another.")],
     doors_only: Annotated[bool, typer.Option("--doors-only", help="Ignore shared walls.")] = False,
+    output: DrawingOption = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -66,16 +68,24 @@ def compare(
     Example: rfpa compare option-1.dxf option-2.dxf
     """
     from rfpa_catalog import compare
+    from rfpa_catalog.drawing.comparison import draw_comparison
+    from rfpa_catalog.search.differences import differences
 
-    result = compare(*plans_at([a, b], catalog), doors_only=doors_only).to_dict()
+    _check_svg(output)
+    plans = plans_at([a, b], catalog)
+    result = compare(*plans, doors_only=doors_only).to_dict() | {"differences": differences(*plans)}
     for warning in result["warnings"]:
         note(f"Warning: {warning}")
     if format is Format.table:
         print_record({key: value for key, value in result.items() if not isinstance(value, list)}, format)
         print()
         print_rows(result["rooms"], format, noun="room", shown=len(result["rooms"]))
+        if result["differences"]:
+            print(printable(f"In the second: {'; '.join(result['differences'])}."))
     else:
         print_record(result, format)
+    if output:
+        write_file(output, draw_comparison(*plans))
 
 
 def _check_svg(output: Path | None) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from rfpa_catalog import limits
-from rfpa_catalog.errors import OtherFormatError, UnreadableError, UsageError
+from rfpa_catalog.errors import OtherFormatError, RfpaError, UnreadableError, UsageError
 from rfpa_catalog.layout import Layout
 
 if TYPE_CHECKING:
@@ -48,8 +48,10 @@ def installed() -> dict[str, Loader]:
     for point in entry_points(group=GROUP):
         try:
             found[point.name] = point.load()
-        except ModuleNotFoundError:  # SKELETON
-            continue
+        except Exception as error:
+            raise RfpaError(
+                f"The loader {point.name!r} cannot be imported ({error}). Mend or uninstall it."
+            ) from error
     return dict(sorted(found.items(), key=lambda item: (getattr(item[1], "ORDER", 0), item[0])))
 
 
