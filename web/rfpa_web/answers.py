@@ -141,6 +141,7 @@ class Me(BaseModel):
     upload_bytes: int
     upload_files: int
     room_types: list[str]
+    export_formats: list[str]
 
 
 class Table(BaseModel):

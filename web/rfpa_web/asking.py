@@ -67,6 +67,7 @@ class Ordered(Browsed):
     """One page of a search, in an order."""
 
     order: Literal["id", "area", "bedrooms"] = "id"
+    one_per_type: bool = Field(False, description="Leave out the repeats of a flat.")
 
 
 class Selection(Asked):

@@ -31,7 +31,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:
-    """A server to `run` on a socket. It keeps no access log, for addresses hold plans' and projects' names."""
+    """A server to `run` on a socket. It keeps no access log, for addresses hold projects' names."""
     config = uvicorn.Config(
         app,
         log_level="warning",

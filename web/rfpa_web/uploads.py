@@ -1,4 +1,4 @@
-"""Uploads as background jobs, read one after another. Their state is in the ledger, so it outlasts a crash."""
+"""Uploads as background jobs, read one after another. Their state, in the ledger, outlasts a crash."""
 
 import json
 import logging

@@ -1,13 +1,16 @@
 """One plan, its drawings, and two plans side by side."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
+from rfpa_catalog.drawing.comparison import draw_comparison
 from rfpa_catalog.errors import NotFoundError
 from rfpa_catalog.metrics.comparison import Comparison
 from rfpa_catalog.search.cards import cards
+from rfpa_catalog.search.differences import differences
 from rfpa_web.answers import Schedule
 from rfpa_web.asking import Asked, PlanId, Text
 from rfpa_web.guarding import GuardedRoute
@@ -50,6 +53,13 @@ class Compared(Two):
     doors_only: bool = Field(False, description="Ignore shared walls.")
 
 
+@dataclass(frozen=True)
+class Differences(Comparison):
+    """How two plans differ. `differences` says in words what is different in the second."""
+
+    differences: list[str]
+
+
 @router.get("/plan", response_model=Schedule)
 def plan(visit: Reader, asked: Annotated[One, Query()]) -> Any:
     """A plan's properties, rooms and links."""
@@ -78,9 +88,17 @@ def drawing(visit: Reader, asked: Annotated[Drawn, Query()], request: Request) -
 
 
 @router.get("/compare")
-def compare(visit: Reader, asked: Annotated[Compared, Query()]) -> Comparison:
-    """How two plans differ, by program, graph, location, RFP-GED and RFP-IoU."""
-    return visit.catalog.compare(asked.a, asked.b, doors_only=asked.doors_only)
+def compare(visit: Reader, asked: Annotated[Compared, Query()]) -> Differences:
+    """How two plans differ, by program, graph, location, RFP-GED and RFP-IoU, and in words."""
+    a, b = visit.catalog.plans([asked.a, asked.b])
+    comparison = visit.catalog.compare(a, b, doors_only=asked.doors_only)
+    return Differences(**vars(comparison), differences=differences(a, b))
+
+
+@router.get("/compare/drawing", response_class=Svg)
+def comparison_drawing(visit: Reader, asked: Annotated[Two, Query()]) -> Response:
+    """Two plans side by side as SVG, with their rooms paired."""
+    return Svg(draw_comparison(*visit.catalog.plans([asked.a, asked.b])))
 
 
 def _unknown(plan_id: str) -> NotFoundError:

@@ -36,7 +36,7 @@ class Cypher(Rows):
     """A query that only reads."""
 
     cypher: str = Field(max_length=100_000, examples=["MATCH (p:Plan:TwoBed) RETURN p.plan_id AS plan_id"])
-    parameters: dict[str, Any] = {}
+    parameters: dict[str, Any] = Field(default_factory=dict)
 
 
 @router.get("/queries")

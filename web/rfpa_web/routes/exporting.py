@@ -1,0 +1,63 @@
+"""Plans as a file to download."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from rfpa_catalog.errors import UsageError
+from rfpa_catalog.export import SUFFIXES
+from rfpa_web import limits
+from rfpa_web.asking import Narrowed, PlanId
+from rfpa_web.guarding import GuardedRoute
+from rfpa_web.visit import Reader
+
+router = APIRouter(route_class=GuardedRoute, tags=["Plans"])
+Format = StrEnum("Format", [suffix[1:] for suffix in SUFFIXES])  # type: ignore[misc]
+
+
+class Download(StreamingResponse):
+    """A file that a browser saves and never shows."""
+
+    media_type = "application/octet-stream"
+
+
+class Exported(Narrowed):
+    """Plans by their ids, or else those of a search."""
+
+    format: Format
+    id: list[PlanId] = Field([], description="May be repeated.")
+
+
+@router.get("/export", response_class=Download)
+def export(visit: Reader, asked: Annotated[Exported, Query()]) -> Response:
+    """Plans as one file: GIS tables, CAD, IFC, drawings or a schedule of rooms."""
+    filters = asked.filters()
+    if asked.id and (asked.q or any(filters.values())):
+        raise UsageError("Name plans, or give a search, but not both.")
+    ids = asked.id or visit.catalog.find(asked.q, limit=limits.EXPORTED_PLANS + 1, **filters).ids
+    if len(ids) > limits.EXPORTED_PLANS:
+        raise UsageError(
+            f"A download holds at most {limits.EXPORTED_PLANS:,} plans. Narrow the search, or use `rfpa export`."
+        )
+    with ExitStack() as tidying:
+        path = Path(tidying.enter_context(TemporaryDirectory(prefix="rfpa-export-")), f"plans.{asked.format}")
+        visit.catalog.export(ids, path)
+        headers = {
+            "Content-Disposition": f'attachment; filename="{path.name}"',
+            "Content-Length": str(path.stat().st_size),
+        }
+        return Download(_chunks(tidying.enter_context(path.open("rb")), tidying.pop_all()), headers=headers)
+
+
+def _chunks(file: IO[bytes], tidying: ExitStack) -> Iterator[bytes]:
+    """The file is deleted whether or not the client waits for the end."""
+    with tidying:
+        while chunk := file.read(2**20):
+            yield chunk
