@@ -33,6 +33,9 @@ SHORTEST_EDGE = 0.3
 
 FAINTEST_OUTLINE = 16  # in RGB, beyond the grain
 MOST_CORNERS = 24  # a room with more has a slanting edge in steps
+ADVICE = (
+    "crop a sheet to one plan a file or, for another model, give its colours under [palettes] in a profile"
+)
 MARGIN = np.array([-1, -1, 1, 1])  # widens a box by a pixel all round
 
 
@@ -44,8 +47,8 @@ def read_pixels(pixels: Pixels, profile: Profile) -> Layout:
     colours, areas = canvas.table[:, COLOUR], canvas.table[:, AREA] * canvas.pixel**2
     rooms = sorted(np.flatnonzero(palette.rooms[colours]).tolist(), key=areas.__getitem__)
     doors = np.flatnonzero(palette.doors[colours] & (areas >= SMALLEST_DOOR)).tolist()
-    _refuse_sheet(canvas, rooms)
     _refuse_other_picture(canvas, rooms)
+    _refuse_sheet(canvas, rooms)
 
     hidden, gaps = np.zeros(canvas.owners.shape, np.bool_), []
     if doors:
@@ -82,9 +85,7 @@ def _palette(pixels: Pixels, profile: Profile) -> Palette:
         raise OtherFormatError(
             "the picture has no coloured rooms, and a room's type is read from its colour; save it in colour"
             if np.ptp(pixels, axis=2).max() < REACH / 4
-            else "the picture shows no rooms in the colours of a model that we know; "
-            "crop a sheet to one plan a file or, "
-            "for another model, give its colours under [palettes] in a profile"
+            else "the picture shows no rooms in the colours of a model that we know; " + ADVICE
         )
     if (palette.distances(colours).min(axis=1) < REACH).all():
         return palette
@@ -93,8 +94,6 @@ def _palette(pixels: Pixels, profile: Profile) -> Palette:
 
 
 def _refuse_sheet(canvas: Canvas, rooms: list[int]) -> None:
-    if not rooms:
-        return
     if len(rooms) > limits.ROOMS:
         raise UnreadableError(sheets.SHEET)
     table = canvas.table[rooms]
@@ -114,8 +113,7 @@ def _refuse_other_picture(canvas: Canvas, rooms: list[int]) -> None:
     on_paper = np.concatenate([blank[0], blank[-1], blank[:, 0], blank[:, -1]]).mean() > 0.5
     if not (mostly_rooms and types & {"living", "bedroom"} and (on_paper or len(types) > 1)):
         raise OtherFormatError(
-            f"the picture has some of {canvas.palette.name}'s colours, but they make no plan; "
-            "for another model, give its colours under [palettes] in a profile"
+            f"the picture has some of {canvas.palette.name}'s colours, but they make no plan; " + ADVICE
         )
 
 
