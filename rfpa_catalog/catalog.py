@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -18,12 +18,14 @@ from rfpa_catalog.store.store import Store
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
     from neo4j import Auth, Driver
+    from networkx import Graph
     from pandas import DataFrame
 
     from rfpa_catalog.evaluation.brief import BriefLike
     from rfpa_catalog.evaluation.check import Checked
     from rfpa_catalog.evaluation.results import Evaluation
     from rfpa_catalog.metrics.comparison import Comparison
+    from rfpa_catalog.reading.outline import Given
     from rfpa_catalog.reading.profile import Profile
     from rfpa_catalog.reading.report import Report
     from rfpa_catalog.reading.sources import Input
@@ -153,10 +155,15 @@ class Catalog:
         order: str = "id",
         limit: int | None = None,
         offset: int = 0,
+        one_per_type: bool = False,
         **filters: Unpack[Filters],
     ) -> Found:
         """The plans that a phrase such as "two-bed plans with south balcony" and the filters describe."""
         search = search_for(self.store, phrase, **filters)
+        if one_per_type:
+            from rfpa_catalog.search import types
+
+            search = types.one_per_type(self.store, search)
         return finding.find(self.store, search, order=order, limit=limit, offset=offset)
 
     def cypher(self, phrase: str = "", *, order: str = "id", **filters: Unpack[Filters]) -> str:
@@ -193,11 +200,42 @@ class Catalog:
         search = search_for(self.store, phrase, **filters)
         return similar(self.store, plan, search, k=k, any_orientation=any_orientation)
 
+    def types(
+        self, phrase: str = "", *, limit: int | None = None, offset: int = 0, **filters: Unpack[Filters]
+    ) -> Found:
+        """The flat types among the plans that match, most used first, each with its `instances`."""
+        from rfpa_catalog.search.types import types
+
+        return types(self.store, search_for(self.store, phrase, **filters), limit=limit, offset=offset)
+
+    def instances(self, plan_id: str) -> Found:
+        """All copies of a plan, itself included."""
+        from rfpa_catalog.search.types import instances
+
+        return instances(self.store, plan_id)
+
+    def fit(
+        self,
+        outline: Given,
+        phrase: str = "",
+        *,
+        entrance: str | None = None,
+        windows: str | Sequence[str] = (),
+        k: int = 20,
+        **filters: Unpack[Filters],
+    ) -> Found:
+        """The plans that fit a (width, depth), a polygon or the outline in a file, fullest first."""
+        from rfpa_catalog.reading.outline import outline_of
+        from rfpa_catalog.search.fit import fit
+
+        search = search_for(self.store, phrase, **filters)
+        return fit(self.store, outline_of(outline), search, entrance=entrance, windows=windows, k=k)
+
     def select(
         self, plans: str | Iterable[str] = (), *, project: str | None = None, find: str | None = None
     ) -> list[str]:
         """The ids of the plans named, or else of those in a project, or found by a phrase, or both."""
-        ids = [plans] if isinstance(plans, str) else list(plans)
+        ids = _listed(plans)
         if ids and (project is not None or find is not None):
             raise UsageError("Name plans, or give a project or a phrase, but not both.")
         if ids:
@@ -260,7 +298,7 @@ class Catalog:
         from rfpa_catalog.frames import frame
         from rfpa_catalog.store.schedule import schedule
 
-        plans = (schedule(*row) for row in self.store.rows([ids] if isinstance(ids, str) else ids))
+        plans = (schedule(*row) for row in self.store.rows(_listed(ids)))
         return frame([{"plan_id": plan["plan_id"], **room} for plan in plans for room in plan["rooms"]])
 
     def gallery(self, ids: Iterable[str], *, title: str = "Plans", subtitle: str = "") -> str:
@@ -292,6 +330,24 @@ class Catalog:
         from rfpa_catalog.evaluation.check import check
 
         return check(self.store, brief, phrase, **filters)
+
+    def export(
+        self,
+        plans: str | Iterable[str],
+        path: str | os.PathLike[str],
+        *,
+        progress: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        """Write plans to a file, whole or not at all. The suffix chooses the format."""
+        from rfpa_catalog.export import export
+
+        export(self.store, _listed(plans), Path(path), progress=progress)
+
+    def to_networkx(self, plans: str | Iterable[str]) -> Graph[str]:
+        """The rooms of some plans as one graph, keyed by `room_id`."""
+        from rfpa_catalog.export.graph import room_graph
+
+        return room_graph(self.store, _listed(plans))
 
     def set(
         self,
@@ -329,3 +385,7 @@ class Catalog:
         from rfpa_catalog.store.editing import remove
 
         return remove(self.store, self.select(plans, project=project, find=find), force=force)
+
+
+def _listed(ids: str | Iterable[str]) -> list[str]:
+    return [ids] if isinstance(ids, str) else list(ids)

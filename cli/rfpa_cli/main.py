@@ -11,12 +11,24 @@ from typing import Annotated
 import typer
 
 from rfpa_catalog.errors import RfpaError, UsageError
-from rfpa_cli import db, demo, editing, evaluate, ingest, looking, searching, serve, similar
+from rfpa_cli import (
+    db,
+    demo,
+    editing,
+    evaluate,
+    export,
+    ingest,
+    looking,
+    precedents,
+    searching,
+    serve,
+    similar,
+)
 from rfpa_cli.options import CatalogOption
 from rfpa_cli.output import note
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (demo, ingest, searching, looking, similar, evaluate, editing, serve):
+for module in (demo, ingest, searching, looking, similar, precedents, evaluate, export, editing, serve):
     app.add_typer(module.app)
 app.add_typer(db.app, name="db")
 

@@ -46,6 +46,7 @@ def find(
     where: WhereOption = None,
     sort: Annotated[str, typer.Option(metavar="id|area|bedrooms", help="The order of the rows.")] = "id",
     limit: Annotated[int | None, typer.Option(min=0, max=10**9, help="At most this many plans.")] = None,
+    one_per_type: Annotated[bool, typer.Option("--one-per-type", help="Leave out copies.")] = False,
     cypher: Annotated[bool, typer.Option("--cypher", help="Print the query instead of running it.")] = False,
     html: Annotated[Path | None, typer.Option(help="Also write a gallery of drawings.")] = None,
     catalog: CatalogOption = None,
@@ -59,6 +60,8 @@ def find(
     rfpa find "at least three bedrooms and a west-facing living room in Mill Lane"
     rfpa find --bedrooms 2 --area 60:75 --html two-beds.html
     """
+    if cypher and one_per_type:
+        raise UsageError("Types are told apart outside the database, so --one-per-type has no --cypher.")
     words = " ".join(phrase or ())
     options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
     with open_catalog(catalog) as library:
@@ -66,7 +69,9 @@ def find(
             print(library.cypher(words, order=sort, **options))
             return
         first = (GALLERY_PLANS if html else TABLE_ROWS) if format is Format.table else None
-        found = library.find(words, order=sort, limit=first if limit is None else limit, **options)
+        found = library.find(
+            words, order=sort, limit=first if limit is None else limit, one_per_type=one_per_type, **options
+        )
         note_search(found)
         print_rows(
             found, format, total=found.total, noun="plan", columns=PLAN_COLUMNS, shown=limit or TABLE_ROWS

@@ -60,6 +60,10 @@ def ingest(
             progress(report)
     intake.flush()
     report.close()
+    if report.new:
+        from rfpa_catalog.search.types import repeat_warnings
+
+        report.warnings += repeat_warnings(store, report.new)
     return report
 
 

@@ -65,6 +65,7 @@ class Changes:
             }
             self.created.append(({**identity, **ids}, record))
             self.report.added += 1
+            self.report.new[source.file_id + suffix] = source.shown
             self._tell_review(source, source.file_id + suffix, record)
         matched = set(pairs.values())
         for index, old in enumerate(stored):

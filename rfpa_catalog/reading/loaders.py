@@ -32,6 +32,7 @@ class Loader(Protocol):
         ORDER: Loaders are asked from the lowest up. The default, 0, comes before all of ours.
         VERSION: Raise it when the same file would be read differently, so that ingest replaces its plans.
         companions(path): The other files that `read` opens. A change to one revises the plans.
+        linework(path): The lines of a file that may hold an outline for `fit`; see `reading.outline`.
     """
 
     def recognizes(self, path: Path, head: bytes) -> bool:

@@ -24,6 +24,7 @@ class Report:
         skipped: How many files were in no format that we read; `skipped_kinds` counts them by suffix.
         failed: A `source` and a `reason` for each file or dwelling that gave no plan.
         warnings: A `source` and a `message` for all else that the user should hear.
+        new: The source of each plan that was added, by its id.
     """
 
     added: int = 0
@@ -33,6 +34,7 @@ class Report:
     skipped_kinds: Counter[str] = field(default_factory=Counter)
     failed: list[dict[str, str]] = field(default_factory=list)
     warnings: list[dict[str, str]] = field(default_factory=list)
+    new: dict[str, str] = field(default_factory=dict, repr=False)
     _unread: list[tuple[Source, UnreadableError]] = field(default_factory=list, repr=False)
     _companions: set[PurePath] = field(default_factory=set, repr=False)
 
@@ -80,6 +82,7 @@ class Report:
         self.replaced += other.replaced
         self.unchanged += other.unchanged
         self.removed += other.removed
+        self.new |= other.new
         self.failed += other.failed
         self.warnings += other.warnings
 

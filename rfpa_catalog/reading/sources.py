@@ -101,7 +101,8 @@ def _folder(folder: Source, scratch: Path, depth: int, above: tuple[str, ...]) -
         name, file = _text(entry), folder.file + os.sep + entry
         source = Source(folder.path + os.sep + name, folder.project, below + name, file)
         if kind == "link":
-            source, kind = source._replace(path=_text(os.path.realpath(file))), _kind(Path(file).resolve())
+            target = os.path.realpath(file)
+            source, kind = source._replace(path=_text(target)), _kind(Path(target))
         if kind == "folder":
             yield from _folder(source, scratch, depth, (*above, folder.path))
         elif kind == "file":
