@@ -26,12 +26,12 @@ PLAN = IDENTITY | {
     *("doors_known", "windows_known", "review", "category", "category_rules", "program"),
     *("graph_signature", "door_signature", "location_signature", "quadrant_code"),
     *("rfpa_openings", "rfpa_doubts", "rfpa_reviewed"),
-    *("rfpa_shape", "rfpa_measures", "rfpa_type_key", "rfpa_fit_key", "rfpa_sizes"),
+    *("rfpa_shape", "rfpa_measures", "rfpa_type_key", "rfpa_fit_key", "rfpa_sizes", "rfpa_aspects"),
 }
 ROOM = frozenset(
     {
         *("room_id", "name", "type", "typed_by", "inferred", "polygon", "area", "width", "depth", "storey"),
-        *("quadrant", "facing", "windows", "entrance", "source_id", "declared_area"),
+        *("quadrant", "facing", "windows", "entrance", "has_kitchen", "source_id", "declared_area"),
         *("rfpa_index", "rfpa_outlook", "rfpa_nominal_size"),
     }
 )

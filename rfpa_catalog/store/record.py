@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import shapely
 
+from rfpa_catalog.geometry.aspects import aspects
 from rfpa_catalog.plan import Link, Opening, Plan, Room
+from rfpa_catalog.reading.names import has_kitchen
 from rfpa_catalog.reading.review import review_reasons
 from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS
 from rfpa_catalog.store.properties import CATEGORY_RULES, Properties
@@ -62,6 +64,7 @@ def record_of(plan: Plan) -> Record:
         "rfpa_openings": _openings_text(plan.openings),
         "rfpa_doubts": list(plan.doubts) or None,
         "rfpa_reviewed": list(plan.reviewed) or None,
+        "rfpa_aspects": aspects(plan) or None,
         "rfpa_sizes": sizes_text(plan),
         **shape_properties(plan, category.program, category.door_signature),
     }
@@ -137,6 +140,8 @@ def _rooms(plan: Plan, quadrants: Sequence[str]) -> tuple[list[Properties], list
             properties["windows"] = windows.count(index)
         if index in entrances:
             properties["entrance"] = True
+        if room.type != "kitchen" and has_kitchen(room.name):
+            properties["has_kitchen"] = True
         if room.inferred:
             properties["inferred"] = True
         if room.source_id is not None:
