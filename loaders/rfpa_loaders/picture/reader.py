@@ -108,10 +108,10 @@ def _refuse_other_picture(canvas: Canvas, rooms: list[int]) -> None:
     blank, table = canvas.blank, canvas.table[rooms]
     types = {canvas.palette.meanings[colour] for colour in table[:, COLOUR]} - {UNKNOWN}
     mostly_rooms = 5 * table[:, AREA].sum() > blank.size - np.count_nonzero(blank)
-    if mostly_rooms and len(types) >= 3:
-        return
     on_paper = np.concatenate([blank[0], blank[-1], blank[:, 0], blank[:, -1]]).mean() > 0.5
-    if not (mostly_rooms and types & {"living", "bedroom"} and (on_paper or len(types) > 1)):
+    homely = len(types) >= 3 or bool(types & {"living", "bedroom"})
+    cropped_close = len(types) > 1 and len(rooms) <= sheets.MOST_ROOMS
+    if not (mostly_rooms and homely and (on_paper or cropped_close)):
         raise OtherFormatError(
             f"the picture has some of {canvas.palette.name}'s colours, but they make no plan; " + ADVICE
         )
