@@ -1,4 +1,4 @@
-"""The outline that plans are to fit: a width and depth, a polygon, or a closed line in a drawing or a table."""
+"""The outline that plans are to fit: a width and depth, a polygon, or a closed line in a file."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def outline_of(given: Given, *, unit: str | None = None) -> Polygon:
         UsageError: The sizes or the polygon are not those of an outline.
         UnreadableError: The file cannot be read, or holds no single closed outline.
     """
-    if isinstance(given, str) and (size := _SIZE.fullmatch(given)) and not os.path.exists(given):
+    if isinstance(given, str) and (size := _SIZE.fullmatch(given)):
         width, depth = _number(size[1]), _number(size[3])
         given = width * _metres(size[2] or size[4] or unit), depth * _metres(size[4] or size[2] or unit)
         unit = None
@@ -117,7 +117,7 @@ def _crossing(polygon: Polygon) -> str:
 
 def _read(reference: str, unit: float | None) -> Polygon:
     file, _, layer = reference.rpartition("#")
-    path, layer = (Path(file), layer) if file and not os.path.exists(reference) else (Path(reference), "")
+    path, layer = (Path(file), layer) if file and not Path(reference).exists() else (Path(reference), "")
     drawn = _linework(path)
     layers = drawn.layers
     if layer:
@@ -146,7 +146,7 @@ def _linework(path: Path) -> Linework:
 
 
 def _judged_unit(area: float, declared: float | None) -> float:
-    """What the file declares, unless the outline would then be absurd; failing that, what its size suggests."""
+    """What the file declares, unless the outline would then be absurd; else what its size suggests."""
     if declared and SMALLEST <= area * declared**2 <= 2e4:
         return declared
     likely = (UNITS[name] for name, least, most in _UNDECLARED if least <= area * UNITS[name] ** 2 <= most)

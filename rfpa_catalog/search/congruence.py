@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from rfpa_catalog.store.shapes import DOOR, PART, STOREY, WINDOW, Floats, Ints
+from rfpa_catalog.store.shaping import room_middles
 
 # Metres between two copies. Each may be 2 cm from the flat, and laying one on the other is not perfect.
 WALLS, CORNERS, DOORS = 0.045, 0.065, 0.08
@@ -51,7 +52,7 @@ def congruent(a: Floats, a_tags: Ints, b: Floats, b_tags: Ints) -> bool:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _centred(points: Floats, tags: Ints) -> tuple[Floats, Ints, Floats]:
-    """Points from the mean of the rooms' centroids, where each room begins, and its x, y, size and tag."""
+    """Points from the mean of the rooms' middles, where each room begins, and its x, y, size and tag."""
     rooms = 0
     for tag in tags:
         rooms = tag // PART + 1 if tag % STOREY < DOOR else rooms
@@ -60,17 +61,10 @@ def _centred(points: Floats, tags: Ints) -> tuple[Floats, Ints, Floats]:
         if tag % STOREY < DOOR:
             first[tag // PART + 1] = i + 1
     x = y = 0.0
-    for room in range(rooms):
-        area = sum_x = sum_y = 0.0
-        for i in range(first[room], first[room + 1]):
-            j = i + 1 if i + 1 < first[room + 1] else first[room]
-            cross = (points[i, 0] * points[j, 1] - points[j, 0] * points[i, 1]) / 2
-            area += cross
-            sum_x += cross * (points[i, 0] + points[j, 0])
-            sum_y += cross * (points[i, 1] + points[j, 1])
-        middles[room, 0], middles[room, 1] = sum_x / area / 3, sum_y / area / 3
-        middles[room, 2], middles[room, 3] = math.sqrt(abs(area)), tags[first[room]] % PART
-        x, y = x + middles[room, 0] / rooms, y + middles[room, 1] / rooms
+    for room, (middle_x, middle_y, size) in enumerate(room_middles(points, first)):
+        middles[room, 0], middles[room, 1], middles[room, 2] = middle_x, middle_y, size
+        middles[room, 3] = tags[first[room]] % PART
+        x, y = x + middle_x / rooms, y + middle_y / rooms
     return _moved(points, 1.0, 0.0, -x, -y), first, _moved(middles, 1.0, 0.0, -x, -y)
 
 
@@ -111,7 +105,9 @@ def _eased(a: Floats, a_first: Ints, b: Floats, b_first: Ints, twins: Ints) -> F
         for i in range(a_first[room], a_first[room + 1]):
             j = i + 1 if i + 1 < a_first[room + 1] else a_first[room]
             x, y = (a[i, 0] + a[j, 0]) / 2, (a[i, 1] + a[j, 1]) / 2
-            nx, ny = a[j, 1] - a[i, 1], a[i, 0] - a[j, 0]  # as long as the wall, so long walls count most
+            nx, ny = a[j, 1] - a[i, 1], a[i, 0] - a[j, 0]
+            longer = max(math.hypot(nx, ny), 1.0)  # a wall under a metre counts for less, and the rest alike
+            nx, ny = nx / longer, ny / longer
             dx, dy = _way_to(ring, x, y)
             terms = nx, ny, x * ny - y * nx, dx * nx + dy * ny
             for row in range(3):

@@ -85,7 +85,7 @@ def _probes(plans: Measured) -> tuple[Ints, Ints]:
 
 @njit(cache=True, nogil=True)
 def _rivalled(homes: Ints, near: Ints, near_first: Ints, measures: Floats, first: Ints) -> Ints:
-    """1 for each plan whose measures another has. A cell's plans are a chain, from `last` through `before`."""
+    """1 for each plan whose measures another has. A cell's plans chain from `last` through `before`."""
     last, before, found = np.zeros(len(homes), np.int64), np.zeros(len(homes), np.int64), homes * 0
     for plan, home in enumerate(homes):
         before[plan], last[home] = last[home], plan + 1

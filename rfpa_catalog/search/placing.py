@@ -1,4 +1,4 @@
-"""Where a shape can lie in an outline. Bounds rule out most shapes in bulk, and the rest are tried exactly."""
+"""Where a shape can lie in an outline. Bounds rule out most shapes in bulk; the rest are tried exactly."""
 
 from __future__ import annotations
 
@@ -131,8 +131,8 @@ def _slide(
 ) -> Floats | None:
     """The shift nearest to `wish` that puts every room within the outline, if there is one.
 
-    A wall meets a convex obstacle for the shifts in their Minkowski difference. In each piece of the slack that
-    those leave, the rooms are either inside throughout or, as when they surround a column, nowhere.
+    A wall meets a convex obstacle for the shifts in their Minkowski difference. In each piece of the slack
+    that those leave, the rooms are either inside throughout or, as when they surround a column, nowhere.
     """
 
     def inside(shift: Floats) -> bool:

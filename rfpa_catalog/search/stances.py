@@ -1,4 +1,4 @@
-"""The ways that a plan may stand in an outline: square to one of its walls, in quarter turns, mirrored or not.
+"""How a plan may stand in an outline: square to one of its walls, in quarter turns, mirrored or not.
 
 A plan's shape is never turned. The outline is, once for each stance, and the plan only slides.
 """

@@ -85,7 +85,7 @@ def type_key(kinship: str, measures: Sequence[float]) -> int:
 
     Args:
         kinship: What copies share exactly.
-        measures: Each room's distance from the plan's centre, then each room's root of its area.
+        measures: Each room's distance from the plan's centre, then each room's size.
     """
     rooms = len(measures) // 2
     key = zlib.crc32(kinship.encode()) << 24

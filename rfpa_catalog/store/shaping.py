@@ -33,12 +33,12 @@ def shape_properties(plan: Plan, program: str, door_signature: str | None) -> Pr
         if kind != "opening":
             parts += (x0 + x1) / 2, (y0 + y1) / 2, _KIND[kind] + levels.get(storey, 0), sides[0]
     rows, measures = np.empty((len(points) + len(plan.openings), 3), "<f4"), np.empty(2 * len(rooms), "<f4")
-    count, width, depth, cover, angle, x, y, notch = _shape(
-        points, owners, np.array(parts, float), rows, measures
+    found = _shape(points, owners, np.array(parts, float), rows, measures)
+    count, nested, width, depth, angle, x, y, notch = found
+    floors = polygons[[room.type != "balcony" for room in rooms]]
+    cover = round(
+        shapely.union_all(floors).area if nested or len(levels) > 1 else sum(shapely.area(floors).tolist()), 4
     )
-    if len(levels) > 1:
-        cover = shapely.union_all([room.polygon for room in rooms if room.type != "balcony"]).area
-    cover = round(cover, 4)
     short, long = sorted((int(100 * width), int(100 * depth)))
     fit_key = shapes.fit_key(shapes.band_of(cover), short, long, math.ceil(100 * notch / shapes.NOTCH_STEP))
     return {
@@ -50,25 +50,49 @@ def shape_properties(plan: Plan, program: str, door_signature: str | None) -> Pr
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
+def room_middles(corners: Floats, first: Ints) -> Floats:
+    """The x and y of each outline's centroid, and its size: the side of a square as spread out as it is.
+
+    The centroid of a corridor's floor moves far when a wall is a little askew. That of its outline does not.
+    """
+    middles = np.empty((len(first) - 1, 3))
+    for room in range(len(middles)):
+        total = x = y = spread = 0.0
+        j = first[room + 1] - 1
+        for i in range(first[room], first[room + 1]):
+            mx, my = (corners[i, 0] + corners[j, 0]) / 2, (corners[i, 1] + corners[j, 1]) / 2
+            length = math.sqrt((corners[i, 0] - corners[j, 0]) ** 2 + (corners[i, 1] - corners[j, 1]) ** 2)
+            total, x, y, j = total + length, x + length * mx, y + length * my, i
+            spread += length * (mx * mx + my * my + length * length / 12)
+        x, y = x / total, y / total
+        middles[room, 0], middles[room, 1] = x, y
+        middles[room, 2] = math.sqrt(3 * abs(spread / total - x * x - y * y))
+    return middles
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
 def _shape(
     points: Floats, owners: Ints, parts: Floats, rows: Singles, measures: Singles
-) -> tuple[int, float, float, float, float, float, float, float]:
-    """Fill `rows` and `measures`. Returns the number of rows, the frame and the notch.
+) -> tuple[int, bool, float, float, float, float, float, float]:
+    """Fill `rows` and `measures`.
+
+    Returns:
+        The number of rows, whether rooms are nested, the width, depth, angle, x and y, and the notch.
 
     Args:
         parts: Each room's tag, then x, y, tag and room for each opening.
     """
     rooms = len(measures) // 2
-    corners, first, moments = _shells(points, owners, rooms)
-    _measure(moments, parts, measures)
+    corners, first = _shells(points, owners, rooms)
+    middles = room_middles(corners, first)
+    _measure(middles, parts, measures)
+    nested = _nested(corners, first, middles)
     angle = _main_direction(corners, first)
     cos, sin = math.cos(angle), math.sin(angle)
     west = south = np.inf
     east = north = -np.inf
-    cover = 0.0
     for room in range(rooms):
         indoors = parts[room] % STOREY != BALCONY
-        cover += moments[room, 0] * indoors
         for i in range(first[room], first[room + 1]):
             x, y = corners[i, 0] * cos + corners[i, 1] * sin, corners[i, 1] * cos - corners[i, 0] * sin
             corners[i, 0], corners[i, 1] = x, y
@@ -92,63 +116,68 @@ def _shape(
         rows[count, 0], rows[count, 1], rows[count, 2] = x - west, y - south, parts[i + 2] + PART * side
         count += 1
     x, y = points[0, 0] + west * cos - south * sin, points[0, 1] + west * sin + south * cos
-    return count, east - west, north - south, cover, angle, x, y, max(sw, se, nw, ne)
+    return count, nested, east - west, north - south, angle, x, y, max(sw, se, nw, ne)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _shells(points: Floats, owners: Ints, rooms: int) -> tuple[Floats, Ints, Floats]:
-    """Each room's outer corners from the plan's first, where they begin, and its area and centroid."""
-    corners, first, moments = np.empty((len(points), 2)), np.empty(rooms + 1, np.int64), np.empty((rooms, 3))
-    i = made = first[0] = 0
+def _shells(points: Floats, owners: Ints, rooms: int) -> tuple[Floats, Ints]:
+    """Each room's outer corners, anticlockwise and from the plan's first, and where each room's begin."""
+    corners, first = np.empty((len(points), 2)), np.zeros(rooms + 1, np.int64)
+    i = 0
     for room in range(rooms):
-        total = total_x = total_y = 0.0
-        while i < len(points) and owners[i] == room:
-            start, area, sum_x, sum_y, left = i, 0.0, 0.0, 0.0, False
-            while i + 1 < len(points) and owners[i + 1] == room:
-                x0, y0 = points[i, 0] - points[0, 0], points[i, 1] - points[0, 1]
-                x1, y1 = points[i + 1, 0] - points[0, 0], points[i + 1, 1] - points[0, 1]
-                cross = (x0 * y1 - x1 * y0) / 2
-                area, sum_x, sum_y = area + cross, sum_x + cross * (x0 + x1), sum_y + cross * (y0 + y1)
-                i += 1
-                home = points[i, 0] == points[start, 0] and points[i, 1] == points[start, 1]
-                if home and left:
-                    break
-                left = left or not home
-            shell = made == first[room]
-            for step in range(i - start if shell else 0):
-                corner = start + step if area > 0 else i - step
-                corners[made, 0] = points[corner, 0] - points[0, 0]
-                corners[made, 1] = points[corner, 1] - points[0, 1]
-                made += 1
-            sign = 1 if (area > 0) == shell else -1
-            total, total_x, total_y = total + sign * area, total_x + sign * sum_x, total_y + sign * sum_y
+        while owners[i] < room:  # the holes of the room before
             i += 1
-        first[room + 1] = made
-        moments[room, 0], moments[room, 1], moments[room, 2] = total, total_x / total / 3, total_y / total / 3
-    return corners, first, moments
+        start, area, left = i, 0.0, False
+        while i + 1 < len(points) and owners[i + 1] == room:
+            x0, y0 = points[i, 0] - points[start, 0], points[i, 1] - points[start, 1]
+            i += 1
+            x1, y1 = points[i, 0] - points[start, 0], points[i, 1] - points[start, 1]
+            area += x0 * y1 - x1 * y0
+            if left and x1 == 0 and y1 == 0:
+                break
+            left = left or x1 != 0 or y1 != 0
+        first[room + 1] = first[room] + i - start
+        for step in range(i - start):
+            corner = start + step if area > 0 else i - step
+            corners[first[room] + step, 0] = points[corner, 0] - points[0, 0]
+            corners[first[room] + step, 1] = points[corner, 1] - points[0, 1]
+    return corners, first
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _measure(moments: Floats, parts: Floats, measures: Singles) -> None:
-    """Each room's distance from the mean of the centroids, then the root of its area, by type and size."""
-    rooms = len(moments)
+def _measure(middles: Floats, parts: Floats, measures: Singles) -> None:
+    """Each room's distance from the plan's centre, then each room's size: by type, and the greatest first."""
+    rooms = len(middles)
     x = y = 0.0
     for room in range(rooms):
-        x, y = x + moments[room, 1] / rooms, y + moments[room, 2] / rooms
-    for room in range(rooms):
-        moments[room, 1] = math.hypot(moments[room, 1] - x, moments[room, 2] - y)
-        moments[room, 2] = math.sqrt(moments[room, 0])
-    for column in range(1, 3):
+        x, y = x + middles[room, 0] / rooms, y + middles[room, 1] / rooms
+    values = np.empty(rooms)
+    for half in range(2):
         for room in range(rooms):
-            kind, value, place = parts[room] % STOREY, moments[room, column], 0
+            values[room] = (
+                middles[room, 2] if half else math.hypot(middles[room, 0] - x, middles[room, 1] - y)
+            )
+        for room in range(rooms):
+            place = 0
             for other in range(rooms):
-                same, rival = parts[other] % STOREY == kind, moments[other, column]
-                place += (
-                    (rival > value or (rival == value and other < room))
-                    if same
-                    else parts[other] % STOREY < kind
-                )
-            measures[(column - 1) * rooms + place] = value
+                ahead = parts[room] % STOREY - parts[other] % STOREY or values[other] - values[room]
+                place += ahead > 0 or (ahead == 0 and other < room)
+            measures[half * rooms + place] = values[room]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _nested(corners: Floats, first: Ints, middles: Floats) -> bool:
+    """Whether the middle of some room lies within a larger one."""
+    for room in range(len(middles)):
+        x, y = middles[room, 0], middles[room, 1]
+        for other in range(len(middles)):
+            inside, j = False, first[other + 1] - 1
+            for i in range(first[other], first[other + 1] if middles[other, 2] > middles[room, 2] else 0):
+                x0, y0, x1, y1 = corners[j, 0], corners[j, 1], corners[i, 0], corners[i, 1]
+                inside, j = inside != ((y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0)), i
+            if inside:
+                return True
+    return False
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
