@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 import re
-import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rfpa_catalog import toml_files
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.vocabulary import spaced
-from rfpa_catalog.text import suggestion
 
 # What a name may say besides a room type. `gross` is an outline round a whole flat or floor.
 NOT_ROOMS = ("shaft", "lift", "void", "roof", "outside", "shared", "gross", "ignore")
@@ -71,16 +70,7 @@ def load_profile(path: str | Path) -> Profile:
     Raises:
         UsageError: The file cannot be read, or `parse_profile` refuses it.
     """
-    try:
-        return parse_profile(Path(path).read_text(encoding="utf-8"))
-    except OSError as error:
-        raise UsageError(f"The profile {path} cannot be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(
-            f"The profile {path} is not UTF-8 text, as TOML must be. Save it as UTF-8."
-        ) from error
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from error
+    return toml_files.load(path, parse_profile, "profile")
 
 
 def parse_profile(text: str) -> Profile:
@@ -89,18 +79,12 @@ def parse_profile(text: str) -> Profile:
     Raises:
         UsageError: It is not TOML, or a key or value means nothing. The nearest valid one is offered.
     """
-    try:
-        document = tomllib.loads(text.removeprefix("\ufeff"))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f"The profile is not valid TOML: {error}. Put text in straight double quotes, as in "
-            '"Snug 2" = "living", and write decimals with a point.'
-        ) from error
-    settings = _entries(document, _SETTINGS, "a profile's setting")
-    palettes = _table(settings.get("palettes", {}), "palettes")
+    document = toml_files.document(text, "profile", '"Snug 2" = "living"')
+    settings = toml_files.entries(document, _SETTINGS, "a profile's setting")
+    palettes = toml_files.table(settings.get("palettes", {}), "palettes")
     return Profile(
-        names=_names(_table(settings.get("names", {}), "names")),
-        layers=_layers(_table(settings.get("layers", {}), "layers")),
+        names=_names(toml_files.table(settings.get("names", {}), "names")),
+        layers=_layers(toml_files.table(settings.get("layers", {}), "layers")),
         unit=_unit(settings["unit"]) if "unit" in settings else None,
         north=_number(settings["north"], "north", "degrees, such as 30") % 360
         if "north" in settings
@@ -128,7 +112,7 @@ def _names(table: dict[str, Any]) -> dict[str, str]:
     pairs = []
     for key, value in table.items():
         if isinstance(value, list):
-            use = _choose(key, USES, "a room type")
+            use = toml_files.choose(key, USES, "a room type")
             pairs += [(name, use) for name in _texts(value, f"names.{key}")]
         elif isinstance(value, dict):
             raise UsageError(
@@ -137,7 +121,7 @@ def _names(table: dict[str, Any]) -> dict[str, str]:
         elif value != "" and key.lower() in ("unit", "north") and str(value).lower() not in USES:
             raise UsageError(f"{key!r} stands among the names. Move it to the top, above [names].")
         elif value != "":
-            pairs.append((key, _choose(value, USES, f"a room type, for {key!r}")))
+            pairs.append((key, toml_files.choose(value, USES, f"a room type, for {key!r}")))
     names: dict[str, str] = {}
     for name, use in pairs:
         if names.setdefault(spaced(name), use) != use:
@@ -146,7 +130,7 @@ def _names(table: dict[str, Any]) -> dict[str, str]:
 
 
 def _layers(table: dict[str, Any]) -> dict[str, tuple[str, ...]]:
-    roles = _entries(table, LAYER_ROLES, "what a layer holds")
+    roles = toml_files.entries(table, LAYER_ROLES, "what a layer holds")
     return {
         role: tuple(sorted(_texts(roles[role], f"layers.{role}"))) for role in sorted(roles) if roles[role]
     }
@@ -154,12 +138,14 @@ def _layers(table: dict[str, Any]) -> dict[str, tuple[str, ...]]:
 
 def _palette(name: str, colours: Any) -> dict[str, str]:
     draws = {}
-    for colour, meaning in _table(colours, f"palettes.{name}").items():
+    for colour, meaning in toml_files.table(colours, f"palettes.{name}").items():
         if not re.fullmatch("#?[0-9A-Fa-f]{6}", colour):
             raise UsageError(
                 f'{colour!r} in the palette {name!r} is not a colour. Write "EE4D4D" = "living".'
             )
-        draws[colour.removeprefix("#").upper()] = _choose(meaning, COLOUR_MEANINGS, "what a colour draws")
+        draws[colour.removeprefix("#").upper()] = toml_files.choose(
+            meaning, COLOUR_MEANINGS, "what a colour draws"
+        )
     if set(draws.values()).isdisjoint(ROOM_TYPES):
         raise UsageError(
             f'The palette {name!r} has no colour for a room. Add one, as in "EE4D4D" = "living".'
@@ -169,7 +155,7 @@ def _palette(name: str, colours: Any) -> dict[str, str]:
 
 def _unit(value: Any) -> float:
     if isinstance(value, str) and not re.search(r"\d", value):
-        return UNITS[_choose(value, UNITS, "a unit")]
+        return UNITS[toml_files.choose(value, UNITS, "a unit")]
     metres = _number(value, "unit", 'the metres in one drawing unit, or a name such as "mm"')
     if not 1e-6 <= metres <= 100:
         raise UsageError(f'A unit of {metres:g} m is not believable. For millimetres write "mm" or 0.001.')
@@ -184,28 +170,6 @@ def _number(value: Any, key: str, wanted: str) -> float:
     if not math.isfinite(number):
         raise UsageError(f"{key} is {value!r}. Write {wanted}.")
     return number
-
-
-def _entries(table: dict[str, Any], keys: Collection[str], what: str) -> dict[str, Any]:
-    entries = {_choose(key, keys, what): value for key, value in table.items()}
-    if len(entries) < len(table):
-        raise UsageError(f"One of {', '.join(table)} is given twice. Keep one.")
-    return entries
-
-
-def _choose(word: Any, choices: Collection[str], what: str) -> str:
-    choice = str(word).strip().lower()
-    if choice not in choices:
-        raise UsageError(
-            f"{word!r} is not {what}.{suggestion(choice, choices)} Choose from: {', '.join(choices)}."
-        )
-    return choice
-
-
-def _table(value: Any, key: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise UsageError(f"{key} is {value!r}. Write it as a table, under the heading [{key}].")
-    return value
 
 
 def _texts(value: Any, key: str) -> list[str]:
