@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -51,6 +52,7 @@ def serve(
         from rfpa_web.router import ledger_of
         from rfpa_web.tokens import Tokens
 
+        library.store.connection.patient = False  # a request gets 503 while the database starts again
         ledger, address = ledger_of(library), address_of(listener)
         served = create_app(
             library, ledger=ledger, free_cypher=free_cypher, upload_bytes=upload_limit * 2**20
@@ -99,8 +101,12 @@ def revoke(name: NameArgument, catalog: CatalogOption = None) -> None:
 
 def _tokens(catalog: str | None) -> Tokens:
     """No database is needed, so a token can be revoked while it is down."""
+    from rfpa_catalog.server.folder import CatalogFolder
     from rfpa_catalog.store.address import locate
     from rfpa_web.ledger import Ledger
     from rfpa_web.tokens import Tokens
 
-    return Tokens(Ledger.beside(locate(catalog)))
+    place = locate(catalog)
+    if isinstance(place, Path):
+        CatalogFolder(place).claim()
+    return Tokens(Ledger.beside(place))

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
+from rfpa_catalog.drawing import draw
 from rfpa_catalog.store.disclosure import SIGNATURES, disclose
+from rfpa_catalog.store.record import plans_of
 from rfpa_catalog.store.store import Store
 
 _RELEASE = metadata.version("rfpa-catalog")
@@ -43,14 +45,14 @@ class Drawings:
         self._lock = threading.Lock()
 
     def of(self, store: Store, plans: Mapping[str, Card], **options: bool) -> dict[str, str]:
-        """The SVG of each plan, given the cards that this store has just given. `options` are `draw`'s."""
-        from rfpa_catalog.drawing import draw
-
+        """The SVG of each plan, unless it has gone since this store gave its card. Options are `draw`'s."""
         chosen = frozenset(option for option, wanted in options.items() if wanted)
         keys = {plan_id: (plan_id, card.version, chosen) for plan_id, card in plans.items()}
         with self._lock:
             drawn = {plan_id: self._kept[key] for plan_id, key in keys.items() if key in self._kept}
-        fresh = {plan.plan_id: draw(plan, **options) for plan in store.plans(keys.keys() - drawn.keys())}
+        missing = list(keys.keys() - drawn.keys())
+        rows = [(*row,) for row in store.read("store/plans", ids=missing)] if missing else []
+        fresh = {plan.plan_id: draw(plan, **options) for plan in plans_of(rows)}
         with self._lock:
             self._kept.update({keys[plan_id]: svg for plan_id, svg in fresh.items()})
         return drawn | fresh

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictBool, Stri
 from rfpa_catalog.search.filters import Filters
 from rfpa_web import limits
 
+OnePerType = Annotated[bool, Field(description="Leave out the repeats of a flat.")]
 Text = Annotated[str, Field(max_length=4096)]
 PlanId = Annotated[Text, Field(description="A `plan_id`.", examples=["Mill Lane/block-a.ifc#A"])]
 Span = Annotated[Text | None, Field(description="Such as `2`, `60:75`, `3:` or `:80`.")]
@@ -19,7 +20,7 @@ Value = StrictBool | StrictInt | FiniteFloat | str
 class Asked(BaseModel):
     """The base of all that is asked."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", str_max_length=limits.BODY_BYTES)  # and text must be Unicode
 
 
 class Paged(Asked):
@@ -67,7 +68,7 @@ class Ordered(Browsed):
     """One page of a search, in an order."""
 
     order: Literal["id", "area", "bedrooms"] = "id"
-    one_per_type: bool = Field(False, description="Leave out the repeats of a flat.")
+    one_per_type: OnePerType = False
 
 
 class Selection(Asked):

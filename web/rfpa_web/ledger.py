@@ -36,6 +36,7 @@ class Ledger:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        self._uri = f"{file.resolve().as_uri()}?mode=rw"  # SQLite itself would make a file that all can read
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.touch(mode=0o600)
         restrict_to_owner(file)
@@ -57,7 +58,7 @@ class Ledger:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """A connection whose work is committed at the end of the block."""
         try:
-            with closing(sqlite3.connect(self.file, timeout=30)) as connection, connection:
+            with closing(sqlite3.connect(self._uri, timeout=30, uri=True)) as connection, connection:
                 yield connection
         except sqlite3.Error as error:
             raise DatabaseError(f"Cannot use {self.file}: {error}.") from error

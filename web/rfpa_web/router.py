@@ -14,7 +14,7 @@ from rfpa_web.answers import Me
 from rfpa_web.failures import Problem
 from rfpa_web.guarding import GuardedRoute
 from rfpa_web.ledger import Ledger
-from rfpa_web.routes import editing, exporting, looking, precedents, querying, searching, uploading
+from rfpa_web.routes import briefs, editing, exporting, looking, precedents, querying, searching, uploading
 from rfpa_web.users import User
 from rfpa_web.visit import Library, Reader, Visit
 
@@ -49,7 +49,7 @@ def library_router(
 
     router = APIRouter(route_class=GuardedRoute, dependencies=[Depends(enter)], responses=_PROBLEMS)
     router.add_api_route("/api/me", me, tags=["Access"])
-    for module in (searching, looking, precedents, querying, exporting, editing, uploading):
+    for module in (searching, looking, precedents, briefs, querying, exporting, editing, uploading):
         router.include_router(module.router, prefix="/api")
     router.include_router(pages.router, include_in_schema=False)
     return router

@@ -4,6 +4,7 @@ import hashlib
 import json
 import secrets
 import time
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,6 +28,8 @@ class Tokens:
             raise UsageError(f"{name!r} cannot name a token. Use the name of the person or script.")
         if projects is not None and not all(project.strip() for project in projects):
             raise UsageError("A project needs a name.")
+        # Ingest spells a project's name so, whichever way the file system does.
+        projects = projects and [unicodedata.normalize("NFC", project) for project in projects]
         token = f"rfpa_{secrets.token_urlsafe(32)}"
         row = _digest(token), name, role, None if projects is None else json.dumps(projects), now()
         with self._ledger.transaction() as ledger:

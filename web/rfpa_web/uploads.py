@@ -8,8 +8,9 @@ import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -76,7 +77,8 @@ class Uploads:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._places = threading.BoundedSemaphore(limits.UPLOADS_AT_ONCE)
-        self._turn = threading.Lock()
+        self._queueing = threading.Lock()
+        self._last: threading.Thread | None = None
         self._close_abandoned()
 
     @contextmanager
@@ -98,8 +100,10 @@ class Uploads:
         with self._ledger.transaction() as ledger:
             row = job.id, job.project, job.state, str(folder.parent), job.model_dump_json()
             ledger.execute("INSERT INTO uploads VALUES (?, ?, ?, ?, ?)", row)
-        arguments = catalog, job.model_copy(), folder, release.pop_all(), options
-        threading.Thread(target=self._run, args=arguments, daemon=True).start()
+        work = partial(self._run, catalog, job.model_copy(), folder, release.pop_all(), options)
+        with self._queueing:
+            self._last = threading.Thread(target=_after, args=(self._last, work), daemon=True)
+            self._last.start()
 
     def latest(self, user: User, *, limit: int, upload_id: str | None = None) -> list[Upload]:
         """The jobs in a user's projects, the latest first; or the one with an id."""
@@ -123,7 +127,7 @@ class Uploads:
                 self._save(job)
                 saved = time.monotonic()
 
-        with release, self._turn:
+        with release:
             try:
                 job.state = "running"
                 self._save(job)
@@ -137,7 +141,7 @@ class Uploads:
             except Exception as error:
                 _LOG.exception("Upload %s failed", job.id)
                 job.state, job.error = "failed", explained(error)[1]
-            self._save(job)
+        self._save(job)
 
     def _save(self, job: Upload) -> None:
         with self._ledger.transaction() as ledger:
@@ -173,6 +177,13 @@ def without_paths(message: str) -> str:
     temporary = Path(tempfile.gettempdir())
     tops = "|".join(re.escape(str(each)) for each in (temporary.resolve(), temporary))
     return re.sub(rf"({tops})[/\\]+rfpa-[\w-]+[/\\]+((files|tmp\w+)[/\\]+)?", "", message)
+
+
+def _after(earlier: threading.Thread | None, work: Callable[[], None]) -> None:
+    """Jobs keep their order, so that the later of two revisions is the one that stays."""
+    if earlier:
+        earlier.join()
+    work()
 
 
 def _outcome(report: Report) -> Outcome:

@@ -14,7 +14,7 @@ from pydantic import Field
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.export import SUFFIXES
 from rfpa_web import limits
-from rfpa_web.asking import Narrowed, PlanId
+from rfpa_web.asking import Narrowed, OnePerType, PlanId
 from rfpa_web.guarding import GuardedRoute
 from rfpa_web.visit import Reader
 
@@ -32,6 +32,7 @@ class Exported(Narrowed):
     """Plans by their ids, or else those of a search."""
 
     format: Format
+    one_per_type: OnePerType = False
     id: list[PlanId] = Field([], description="May be repeated.")
 
 
@@ -41,11 +42,10 @@ def export(visit: Reader, asked: Annotated[Exported, Query()]) -> Response:
     filters = asked.filters()
     if asked.id and (asked.q or any(filters.values())):
         raise UsageError("Name plans, or give a search, but not both.")
-    ids = asked.id or visit.catalog.find(asked.q, limit=limits.EXPORTED_PLANS + 1, **filters).ids
+    most = limits.EXPORTED_PLANS + 1
+    ids = asked.id or visit.catalog.find(asked.q, limit=most, one_per_type=asked.one_per_type, **filters).ids
     if len(ids) > limits.EXPORTED_PLANS:
-        raise UsageError(
-            f"A download holds at most {limits.EXPORTED_PLANS:,} plans. Narrow the search, or use `rfpa export`."
-        )
+        raise UsageError(f"A download holds at most {limits.EXPORTED_PLANS:,} plans. Narrow the search.")
     with ExitStack() as tidying:
         path = Path(tidying.enter_context(TemporaryDirectory(prefix="rfpa-export-")), f"plans.{asked.format}")
         visit.catalog.export(ids, path)

@@ -84,7 +84,9 @@ def drawing(visit: Reader, asked: Annotated[Drawn, Query()], request: Request) -
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
     options = asked.model_dump(exclude={"id", "v"})
-    return Svg(visit.library.drawings.of(store, found, **options)[asked.id], headers=headers)
+    for svg in visit.library.drawings.of(store, found, **options).values():
+        return Svg(svg, headers=headers)
+    raise _unknown(asked.id)
 
 
 @router.get("/compare")

@@ -16,7 +16,12 @@ router = APIRouter(route_class=GuardedRoute, tags=["Search"])
 def plans(visit: Reader, asked: Annotated[Ordered, Query()]) -> Any:
     """The plans that a phrase and filters describe."""
     found = visit.catalog.find(
-        asked.q, order=asked.order, limit=asked.limit, offset=asked.offset, **asked.filters()
+        asked.q,
+        order=asked.order,
+        limit=asked.limit,
+        offset=asked.offset,
+        one_per_type=asked.one_per_type,
+        **asked.filters(),
     )
     return visit.listing(found, thumbnails=asked.thumbnails)
 
@@ -24,7 +29,7 @@ def plans(visit: Reader, asked: Annotated[Ordered, Query()]) -> Any:
 @router.get("/review", response_model=Listing[PlanRow])
 def review(visit: Reader, asked: Annotated[Ordered, Query()]) -> Any:
     """The plans whose bedroom count is in doubt, each with its reasons in `review`."""
-    return plans(visit, asked.model_copy(update={"q": f"needs review {asked.q}"}))
+    return plans(visit, asked.model_copy(update={"q": f"needs review, {asked.q}"}))
 
 
 @router.get("/facets", response_model=Facets)
