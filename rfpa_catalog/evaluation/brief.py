@@ -107,6 +107,9 @@ def parse_brief(text: str) -> Brief:
 
 
 def _brief(document: Mapping[str, Any]) -> Brief:
+    for key in document:
+        if key.lower() in ROOM_TYPES:
+            raise UsageError(f"{key!r} needs a heading above it, such as [rooms] for its count or [area].")
     settings = toml_files.entries(document, (*_TABLES, *_SWITCHES), "a heading or setting of a brief")
     tables = {key: toml_files.table(settings.get(key, {}), key) for key in _TABLES}
     exact, exact_doors = (_switch(settings.get(key, False), key) for key in _SWITCHES)

@@ -35,11 +35,16 @@ class Method(NamedTuple):
             return self.brief.words(step)
         return f"{_OF_TRUTH[step]} of its ground truth" if step in _OF_TRUTH else ""
 
-    def __str__(self) -> str:
-        asked = "; ".join(filter(None, map(self.asks, self.steps))) or "nothing but that it can be read"
+    @property
+    def manner(self) -> str:
+        """The steps and their options, in words."""
         ways = [f"Steps {', '.join(map(str, self.steps))} in {'parallel' if self.parallel else 'series'}"]
         ways += ["doors only"] * self.doors_only + ["RFP-GED β"] * (self.rough and self.has_truth)
-        return f"Each plan is asked for {asked}. {', '.join(ways)}."
+        return ", ".join(ways)
+
+    def __str__(self) -> str:
+        asked = "; ".join(filter(None, map(self.asks, self.steps))) or "nothing but that it can be read"
+        return f"Each plan is asked for {asked}. {self.manner}."
 
 
 @dataclass
@@ -110,13 +115,13 @@ class Outcome:
         return row
 
     def _set_notes(self) -> Iterator[str]:
-        plans = self.source.plans
-        if doorless := [plan.plan_id for plan in plans if not plan.doors_known]:
-            some = f"No doors are drawn in {_some(doorless)}, which so have graphs of walls alone."
+        plans = [(sample.name, sample.plan) for sample in self.source.samples if sample.plan]
+        if doorless := [name for name, plan in plans if not plan.doors_known]:
+            some = f"No doors are drawn, so the graph is of walls alone, in {_some(doorless)}."
             yield NO_DOORS if len(doorless) == len(plans) else some
-        if doubted := [plan.plan_id for plan in plans if review_reasons(plan)]:
+        if doubted := [name for name, plan in plans if review_reasons(plan)]:
             yield f"The bedroom count is in doubt, and is taken as read, in {_some(doubted)}."
-        if unturned := [plan.plan_id for plan in plans if plan.north_source == "unknown"]:
+        if unturned := [name for name, plan in plans if plan.north_source == "unknown"]:
             yield f"North is unknown, and up stands in for it in the locations, in {_some(unturned)}."
         if skipped := self.source.skipped:
             kinds = ", ".join(f"{count:,} {suffix or 'with no suffix'}" for suffix, count in skipped.items())
@@ -130,7 +135,8 @@ class Outcome:
                     fate = (
                         "They go on unchecked, so the step has no accuracy" if goes_on else "They do not pass"
                     )
-                    yield f"Step {step.number} cannot tell {count:,} of the plans: {'; '.join(reasons)}. {fate}."
+                    why = "; ".join(reasons)
+                    yield f"Step {step.number} cannot tell {count:,} of the plans: {why}. {fate}."
 
     def _truth_notes(self) -> Iterator[str]:
         if not self.truth:
@@ -138,7 +144,7 @@ class Outcome:
         if alone := [f"{name} ({reason})" for name, reason in self.truth.alone.items()]:
             yield f"There is no ground truth for {_some(alone)}."
         if self.truth.unused:
-            yield f"Nothing is named after the ground truth's {_some(self.truth.unused)}."
+            yield f"Nothing was generated for the ground truth's {_some(self.truth.unused)}."
         if self.truth.walls_only and self.truth.plans and not self.truth.no_graphs:
             yield "One side draws no doors, so against the ground truth every link counts as a wall."
         if any(ours.scaled != theirs.scaled for ours, theirs in self.truth.plans.values()):
@@ -146,6 +152,6 @@ class Outcome:
 
 
 def _some(names: Sequence[str], most: int = 3) -> str:
-    """`5 plans (a, b, c, …)`."""
-    listed = ", ".join([*names[:most], "…"] if names[most:] else names)
+    """`5 plans: a, b, c and 2 more`."""
+    listed = ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
     return f"{len(names):,} plan{'s' * (len(names) != 1)}: {listed}"

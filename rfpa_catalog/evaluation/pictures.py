@@ -6,29 +6,26 @@ import base64
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import shapely
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from rfpa_catalog import limits
-from rfpa_catalog.plan import ROOM_TYPES, Plan
+from rfpa_catalog.plan import Plan
 
 SIDE = 256  # px
 WIDTH = 18.0  # m, as RPLAN's pictures are wide
 _SHOWN = 320  # px
 _LARGEST_SVG = 100_000  # bytes
-_COLOURS = dict(  # HouseGAN++'s, and a darker grey for stairs
-    zip(
-        ROOM_TYPES,
-        "#EE4D4D #FFD274 #BEBEBE #C67C7B #BFE3E8 #E87A90 #FF8C69 #7BA779 #727171 #1F849B #785A67".split(),
-        strict=True,
-    )
-)
+_COLOURS = {  # HouseGAN++'s, and a darker grey for stairs
+    **{"living": "#EE4D4D", "bedroom": "#FFD274", "bathroom": "#BEBEBE", "kitchen": "#C67C7B"},
+    **{"balcony": "#BFE3E8", "dining": "#E87A90", "study": "#FF8C69", "hall": "#7BA779"},
+    **{"stair": "#727171", "storage": "#1F849B", "other": "#785A67"},
+}
 
 
-def opened(file: str | Path | BinaryIO) -> Image.Image:
+def opened(file: str) -> Image.Image:
     """A picture in RGB, laid on white."""
     with Image.open(file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")) as picture:
         if picture.width * picture.height > limits.PIXELS:
@@ -61,6 +58,8 @@ def data_address(file: str) -> str | None:
         picture = opened(file)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         return None
+    drawn = ImageChops.difference(picture, Image.new("RGB", picture.size, picture.getpixel((0, 0)))).getbbox()
+    picture = picture.crop(drawn)  # less its blank margin, to stand as large as our drawing
     picture.thumbnail((_SHOWN, _SHOWN))
     copy = io.BytesIO()
     picture.save(copy, "WEBP", quality=90, method=0)

@@ -48,7 +48,7 @@ def report(evaluation: Evaluation) -> str:
     return render(
         "evaluation.html",
         title="RFP-A evaluation",
-        subtitle=str(evaluation.method),
+        subtitle=evaluation.method.manner,
         figures={"set": len(evaluation), "plan": sum(row["plans"] for row in evaluation)},
         method=evaluation.method,
         table=evaluation.table(),
@@ -57,7 +57,7 @@ def report(evaluation: Evaluation) -> str:
 
 
 def _section(outcome: Outcome, row: dict[str, Any]) -> dict[str, Any]:
-    programs = grouped(outcome.entries, 1)
+    programs = sorted(grouped(outcome.entries, 1).values(), key=lambda group: not _passing(group))
     passing = [entry for entry in outcome.entries if not entry.stopped_at]
     graphs = grouped(passing, 2)
     means = {
@@ -69,7 +69,7 @@ def _section(outcome: Outcome, row: dict[str, Any]) -> dict[str, Any]:
     return {
         "row": row,
         "funnel": [(step, *_widths(outcome, step["step"])) for step in row["steps"]],
-        "programs": [_program(group) for group in list(programs.values())[:PROGRAMS]],
+        "programs": [_program(group) for group in programs[:PROGRAMS]],
         "all_programs": len(programs),
         "passing": len(passing),
         "graphs": [
@@ -93,10 +93,14 @@ def _widths(outcome: Outcome, number: int) -> tuple[float, float]:
 
 
 def _program(entries: list[Entry]) -> Group:
+    program, drawings = entries[0].key(1), list(_drawings(entries[:1]))
+    return Group(program, describe_program(program), len(entries), drawings, _passing(entries))
+
+
+def _passing(entries: list[Entry]) -> int | None:
+    """How many pass step 1; None where none reach it."""
     verdicts = [entry.verdicts[1] for entry in entries if 1 in entry.verdicts]
-    program = entries[0].key(1)
-    passed = sum(verdict.goes_on for verdict in verdicts) if verdicts else None
-    return Group(program, describe_program(program), len(entries), list(_drawings(entries[:1])), passed)
+    return sum(verdict.goes_on for verdict in verdicts) if verdicts else None
 
 
 def _graph(number: int, entries: list[Entry], means: dict[str, float]) -> Group:

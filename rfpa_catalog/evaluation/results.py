@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import PurePath
 from typing import Any
 
 from rfpa_catalog.errors import NotFoundError
 from rfpa_catalog.evaluation.outcome import Method, Outcome
 from rfpa_catalog.evaluation.rules import STEPS
+from rfpa_catalog.evaluation.sets import Sample
 from rfpa_catalog.evaluation.steps import LEVELS, Entry
 from rfpa_catalog.text import printable, suggestion
 
@@ -38,11 +38,14 @@ class Evaluation(list[dict[str, Any]]):
         self.outcomes = outcomes
 
     def explain(self, plan: str | os.PathLike[str]) -> list[dict[str, Any]]:
-        """What became of one plan at each step, and why. Give its name, with or without suffix, or its path."""
+        """What became of one plan at each step, and why. Give its name, its name less suffix, or its path."""
         named = [(outcome.name, entry) for outcome in self.outcomes for entry in outcome.entries]
         text = PurePath(plan).as_posix()
-        matches = [(name, entry) for name, entry in named if text in _names(name, entry)]
-        matches = matches or [(name, entry) for name, entry in named if _is_at(entry, text)]
+        matches = (
+            [(name, entry) for name, entry in named if text == entry.sample.name]
+            or [(name, entry) for name, entry in named if _is_at(entry.sample, text)]
+            or [(name, entry) for name, entry in named if text in _names(name, entry.sample)]
+        )
         if not matches:
             names = [entry.sample.name for _, entry in named]
             hint = suggestion(text, names) or f" They have names such as {names[0]!r}."
@@ -108,14 +111,14 @@ class Evaluation(list[dict[str, Any]]):
         return cells
 
 
-def _names(set_name: str, entry: Entry) -> tuple[str, ...]:
-    name = entry.sample.name
-    return name, f"{set_name}/{name}", name.partition("#")[2] or re.sub(r"\.\w+$", "", name)
+def _names(set_name: str, sample: Sample) -> tuple[str, ...]:
+    file, dwelling = sample.parts
+    return f"{set_name}/{sample.name}", file, file.removesuffix(PurePath(file).suffix), dwelling
 
 
-def _is_at(entry: Entry, path: str) -> bool:
-    _, mark, dwelling = entry.sample.name.partition("#")
-    return os.path.abspath(path) == entry.sample.file + mark + dwelling  # noqa: PTH100, as the file was found
+def _is_at(sample: Sample, path: str) -> bool:
+    whole = os.path.abspath(path)  # noqa: PTH100, as the file was found
+    return whole in (sample.file, f"{sample.file}#{sample.parts[1]}")
 
 
 def _explained(name: str, entry: Entry, step: int) -> dict[str, Any]:

@@ -43,6 +43,11 @@ class Which(NamedTuple):
     def __str__(self) -> str:
         return f"{self.type} {self.number}" if self.number else self.type
 
+    @property
+    def noun(self) -> str:
+        """What a sentence calls it."""
+        return f"{self} room" if str(self) in ("living", "dining", "storage", "other") else str(self)
+
     def rooms(self, schedule: Schedule, chosen: Chosen) -> list[int]:
         """The rooms of a plan that it stands for."""
         if self.number:
@@ -125,7 +130,7 @@ class Door:
     need: ClassVar = "doors"
 
     def __str__(self) -> str:
-        return "–".join(map(str, self.subjects))
+        return "{}–{} door".format(*self.subjects)
 
     def misses(self, schedule: Schedule, chosen: Chosen) -> Iterator[Miss]:
         """How a plan misses it. A door that is missing is told once, from the side that has more to tell."""
@@ -138,7 +143,7 @@ class Door:
         here = int(len(shut[1]) >= len(shut[0]))
         ours, theirs = self.subjects[here], self.subjects[1 - here]
         for room in shut[here]:
-            other = label(schedule.names, sides[1 - here][0]) if theirs.number else f"any {theirs}"
+            other = label(schedule.names, sides[1 - here][0]) if theirs.number else f"any {theirs.noun}"
             reason = f"{label(schedule.names, room)} has no door to {other}"
             yield Miss("door", str(ours), room, reason, str(theirs))
 
@@ -229,9 +234,9 @@ class Size:
             if (wanted := self.limits.nearest(size)) != size:
                 by, unit = round(abs(wanted - size), DECIMALS), UNITS[self.measure]
                 digits = 2 if by >= 0.01 else DECIMALS
+                name = "the dwelling" if room is None else label(schedule.names, room)
                 reason = (
-                    f"the {self.measure} of {'the dwelling' if room is None else label(schedule.names, room)} "
-                    f"is {size:.{digits}f}{unit}, {by:.{digits}f}{unit} "
+                    f"the {self.measure} of {name} is {size:.{digits}f}{unit}, {by:.{digits}f}{unit} "
                     f"{'under the least' if size < wanted else 'over the most'} of {wanted:g}{unit}"
                 )
                 yield Miss(self.measure, str(which), room, reason, wanted, size, by)
@@ -255,4 +260,4 @@ def label(names: Sequence[str], room: int) -> str:
 
 
 def _absent(measure: str, which: Which) -> Miss:
-    return Miss(measure, str(which), None, f"it has no {which}")
+    return Miss(measure, str(which), None, f"it has no {which.noun}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".svg")
 _GENERATED = (*PICTURES, ".mat")
+_DWELLING = re.compile(r"(.*?\.\w+)#(.*)")
 
 
 class Sample(NamedTuple):
@@ -38,6 +40,12 @@ class Sample(NamedTuple):
     failure: str = ""
     file: str = ""
     loader: str = ""
+
+    @property
+    def parts(self) -> tuple[str, str]:
+        """The file and the dwelling of its name. A `#` before the file's suffix is part of the file's name."""
+        parts = _DWELLING.fullmatch(self.name)
+        return (parts[1], parts[2]) if parts else (self.name, "")
 
 
 class PlanSet(NamedTuple):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from pathlib import PurePosixPath
 from statistics import fmean
 from typing import Any
 
@@ -21,7 +22,7 @@ from rfpa_catalog.metrics.graph import room_graph
 from rfpa_catalog.metrics.iou import Shapes
 from rfpa_catalog.plan import ROOM_TYPES, Plan
 
-_SUFFIX = re.compile(r"\.[a-z][a-z0-9]*(?=#|$)")
+_ROLE = re.compile(r"_(pred|gt)$")  # HouseDiffusion writes 0c_pred.png and 0c_gt.png
 _LINKS = ("no link", "a wall", "a door")
 
 
@@ -106,12 +107,13 @@ class Truth:
 
 def _keys(samples: Sequence[Sample]) -> list[list[str]]:
     """What each may be paired by, best first: its path, its file's name and, in a lone file, its dwelling."""
-    lone = len({sample.name.partition("#")[0] for sample in samples}) == 1
+    plans_in = Counter(sample.parts[0] for sample in samples)
     keys = []
-    for sample in samples:
-        path, mark, dwelling = _SUFFIX.sub("", sample.name.casefold(), count=1).partition("#")
-        own = [f"/{path}{mark}{dwelling}", f"{path.rpartition('/')[2]}{mark}{dwelling}"]
-        keys.append([*own, dwelling] if lone and dwelling else own)
+    for file, dwelling in (sample.parts for sample in samples):
+        path = PurePosixPath(file.casefold())
+        stem, within = _ROLE.sub("", path.stem), f"#{dwelling}" if plans_in[file] > 1 else ""
+        own = [f"/{path.parent}/{path.stem}{within}", f"/{path.parent}/{stem}{within}", stem + within]
+        keys.append([*dict.fromkeys([*own, dwelling.casefold()] if within and len(plans_in) == 1 else own)])
     return keys
 
 
