@@ -8,7 +8,7 @@ import argparse
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -36,7 +36,7 @@ def main() -> None:
         scale = size / len(ids)
         reading = scale * seconds(lambda: _kernels(catalog.plans(ids)), repeat=1)
         graphs, shapes = _kernels(catalog.plans(ids))
-        cases = {
+        cases: dict[str, tuple[Sequence[str | Plan], bool]] = {
             "a typical plan": (ids[:QUERIES], False),
             "a rare program": (_rare(), False),
             "any orientation": (ids[:QUERIES], True),

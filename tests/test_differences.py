@@ -17,14 +17,14 @@ from tests.plans import AWKWARD, TWO_BED, build, door, doorless, mirrored, room,
 FLATS = synthetic.plans(30, 3)
 
 
-def flat(*, kitchen=door(4, 1, 4, 2), names=("Bedroom 1", "Bedroom 2"), reach=-3):
+def flat(*, kitchen=None, names=("Bedroom 1", "Bedroom 2"), reach=-3):
     return build(
         room("living", 0, 0, 4, 5),
         room("hall", 0, 5, 7, 6.5),
         room("kitchen", 4, 0, 7, 5),
         room(names[0], 0, 6.5, 5, 10.5),
         room(names[1], reach, 3.5, 0, 6.5),
-        *(door(1, 5, 2, 5), door(1, 6.5, 2, 6.5), door(0, 5.3, 0, 6.2), kitchen),
+        *(door(1, 5, 2, 5), door(1, 6.5, 2, 6.5), door(0, 5.3, 0, 6.2), kitchen or door(4, 1, 4, 2)),
     )
 
 

@@ -153,6 +153,15 @@ def test_it_says_how_a_plan_is_turned(filled):
     )
 
 
+def test_of_orientations_that_tie_it_names_the_one_that_moves_no_room(filled):
+    plan = named.mirrored()
+    shut = replace(
+        plan, links=tuple(link._replace(kind="wall") if link.b == 5 else link for link in plan.links)
+    )
+    (row,) = filled.similar(shut, k=1, any_orientation=True, where={"name": "6"}, project="odd")
+    assert row["difference"] == "it is mirrored; the balcony opens off the living room"
+
+
 @pytest.mark.parametrize(
     ("phrase", "filters"),
     [

@@ -27,6 +27,7 @@ from rfpa_cli.output import note_search, print_rows, write_file
 
 app = typer.Typer()
 COLUMNS = ("plan_id", "room_difference", "rfp_ged", "same_location", "rfp_iou", "difference")
+GIST = 3  # differences in a row of the table
 
 
 @app.command()
@@ -51,7 +52,7 @@ def similar(
     """Find the plans nearest to one, and say how each differs.
 
     Nearest is by rooms, then by doors and walls (RFP-GED), then by where the rooms lie, then by their shapes
-    (RFP-IoU).
+    (RFP-IoU). A table gives each plan's first differences; JSON, CSV and the gallery give all.
 
     \b
     rfpa similar "Mill Lane/block-a.ifc#A" -k 5
@@ -64,9 +65,19 @@ def similar(
     with open_catalog(catalog) as library:
         found = library.similar(reference, find or "", k=k, any_orientation=any_orientation, **options)
     note_search(found)
-    print_rows(found, format, noun="plan", columns=COLUMNS, shown=k)
+    rows = (
+        [{**row, "difference": _gist(row["difference"])} for row in found]
+        if format is Format.table
+        else found
+    )
+    print_rows(rows, format, noun="plan", columns=COLUMNS, shown=k)
     if html:
         from rfpa_catalog.drawing.ranking import ranking_page
 
-        page = ranking_page(found.reference, found.plans, found, subtitle=found.reading, notes=found.notes)
+        page = ranking_page(found.reference, found.plans, found, reading=found.reading, notes=found.notes)
         write_file(html, page)
+
+
+def _gist(difference: str) -> str:
+    clauses = difference.split("; ")
+    return "; ".join(clauses[:GIST]) + f" (+{len(clauses) - GIST} more)" * (len(clauses) > GIST)

@@ -14,7 +14,7 @@ def ranking_page(
     plans: Sequence[Plan],
     rows: Sequence[Mapping[str, Any]],
     *,
-    subtitle: str = "",
+    reading: str = "all plans",
     notes: Sequence[str] = (),
 ) -> str:
     """One self-contained HTML page. `rows` are those of `Catalog.similar`, one for each of `plans`."""
@@ -22,7 +22,7 @@ def ranking_page(
     return render(
         "ranking.html",
         title=f"Plans like {name}",
-        subtitle=subtitle,
+        subtitle=f"Nearest first: {reading}",
         figures={"plan": len(plans)},
         name=name,
         reference=reference,

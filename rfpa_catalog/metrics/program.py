@@ -25,8 +25,14 @@ def room_counts(program: str) -> dict[str, int]:
 
 def room_difference(a: str, b: str) -> int:
     """The sum over room types of the difference in count between two programs."""
-    ours, theirs = room_counts(a), room_counts(b)
-    return sum(abs(ours.get(room_type, 0) - theirs.get(room_type, 0)) for room_type in ours | theirs)
+    return len(_rooms(a) ^ _rooms(b))
+
+
+@lru_cache(maxsize=4096)
+def _rooms(program: str) -> frozenset[tuple[str, int]]:
+    return frozenset(
+        (kind, number) for kind, count in room_counts(program).items() for number in range(count)
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,9 @@ room sizes give each plan a ceiling on RFP-IoU, and polygons are read only while
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +33,7 @@ from rfpa_catalog.search.tiers import Tier, tiers
 from rfpa_catalog.store.record import plans_of
 from rfpa_catalog.store.store import BATCH, Store, batches
 
+_ROUNDING = 1e-8
 _SPARE = 14  # plans read at first beyond those wanted, which most often saves a second reading
 
 
@@ -53,15 +56,27 @@ class _Reference:
         graph = room_graph(plan)
         self.any_orientation = any_orientation
         self.turned = orientations(plan) if any_orientation else {Orientation(): plan}
-        self.locations = [signature(graph.location_form(quadrants(each))) for each in self.turned.values()]
+        self._sides = {orientation: quadrants(each) for orientation, each in self.turned.items()}
+        self._types = [room.type for room in plan.rooms]
+        self.locations = [signature(graph.location_form(sides)) for sides in self._sides.values()]
         self.graph_form = graph.form()
         self.sizes = sizes_text(plan)
+
+    def most_like(self, plan: Plan, tied: Sequence[Orientation]) -> Orientation:
+        """Of orientations that tie, as they do for oblong rooms, the one that moves the fewest rooms."""
+        if len(tied) == 1:
+            return tied[0]
+        theirs = Counter(zip([room.type for room in plan.rooms], quadrants(plan), strict=True))
+        return min(
+            tied,
+            key=lambda each: (theirs - Counter(zip(self._types, self._sides[each], strict=True))).total(),
+        )
 
 
 class _Scored(NamedTuple):
     plan_id: str
     rfp_iou: float
-    orientation: Orientation
+    orientations: list[Orientation]  # all that give this score
 
 
 def similar(
@@ -98,7 +113,7 @@ def similar(
 
 
 def _members(store: Store, tier: Tier, search: Search) -> Sequence[Sequence[str]]:
-    """The id and the sizes of each plan in a tier. The subquery keeps the planner on the signature's index."""
+    """The id and the sizes of each plan in a tier. The subquery keeps the planner on the index."""
     key = "location_signature" if tier.same_location else "graph_signature"
     cypher = (
         f"CALL () {{ UNWIND $signatures AS signature MATCH (p:Plan {{{key}: signature}}) RETURN p }}\n"
@@ -126,7 +141,7 @@ def _best(store: Store, reference: _Reference, members: Sequence[Sequence[str]],
 
 
 def _scored(store: Store, reference: _Reference, ids: list[str]) -> Iterable[_Scored]:
-    """Each plan's RFP-IoU in its best orientation. One that gives the same location beats any that does not."""
+    """Each plan's RFP-IoU in its best orientation. One that gives the same location beats the rest."""
     rows = store.read("similar/outlines", ids=ids)[0]["plans"]
     turned = reference.turned
     same = np.array([[location == row[1] for location in reference.locations] for row in rows], bool)
@@ -134,8 +149,9 @@ def _scored(store: Store, reference: _Reference, ids: list[str]) -> Iterable[_Sc
     theirs, ours = np.nonzero(same | ~same.any(axis=1, keepdims=True))
     scores = np.full(same.shape, -1.0)
     scores[theirs, ours] = Shapes([*turned.values(), *_outlines(rows)]).rfp_iou(ours, len(turned) + theirs)
-    chosen = [list(turned)[index] for index in scores.argmax(axis=1).tolist()]
-    return map(_Scored, [row[0] for row in rows], scores.max(axis=1).tolist(), chosen)
+    best = scores.max(axis=1, keepdims=True)
+    tied = [list(compress(turned, ties)) for ties in (scores >= best - _ROUNDING).tolist()]
+    return map(_Scored, [row[0] for row in rows], best.ravel().tolist(), tied)
 
 
 def _outlines(rows: Sequence[Sequence[Any]]) -> list[Plan]:
@@ -151,7 +167,7 @@ def _outlines(rows: Sequence[Sequence[Any]]) -> list[Plan]:
 def _row(
     properties: dict[str, Any], plan: Plan, reference: _Reference, tier: Tier, scored: _Scored
 ) -> dict[str, Any]:
-    orientation = scored.orientation
+    orientation = reference.most_like(plan, scored.orientations)
     words = differences(reference.turned[orientation], plan)
     words = [f"it is {orientation.words}", *words] if orientation.words else words
     return {
