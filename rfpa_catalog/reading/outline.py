@@ -25,7 +25,11 @@ Given: TypeAlias = "Sequence[float] | Polygon | str | os.PathLike[str]"
 SMALLEST, LONGEST = 4.0, 500.0  # m² and m: beyond these the unit must be wrong
 _UNDECLARED = (("mm", 10.0, 1e5), ("cm", 10.0, 1e3), ("m", SMALLEST, 5e3))  # with the m² that bear each out
 _GAP = 0.002  # of an outline's size: ends this close together meet
-_WALL_FACES = 0.6  # a loop that takes this share of the one round it is the inner face of a wall
+_CORE, _WALL_FACES = (
+    0.08,
+    0.6,
+)  # shares of the loop round it: the most for a core, the least for a wall's face
+_SYMBOL = 0.04  # of the largest closed shape: what is smaller is no rival to it
 _SIZE = re.compile(r"\s*([-\d.,]+)\s*([a-z]*)\s*[x×*]\s*([-\d.,]+)\s*([a-z]*)\s*", re.IGNORECASE)
 _OUTLINE_LAYER = re.compile(r"outline|boundary|envelope|footprint|contour|umriss|kontur", re.IGNORECASE)
 
@@ -161,31 +165,38 @@ def _the_outline(layers: dict[str, list[shapely.Geometry]], file: str) -> Polygo
     lines = [line for each in layers.values() for line in each]
     if not lines:
         raise UnreadableError("it draws no line or polygon")
+    if len(lines) == 1 and isinstance(lines[0], Polygon) and lines[0].is_valid:
+        return shapely.force_2d(lines[0])
     enclosed = {name: _enclosed(each) for name, each in layers.items()}
-    closed = {name: areas for name, (areas, _) in enclosed.items() if areas}
-    areas, loose = (
-        _enclosed(lines) if not closed else ([], [line for _, rest in enclosed.values() for line in rest])
-    )
-    areas += [area for each in closed.values() for area in each]
+    areas = [area for closed, _ in enclosed.values() for area in closed]
+    loose = [line for _, unclosed in enclosed.values() for line in unclosed]
+    if not areas:  # its walls may be on several layers
+        areas, loose = _enclosed(lines)
     largest = max((area.area for area in areas), default=0.0)
-    widest = max(loose, key=lambda line: line.convex_hull.area, default=None)
-    if widest is not None and (not areas or widest.convex_hull.area > 2 * largest):
-        (x0, y0), (x1, y1) = widest.coords[0], widest.coords[-1]
-        gap = (
-            f"from ({x1:.10g}, {y1:.10g}) to ({x0:.10g}, {y0:.10g}), {math.hypot(x1 - x0, y1 - y0):.4g} units"
-        )
-        raise UnreadableError(f"the line is open, with a gap {gap}; close it")
+    _refuse_open(loose, largest)
     if not areas:
         raise UnreadableError("it draws nothing that encloses an area")
     rivals: list[Polygon] = []
     for area in areas:  # a symbol is no rival, nor is a hatch of the same area
-        if area.area > largest / 25 and not any((area ^ other).area < 1e-3 * area.area for other in rivals):
+        if area.area > _SYMBOL * largest and not any(
+            (area ^ other).area < 1e-3 * area.area for other in rivals
+        ):
             rivals.append(area)
     if len(rivals) == 1:
         return rivals[0]
-    names = [name for name, each in closed.items() if any(area in rivals for area in each)]
+    names = [name for name, (each, _) in enclosed.items() if any(area in rivals for area in each)]
     advice = f"choose from {_listed(names)}, as in '{file}#{names[0]}'" if names[1:] else "keep only one"
     raise UnreadableError(f"it holds {len(rivals)} closed outlines; {advice}")
+
+
+def _refuse_open(loose: list[shapely.LineString], largest: float) -> None:
+    """An open line was meant as the outline if it dwarfs all that is closed, or is large and nearly closes."""
+    for line in sorted(loose, key=lambda line: -line.convex_hull.area):
+        (x0, y0), (x1, y1) = line.coords[0], line.coords[-1]
+        gap = math.hypot(x1 - x0, y1 - y0)
+        if line.convex_hull.area > largest * (_SYMBOL if gap < line.length / 4 else 2):
+            ends = f"from ({x1:.10g}, {y1:.10g}) to ({x0:.10g}, {y0:.10g})"
+            raise UnreadableError(f"the line is open, with a gap {ends}, {gap:.4g} units; close it")
 
 
 def _enclosed(shapes: Sequence[shapely.Geometry]) -> tuple[list[Polygon], list[shapely.LineString]]:
@@ -201,7 +212,7 @@ def _enclosed(shapes: Sequence[shapely.Geometry]) -> tuple[list[Polygon], list[s
     west, south, east, north = shapely.total_bounds(lines)
     network = shapely.union_all([*lines, *_bridges(lines, _GAP * min(east - west, north - south))])
     faces, cuts, dangles, _ = shapely.polygonize_full([network])
-    loose = shapely.line_merge(shapely.multilinestrings([*cuts.geoms, *dangles.geoms]))
+    loose = shapely.line_merge(shapely.MultiLineString([*cuts.geoms, *dangles.geoms]))
     return _areas(list(faces.geoms)), list(shapely.get_parts(loose))
 
 
@@ -213,14 +224,15 @@ def _bridges(lines: Sequence[shapely.Geometry], reach: float) -> list[shapely.Li
 
 
 def _areas(faces: list[Polygon]) -> list[Polygon]:
-    """Faces that touch are one area. A loop within another is a court or a core, or a wall's inner face."""
+    """Faces that touch are one area. A loop within another is a core, a wall's inner face, or a rival."""
     holes = [Polygon(ring) for face in faces for ring in face.interiors]
     inner = [face for face in faces if any(hole.covers(face) for hole in holes)]
     areas = []
     for area in shapely.get_parts(shapely.union_all([face for face in faces if face not in inner])):
         hole = max(map(Polygon, area.interiors), key=lambda each: each.area, default=Polygon())
-        within = [face for face in inner if hole.covers(face)]
-        areas += _areas(within) if hole.area > _WALL_FACES * (area.area + hole.area) else [area]
+        share = hole.area / (area.area + hole.area)
+        areas += [area] if share < _WALL_FACES else []
+        areas += _areas([face for face in inner if hole.covers(face)]) if share > _CORE else []
     return areas
 
 

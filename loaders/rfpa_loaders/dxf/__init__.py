@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rfpa_catalog.layout import Layout
+    from rfpa_catalog.reading.outline import Linework
     from rfpa_catalog.reading.profile import Profile
 
 ORDER = 10
@@ -32,3 +33,10 @@ def read(path: Path, profile: Profile) -> list[Layout]:
 
     sheet = open_sheet(path, profile)
     return convention.layouts(sheet, profile) or survey.layouts(sheet, profile)
+
+
+def linework(path: Path) -> Linework:
+    """The lines of each layer, among which `fit` looks for an outline."""
+    from rfpa_loaders.dxf.layer_lines import layer_lines
+
+    return layer_lines(path)

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rfpa_catalog.layout import Layout
+    from rfpa_catalog.reading.outline import Linework
     from rfpa_catalog.reading.profile import Profile
+    from rfpa_loaders.table.sheet import Sheet
 
 ORDER = 20
 SUFFIXES = (".geojson", ".gpkg", ".shp", ".geoparquet")
@@ -34,9 +36,21 @@ def companions(path: Path) -> list[Path]:
 
 def read(path: Path, profile: Profile) -> Iterable[Layout]:
     """A layout for each value of the `plan` column or, without it, the whole as a building."""
+    from rfpa_loaders.table.layouts import layouts
+
+    return layouts(_sheets(path), profile)
+
+
+def linework(path: Path) -> Linework:
+    """The shapes of each name, among which `fit` looks for an outline."""
+    from rfpa_loaders.table.named_shapes import named_shapes
+
+    return named_shapes(_sheets(path))
+
+
+def _sheets(path: Path) -> list[Sheet]:
     from rfpa_catalog.reading.loaders import HEAD_BYTES
     from rfpa_loaders.table import grids, layers
-    from rfpa_loaders.table.layouts import layouts
 
     with path.open("rb") as file:
         kind = _format(path, file.read(HEAD_BYTES))
@@ -47,7 +61,7 @@ def read(path: Path, profile: Profile) -> Iterable[Layout]:
         "parquet": layers.read_parquet,
         "workbook": grids.read_workbook,
     }
-    return layouts(readers.get(kind or "csv", grids.read_csv)(path), profile)
+    return readers.get(kind or "csv", grids.read_csv)(path)
 
 
 def _format(path: Path, head: bytes) -> str | None:

@@ -29,6 +29,8 @@ def read_geojson(path: Path) -> list[Sheet]:
         ) from error
     except RecursionError as error:
         raise UnreadableError("its JSON is nested too deeply to be GeoJSON") from error
+    if isinstance(document, shapely.Geometry):
+        document = {"type": "Feature", "geometry": document}
     features = _member(document, "features") or [document]
     if not isinstance(features, list) or _member(document, "type") not in ("Feature", "FeatureCollection"):
         raise OtherFormatError("it is not a GeoJSON FeatureCollection; export it as one")

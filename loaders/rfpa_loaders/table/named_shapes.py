@@ -12,7 +12,7 @@ from rfpa_loaders.table.coordinates import to_ground
 from rfpa_loaders.table.sheet import Sheet
 
 
-def linework_of(sheets: Sequence[Sheet]) -> Linework:
+def named_shapes(sheets: Sequence[Sheet]) -> Linework:
     """Each shape under its `name`, or its layer's. Where they lie in a coordinate system they are metres."""
     layers: dict[str, list[shapely.Geometry]] = {}
     unit = None

@@ -11,7 +11,7 @@ from rfpa_loaders.dxf.strokes import lines
 from rfpa_loaders.dxf.units import declared_unit
 
 
-def read_linework(path: Path) -> Linework:
+def layer_lines(path: Path) -> Linework:
     """All that the model space shows, in drawing units."""
     sheet = open_sheet(path, Profile())
     drawn = Linework({}, declared_unit(sheet))
