@@ -76,6 +76,8 @@ class Layout:
         windows_known: None leaves it to whether there is any window.
         scaled: False where the metres are nominal.
         doubts: Why bedroom counts from this layout need review.
+        reviewed: The reasons for review that a user accepted, where an export recorded them.
+        memo: What an export noted of the links and outlooks; see `reading.memo`.
         warnings: What the user should hear, such as outlines that were left out.
         origins: Where `units` and `north` came from, in words, for the dry run.
         error: Why this layout cannot be read, where the file's other layouts can.
@@ -94,6 +96,8 @@ class Layout:
     windows_known: bool | None = None
     scaled: bool = True
     doubts: list[str] = field(default_factory=list)
+    reviewed: list[str] = field(default_factory=list)
+    memo: str | None = None
     warnings: list[str] = field(default_factory=list)
     origins: dict[str, str] = field(default_factory=dict)
     error: str | None = None

@@ -6,13 +6,13 @@ import pytest
 import shapely
 
 from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.export import convention
 from rfpa_catalog.metrics.category import categorize
 from rfpa_catalog.metrics.program import program
 from rfpa_catalog.reading.assembly import assemble
 from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.reading.review import review_reasons
 from rfpa_loaders import dxf
-from rfpa_loaders.dxf import convention
 from rfpa_loaders.storeys import TOP, storey_number
 from tests.block_of_flats import block_of_flats
 from tests.dxf_authoring import (

@@ -90,7 +90,12 @@ def assemble(layout: Layout, profile: Profile = _NO_PROFILE) -> Assembly:
             scaled=layout.scaled,
             dwelling=home.name,
             doubts=(*layout.doubts, *home.doubts, *flaws),
+            reviewed=tuple(layout.reviewed),
         )
+        if layout.memo:
+            from rfpa_catalog.reading.memo import recalled
+
+            plan = recalled(plan, layout.memo)
         result.plans.append(plan)
     housed = {space for home in homes for space in home.spaces}
     result.shared += [

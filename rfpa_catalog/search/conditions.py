@@ -22,6 +22,11 @@ _NOUNS = {
     "storage": ("storage room", "storage rooms"),
 }
 _COUNTED = {"bedroom": "bedrooms", "bathroom": "bathrooms", "balcony": "balconies"}
+_KITCHEN = (
+    "EXISTS { (p)-[:HAS_ROOM]->(cook:RfpaRoom) "
+    "WHERE cook.has_kitchen OR (cook:Kitchen AND EXISTS { (cook)-[:DOOR {rfpa: true}]-() }) }"
+)
+_HALL = "EXISTS { (p)-[:HAS_ROOM]->(:Hall:RfpaRoom) }"
 
 
 class Need(NamedTuple):
@@ -52,6 +57,10 @@ NEEDS = {
         "NOT EXISTS { (p)-[:HAS_ROOM]->(:RfpaRoom {entrance: true}) }",
         "source shows no entrance",
     ),
+    "kitchen": Need(
+        _KITCHEN, f"(p.doors_known AND NOT {_KITCHEN})", "source shows no kitchen, or no way into it"
+    ),
+    "hall": Need(_HALL, f"NOT {_HALL}", "source shows no hall, so that its hallway lies within other rooms"),
 }
 
 

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search import conditions, wording
 from rfpa_catalog.search.conditions import NONE, SOME, Condition, Span
-from rfpa_catalog.search.named import named_queries
+from rfpa_catalog.search.named import NamedQuery, named_queries
 from rfpa_catalog.text import suggestion
 
 EXAMPLE = "two-bed plans with south balcony, 60 to 75 m²"
 # A size beside a room is that room's up to this many m². A larger one is the whole plan's.
 _LARGEST_ROOM = {"living": 50, "bedroom": 25, "kitchen": 25, "dining": 25}
 _LARGEST_OTHER = 20
+_ARTICLES = ("a", "an", "the")
 _UNIT = f"{wording.SQUARE_METRES}|{wording.SQUARE_FEET}"
 _ROOM = "|".join(wording.ROOM_WORDS.values())
 
@@ -77,12 +78,6 @@ class _Reader:
     def __init__(self, phrase: str) -> None:
         self._text = wording.tokens(phrase)
         self._at = 0
-        self._features = {
-            wording.tokens(words).strip(): query
-            for query in named_queries().values()
-            for words in query.words
-        }
-        self._feature = "|".join(map(re.escape, sorted(self._features, key=len, reverse=True)))
 
     def read(self) -> list[Condition]:
         found: list[Condition] = []
@@ -113,8 +108,7 @@ class _Reader:
     def _condition(self, *, denied: bool, listed: bool) -> tuple[Condition, bool] | None:
         """The next thing asked, and whether it was denied. `listed` is within a list after "without"."""
         start = self._at
-        if words := self._take(f"(?:{self._feature})s?"):
-            query = self._features.get(words) or self._features[words[:-1]]
+        if query := self._feature():
             condition = conditions.feature(query)
         elif self._take(wording.STUDIO):
             condition, listed = conditions.studio(), False
@@ -130,6 +124,15 @@ class _Reader:
             self._at = start
             return None
         return (conditions.negated(condition), True) if denied or listed else (condition, False)
+
+    def _feature(self) -> NamedQuery | None:
+        """The named query whose words come next; of several, the one with the most."""
+        rest = self._text[self._at :].split()
+        for count in range(len(rest), 0, -1):
+            if rest[count - 1] not in _ARTICLES and (query := _features().get(_gist(rest[:count]))):
+                self._at += len(" ".join(rest[:count])) + 1
+                return query
+        return None
 
     def _rooms(self, *, denied: bool, listed: bool) -> tuple[Condition, bool] | None:
         """As in “2 bed”, “south balcony”, “two bedrooms facing east” or “living room over 25 m²”."""
@@ -179,6 +182,10 @@ class _Reader:
             return conditions.area(wording.span(number.comparison, _square_metres(number), whole=False))
         if self._take(wording.STOREYS):
             return reduce(conditions.either, map(conditions.storeys, _counts(number)))
+        if query := self._feature():
+            raise UsageError(
+                f"“{query.words[0]}” cannot be counted. Leave the number out, or put a unit after it."
+            )
         if self._sees("rooms?"):
             raise UsageError(
                 "Rooms are counted differently from country to country. Count bedrooms: “2 bed”."
@@ -267,7 +274,8 @@ class _Reader:
         return words
 
     def _unknown(self) -> UsageError:
-        known = wording.vocabulary().union(*(words.split() for words in self._features))
+        phrases = [words for query in named_queries().values() for words in query.words]
+        known = wording.vocabulary().union(*(wording.tokens(words).split() for words in phrases))
         rest = self._text[self._at :].split()
         words = [word for word in rest if word.isalpha() and (len(word) > 2 or not word.isascii())]
         if strange := [word for word in words if known.isdisjoint((word, word.removesuffix("s")))]:
@@ -277,6 +285,17 @@ class _Reader:
         else:
             problem = f"The phrase cannot be read from “{' '.join(rest[:4])}” on."
         return UsageError(f"{problem} A phrase looks like “{EXAMPLE}”; `rfpa find --help` has more.")
+
+
+@cache
+def _features() -> dict[tuple[str, ...], NamedQuery]:
+    queries = named_queries().values()
+    return {_gist(wording.tokens(words).split()): query for query in queries for words in query.words}
+
+
+def _gist(words: list[str]) -> tuple[str, ...]:
+    """Words without their articles and plural endings."""
+    return tuple(word.removesuffix("s") for word in words if word not in _ARTICLES)
 
 
 def _counts(number: _Number) -> list[Span]:

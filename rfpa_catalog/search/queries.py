@@ -32,7 +32,10 @@ def query(
     if not re.fullmatch(r"[\w.-]+", text.strip()):
         if store.projects is not None:
             raise RefusedError("Free Cypher sees every project, so it is closed to a user limited to some.")
-        return Found(run_query(store.connection, text, parameters, write=write, timeout=timeout, limit=limit))
+        rows = run_query(store.connection, text, parameters, write=write, timeout=timeout, limit=limit)
+        if write:
+            store.write(lambda _: None)  # moves the revision on, so that nothing cached outlives the change
+        return Found(rows)
     named = named_queries().get(text.strip().removesuffix(".cypher").replace("-", "_"))
     if named is None:
         hint = suggestion(text, named_queries())

@@ -15,31 +15,26 @@ import shapely
 from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
+from rfpa_catalog.export.convention import (
+    APPLICATION,
+    FRAMES,
+    NAMES,
+    NORTH,
+    OPENINGS,
+    STAIRS,
+    STOREYS,
+    PlanFacts,
+    RoomFacts,
+    lettered,
+    room_layer,
+)
 from rfpa_catalog.layout import Gap, Layout, Space, Stair
-from rfpa_catalog.plan import ROOM_TYPES, OpeningKind
+from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.dxf.labels import plain_lines, points
 from rfpa_loaders.dxf.sheet import Mark, Sheet
 from rfpa_loaders.dxf.units import declared_unit
 from rfpa_loaders.storeys import Floor, stack, storey_number
-
-FRAMES = "A-AREA-UNIT"
-STOREYS = "A-AREA-LEVL"
-NAMES = "A-AREA-IDEN"
-STAIRS = "A-FLOR-STRS"
-WALLS = "A-WALL"  # for the eye: rooms share a wall wherever there is no opening
-NORTH = "A-ANNO-NARW"
-OPENINGS: dict[OpeningKind, str] = {
-    "door": "A-DOOR",
-    "entrance": "A-DOOR-ENTR",
-    "opening": "A-DOOR-OPEN",
-    "window": "A-GLAZ",
-}
-
-
-def room_layer(room_type: str) -> str:
-    """The layer of the rooms of one type, such as A-AREA-BEDROOM."""
-    return f"A-AREA-{room_type.upper()}"
 
 
 def layouts(sheet: Sheet, profile: Profile) -> list[Layout]:
@@ -50,29 +45,33 @@ def layouts(sheet: Sheet, profile: Profile) -> list[Layout]:
     if not (layers[FRAMES] and any(layers[room_layer(room_type)] for room_type in ROOM_TYPES)):
         return []
     sheet.unit = profile.unit or declared_unit(sheet) or 1.0
-    frames = shapely.STRtree([_area(mark, sheet) for mark in layers[FRAMES] if mark.outlines()])
+    borders = [mark for mark in layers[FRAMES] if mark.outlines()]
+    frames = shapely.STRtree([_area(mark, sheet) for mark in borders])
     floors = [Floor([], datum=frame.bounds[:2]) for frame in frames.geometries]
-    rooms = [(kind, _area(mark, sheet)) for kind in ROOM_TYPES for mark in layers[room_layer(kind)]]
-    rooms = [(kind, polygon) for kind, polygon in rooms if not polygon.is_empty]
-    names = _texts(sheet, NAMES, shapely.STRtree([polygon for _, polygon in rooms]))
+    rooms = [(kind, mark, _area(mark, sheet)) for kind in ROOM_TYPES for mark in layers[room_layer(kind)]]
+    rooms = [(kind, mark, polygon) for kind, mark, polygon in rooms if not polygon.is_empty]
+    names = _texts(sheet, NAMES, shapely.STRtree([polygon for _, _, polygon in rooms]))
 
     def floors_at(shape: BaseGeometry) -> list[Floor]:
         return [floors[index] for index in frames.query(shape, predicate="intersects")[:1]]
 
-    for index, (kind, polygon) in enumerate(rooms):
+    for index, (kind, mark, polygon) in enumerate(rooms):
         if not (holders := floors_at(polygon)):
             return []  # a drawing that merely shares some of our layer names
-        holders[0].spaces.append(Space(names.get(index, ""), polygon, kind))
+        room = RoomFacts.read(_attached(mark))
+        holders[0].spaces.append(room.told(Space(_exact(names.get(index, ""), room.name), polygon, kind)))
     for opening, layer in OPENINGS.items():
         for line in (shapely.LineString(s * sheet.unit) for mark in layers[layer] for s in mark.strokes):
             for floor in floors_at(line):
                 floor.gaps.append(Gap(opening, line))
-    for shape in (_area(mark, sheet) for mark in layers[STAIRS]):
-        for floor in floors_at(shape):
+    for shape in (shape for mark in layers[STAIRS] for shape in _stairs(mark, sheet)):
+        for floor in floors_at(shape.envelope):
             floor.stairs.append(shape)
 
     titles, dwellings = _texts(sheet, STOREYS, frames), _texts(sheet, FRAMES, frames)
     norths = dict(_norths(layers[NORTH], sheet, frames))
+    facts = [PlanFacts.read(_attached(mark)) for mark in borders]
+    dwellings = {index: _exact(text, facts[index].name) for index, text in dwellings.items()}
     storeys: dict[str | int, list[int]] = defaultdict(list)
     for index, floor in enumerate(floors):
         floor.level = storey_number(titles.get(index, "")) or 0
@@ -91,6 +90,7 @@ def layouts(sheet: Sheet, profile: Profile) -> list[Layout]:
                 "file",
                 "its north arrow",
             )
+        facts[own[0]].tell(layout)
         found.append(layout)
     return found
 
@@ -111,16 +111,36 @@ def _dwelling(floors: list[Floor]) -> Layout:
     return layout
 
 
+def _stairs(mark: Mark, sheet: Sheet) -> list[BaseGeometry]:
+    """A footprint, or a line from the foot to the head."""
+    if mark.outlines():
+        return [_area(mark, sheet)]
+    return [shapely.LineString(stroke[[0, -1]] * sheet.unit) for stroke in mark.strokes]
+
+
+def _attached(mark: Mark) -> str:
+    """The JSON that an export attached to an entity."""
+    tags = mark.entity.get_xdata(APPLICATION) if mark.entity.has_xdata(APPLICATION) else ()
+    return "".join(str(tag.value) for tag in tags) or "{}"
+
+
+def _exact(text: str, exported: str) -> str:
+    """The name that was exported, with all that lettering cannot show, unless its text has been edited."""
+    return exported if text == lettered(exported) else text
+
+
 def _area(mark: Mark, sheet: Sheet) -> BaseGeometry:
     return shapely.transform(shapely.union_all(mark.outlines()), lambda corners: corners * sheet.unit)
 
 
 def _texts(sheet: Sheet, layer: str, holders: shapely.STRtree) -> dict[int, str]:
-    """The text of one layer in each of some polygons."""
+    """The text of one layer in each of some polygons. Where they overlap, it is the smallest one's."""
     marks = [mark for mark in sheet.texts if mark.layer.upper() == layer]
     labels = [label.scaled(sheet.unit) for mark in marks for label in plain_lines(mark)]
     found = defaultdict(list)
-    for label, holder in holders.query(points(labels), predicate="within").T.tolist():
+    pairs = holders.query(points(labels), predicate="within").T.tolist()
+    areas = shapely.area(holders.geometries)
+    for label, holder in sorted(dict(sorted(pairs, key=lambda pair: -areas[pair[1]])).items()):
         found[holder].append(labels[label].text)
     return {holder: " ".join(texts) for holder, texts in found.items()}
 

@@ -28,10 +28,10 @@ def recognizes(path: Path, head: bytes) -> bool:
 
 
 def read(path: Path, profile: Profile) -> list[Layout]:
-    """The model, with the doors of its companions, as one building."""
-    from rfpa_loaders.ifc.building import read_building
+    """The model, with the doors of its companions, as one building; or the dwellings of our own export."""
+    from rfpa_loaders.ifc.building import read_model
 
     try:
-        return [read_building(path, profile)]
+        return read_model(path, profile)
     except AttributeError as error:  # ifcopenshell parses a reference to the wrong kind of entity, or to none
         raise UnreadableError(f"the model breaks the IFC schema ({error}); export it again") from error

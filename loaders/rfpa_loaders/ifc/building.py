@@ -14,6 +14,7 @@ from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.layout import Layout, Space
 from rfpa_catalog.reading.names import space_use
 from rfpa_catalog.reading.profile import Profile
+from rfpa_loaders.ifc import convention
 from rfpa_loaders.ifc.balconies import slab_balconies
 from rfpa_loaders.ifc.fabric import Fabric
 from rfpa_loaders.ifc.files import companions, read_with
@@ -27,13 +28,19 @@ _ROOM_AREAS = (0.5, 2000.0)  # m²: outside these, the middling space shows that
 _EXPORT_ROOMS = "export it again with its rooms or zones as spaces (see docs/exporting.md)"
 
 
-def read_building(path: Path, profile: Profile) -> Layout:
-    """The spaces of a model, with its own walls, doors and stairs and those of its companions."""
+def read_model(path: Path, profile: Profile) -> list[Layout]:
+    """The dwellings of one of our own exports; or else the model as one building."""
     if owners := read_with(path):
         raise OtherFormatError(f"it has doors and no spaces, and is read with {owners[0].name}")
     log = new_log()
     model = open_model(path, log)
     lost = has_lost_spaces(model, log)
+    exported = [] if lost or not model.by_type("IfcProject") else convention.layouts(model)
+    return exported or [_building(path, model, profile, lost=lost)]
+
+
+def _building(path: Path, model: Model, profile: Profile, *, lost: bool) -> Layout:
+    """The spaces of a model, with its own walls, doors and stairs and those of its companions."""
     _check_contents(model)
     volumes, shapeless = read_spaces(model, profile)
     if not volumes:

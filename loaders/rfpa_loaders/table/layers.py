@@ -55,19 +55,21 @@ def read_layers(path: Path) -> list[Sheet]:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+    # pyogrio takes what follows a "!" for a path inside an archive, unless the name is already GDAL's own.
+    name = f"/vsisubfile/0,{path}" if "!" in str(path) else str(path)
     sheets = []
     try:
         with warnings.catch_warnings(action="ignore"):
-            for layer, geometry_type in pyogrio.list_layers(path):
+            for layer, geometry_type in pyogrio.list_layers(name):
                 if geometry_type is None:
                     continue
-                about, _, wkb, fields = pyogrio.raw.read(path, layer=layer, force_2d=True)
-                cells = {name: field.tolist() for name, field in zip(about["fields"], fields, strict=True)}
+                about, _, wkb, fields = pyogrio.raw.read(name, layer=layer, force_2d=True)
+                cells = {key: field.tolist() for key, field in zip(about["fields"], fields, strict=True)}
                 sheets.append(
                     make_sheet(layer, cells, shapely.from_wkb(wkb, on_invalid="fix"), crs=about["crs"])
                 )
     except (DataSourceError, DataLayerError, UnicodeDecodeError) as error:
-        cause = str(error).replace(str(path), path.name)
+        cause = str(error).replace(name, path.name)
         raise UnreadableError(f"it is cut off or damaged ({cause}); export it again") from error
     return sheets
 

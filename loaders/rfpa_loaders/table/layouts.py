@@ -227,6 +227,10 @@ class _Table:
         layout.windows_known = self._truth(own, "windows_known")
         for row in self._distinct(own, "doubts"):
             layout.doubts += filter(None, self.cells["doubts"][row].splitlines())
+        if "scaled" in self.given:  # in anyone else's table, these headings mean something else
+            for row in self._distinct(own, "reviewed"):
+                layout.reviewed += self.cells["reviewed"][row].splitlines()
+            layout.memo = next((self.cells["memo"][row] for row in self._distinct(own, "memo")), None)
         layout.origins = {"units": self.ground.units, "north": "+y, as the format says"}
         norths = self._distinct(own, "north")
         if any(self.cells["north"][row].lower() == "unknown" for row in norths):

@@ -36,6 +36,8 @@ HEADINGS = {
     "windows_known": "windows_known",
     "scaled": "scaled",
     "doubts": "doubts",
+    "reviewed": "reviewed",
+    "memo": "memo",
 }
 _BLANKS = frozenset(["NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N", "-"])
 _WKT = re.compile(r"\s*(SRID=(\d+);)?(MULTI)?(POLYGON|LINESTRING)\s*Z?M?\s*\(", re.IGNORECASE)
@@ -68,10 +70,14 @@ class Sheet:
 def make_sheet(
     name: str, cells: Mapping[str, Iterable[Any]], shapes: Shapes, *, crs: Any = None, first_row: int = 1
 ) -> Sheet:
-    """A sheet of the columns that mean something, given all columns by their headings."""
+    """A sheet of the columns that mean something, given all columns by their headings.
+
+    The names in one of our own exports are kept to the letter, even "NULL".
+    """
     columns = {}
     for column, heading in column_headings(cells).items():
-        values = [_text(cell) for cell in cells[heading]]
+        exact = column in ("plan", "name", "source_id") and "memo" in cells and "typed_by" in cells
+        values = [cell if exact and isinstance(cell, str) else _text(cell) for cell in cells[heading]]
         distinct = set(values) - {""}
         # "Floor" may be a finish, and "Level" a height.
         foreign = (

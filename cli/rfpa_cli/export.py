@@ -1,0 +1,41 @@
+"""`rfpa export`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rfpa_catalog.export import SUFFIXES, check_target
+from rfpa_cli.options import CatalogOption, FindOption, PlansArgument, ProjectOption, open_catalog
+from rfpa_cli.output import note, note_search, progress
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help=f"Ends in {', '.join(SUFFIXES)}.")
+    ],
+    plans: PlansArgument = None,
+    project: ProjectOption = None,
+    find: FindOption = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Write plans for GIS, CAD or BIM, as a sheet of drawings, or as schedules.
+
+    \b
+    rfpa export "Mill Lane/flat-3" -o flat-3.dxf
+    rfpa export --project "Mill Lane" -o mill-lane.ifc
+    rfpa export --find "2 bed with en-suite" -o schedule.xlsx
+    """
+    check_target(output)
+    with open_catalog(catalog) as library:
+        ids = library.select(plans or (), project=project, find=find)
+        if find:
+            note_search(library.find(find, project=project, limit=0))
+        with progress("Exporting") as show:
+            library.export(ids, output, progress=lambda done: show(f"{done:,} of {len(ids):,}"))
+    note(f"Wrote {len(ids):,} plan{'s' * (len(ids) != 1)} to {output}")

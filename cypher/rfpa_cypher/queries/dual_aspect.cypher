@@ -1,0 +1,9 @@
+// Plans that look out in two directions, 60° or more apart.
+// words: dual aspect, double aspect, dual facing
+// needs: windows
+// excludes: single_aspect
+MATCH (p:RfpaPlan)
+WHERE p.rfpa_aspects IS NOT NULL
+  AND any(one IN p.rfpa_aspects WHERE any(two IN p.rfpa_aspects WHERE cos(radians(one - two)) < 0.501))
+RETURN p.plan_id AS plan_id, p.bedrooms AS bedrooms, p.area AS area
+ORDER BY plan_id

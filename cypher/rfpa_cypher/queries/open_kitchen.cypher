@@ -1,0 +1,13 @@
+// Plans whose kitchen is in the living room, or open to it or to the dining room for 1.2 m or more.
+// words: open kitchen, open-plan kitchen, open-plan, open-plan living, open-plan living room, kitchen open to living room
+// needs: doors, kitchen
+// excludes: closed_kitchen
+MATCH (p:RfpaPlan)
+WHERE p.doors_known AND EXISTS {
+    MATCH (p)-[:HAS_ROOM]->(cook:RfpaRoom)
+    WHERE cook.has_kitchen OR (cook:Kitchen AND EXISTS {
+      (cook)-[gap:DOOR {rfpa: true, kind: 'open'} WHERE gap.width >= 1.199]-{1,2}(:Living|Dining)
+    })
+  }
+RETURN p.plan_id AS plan_id, p.bedrooms AS bedrooms, p.area AS area
+ORDER BY plan_id

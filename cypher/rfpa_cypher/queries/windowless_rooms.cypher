@@ -1,0 +1,18 @@
+// Plans with a living room, bedroom, dining room or study that gets no daylight.
+// words: habitable room with no window, habitable room without a window, windowless habitable room, windowless room, room with no window, room without a window
+// needs: windows
+MATCH (p:RfpaPlan)
+WHERE p.windows_known AND EXISTS {
+    MATCH (p)-[:HAS_ROOM]->(dark:RfpaRoom&(Living|Bedroom|Dining|Study))
+    // A balcony door is part of a room's outlook, and a wide opening lets in the light of the next room.
+    WHERE dark.rfpa_outlook IS NULL AND NOT EXISTS {
+      MATCH (dark)-[gap:DOOR {rfpa: true, kind: 'open'}]-(lit)
+      WHERE gap.width >= 1.199 AND lit.rfpa_outlook IS NOT NULL
+    }
+  }
+RETURN p.plan_id AS plan_id, p.area AS area, COLLECT {
+    MATCH (p)-[:HAS_ROOM]->(room:RfpaRoom&(Living|Bedroom|Dining|Study))
+    WHERE room.rfpa_outlook IS NULL
+    RETURN room.name ORDER BY room.rfpa_index
+  } AS rooms_without_windows
+ORDER BY plan_id

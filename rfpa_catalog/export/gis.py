@@ -1,0 +1,110 @@
+"""GeoJSON and GeoPackage, in the columns that the table loader reads."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import shapely
+
+from rfpa_catalog.errors import RefusedError
+from rfpa_catalog.export.convention import PlanFacts
+from rfpa_catalog.geometry.stairs import stairs_of
+from rfpa_catalog.plan import Plan
+from rfpa_catalog.store.store import BATCH, batches
+
+Row = dict[str, Any]
+
+_ANY_ROW = {"plan": "str", "type": "str", "storey": "int64"}
+_LAYERS = {
+    "rooms": {
+        **_ANY_ROW,
+        **dict.fromkeys(("name", "facing", "typed_by", "source_id", "north_source"), "str"),
+        **dict.fromkeys(("area", "width", "depth", "declared_area", "north"), "float64"),
+        **dict.fromkeys(("doors_known", "windows_known", "scaled"), "bool"),
+        **dict.fromkeys(("doubts", "reviewed", "memo"), "str"),
+    },
+    "openings": _ANY_ROW,
+    "stairs": {**_ANY_ROW, "to_storey": "int64"},
+}
+
+
+def write(plans: Iterable[Plan], path: Path) -> None:
+    """A feature for each room, opening and stair, in the plan's own metres."""
+    if path.suffix == ".geojson":
+        _write_geojson(plans, path)
+        return
+    with TemporaryDirectory() as folder:  # pyogrio would take a folder such as "Urgent!" for an archive
+        draft = Path(folder, "plans.gpkg")
+        _write_geopackage(plans, draft)
+        shutil.copyfile(draft, path)
+
+
+def _write_geojson(plans: Iterable[Plan], path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write('{"type":"FeatureCollection","features":[')
+        comma = "\n"
+        for plan in plans:
+            _, shapes, rows = zip(*_features(plan), strict=True)
+            for geometry, row in zip(shapely.to_geojson(shapely.orient_polygons(shapes)), rows, strict=True):
+                known = {key: value for key, value in row.items() if value is not None}
+                properties = json.dumps(known, ensure_ascii=False, separators=(",", ":"))
+                file.write(f'{comma}{{"type":"Feature","properties":{properties},"geometry":{geometry}}}')
+                comma = ",\n"
+        file.write("\n]}\n")
+
+
+def _write_geopackage(plans: Iterable[Plan], path: Path) -> None:
+    import numpy as np
+    from pyogrio import raw
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    begun = set()
+    for batch in batches(plans, 4 * BATCH):
+        features = [feature for plan in batch for feature in _features(plan)]
+        for layer in dict.fromkeys(layer for layer, _, _ in features):
+            _, shapes, rows = zip(*(each for each in features if each[0] == layer), strict=True)
+            columns = {
+                name: np.array([row.get(name) for row in rows], object if kind == "str" else kind)
+                for name, kind in _LAYERS[layer].items()
+            }
+            try:
+                with warnings.catch_warnings():
+                    warnings.filterwarnings("ignore", "'crs' was not provided")
+                    raw.write(
+                        path,
+                        shapely.to_wkb(shapes),
+                        list(columns.values()),
+                        list(columns),
+                        layer=layer,
+                        geometry_type=shapes[0].geom_type,
+                        append=layer in begun,
+                    )
+            except (DataSourceError, DataLayerError) as error:
+                raise RefusedError(f"The GeoPackage cannot be written: {error}") from error
+            begun.add(layer)
+
+
+def _features(plan: Plan) -> Iterator[tuple[str, shapely.Geometry, Row]]:
+    """Each shape with its layer and its cells. The long texts stand only on the plan's first row."""
+    facts = PlanFacts.of(plan).model_dump(exclude={"name"})
+    once = {key: facts.pop(key) or None for key in ("doubts", "reviewed", "memo")}
+    north = None if plan.north_source == "unknown" else plan.north
+    for room in plan.rooms:
+        row = {"plan": plan.plan_id, "type": room.type, "storey": room.storey, "name": room.name}
+        if plan.scaled:
+            row |= {key: round(getattr(room, key), 4) for key in ("area", "width", "depth")}
+        row |= {key: getattr(room, key) for key in ("typed_by", "source_id", "declared_area")}
+        facing = ",".join(plan.facing(room) or ()) or None
+        yield "rooms", room.polygon, {**row, "facing": facing, "north": north, **facts, **once}
+        once = {}
+    for opening in plan.openings:
+        row = {"plan": plan.plan_id, "type": opening.kind, "storey": opening.storey}
+        yield "openings", shapely.LineString([opening.start, opening.end]), row
+    for line, lower, upper in stairs_of(plan):
+        yield "stairs", line, {"plan": plan.plan_id, "type": "stair", "storey": lower, "to_storey": upper}

@@ -1,0 +1,129 @@
+"""Schedules: a CSV of rooms, or a workbook of plans, rooms and links. No text becomes a formula."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rfpa_catalog.text import _inert as inert
+from rfpa_catalog.text import printable
+
+Schedule = Mapping[str, Any]
+
+PLANS = (
+    *("plan_id", "project", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north"),
+    *("doors_known", "windows_known", "category", "review", "fields"),
+)
+ROOMS = (
+    *("plan_id", "room_id", "name", "type", "storey", "area", "width", "depth", "declared_area"),
+    *("quadrant", "facing", "windows", "entrance"),
+)
+_OF_PLAN = {
+    "project": "project",
+    "plan_bedrooms": "bedrooms",
+    "plan_area": "area",
+    "category": "category",
+    "review": "review",
+}
+LINKS = ("plan_id", "kind", "from_room_id", "from_name", "to_room_id", "to_name", "length")
+SHEET_ROWS = 1_048_576  # Excel's limit
+_WIDE = {"plan_id": 36, "room_id": 38, "from_room_id": 38, "to_room_id": 38, "review": 50, "fields": 40}
+
+
+def write(schedules: Iterable[Schedule], path: Path) -> None:
+    """Write the schedules of `store.schedule`. What is unknown is left blank."""
+    (_write_csv if path.suffix == ".csv" else _write_workbook)(schedules, path)
+
+
+def _write_csv(schedules: Iterable[Schedule], path: Path) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8
+        writer = csv.writer(file)
+        writer.writerow([*ROOMS, *_OF_PLAN])
+        for plan in schedules:
+            shared = [plan.get(key) for key in _OF_PLAN.values()]
+            writer.writerows([inert(_cell(value)) for value in (*room, *shared)] for room in _rooms(plan))
+
+
+def _write_workbook(schedules: Iterable[Schedule], path: Path) -> None:
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    plans, rooms, links = (
+        _Table(book, "Plans", PLANS),
+        _Table(book, "Rooms", ROOMS),
+        _Table(book, "Links", LINKS),
+    )
+    for plan in schedules:
+        plans.extend([[plan.get(key) for key in PLANS]])
+        rooms.extend(_rooms(plan))
+        links.extend(_links(plan))
+    book.save(path)
+
+
+class _Table:
+    """Rows under their headings, which run on to another sheet when one is full."""
+
+    def __init__(self, book: Any, title: str, headings: Sequence[str]) -> None:
+        self._book, self._title, self._headings = book, title, headings
+        self._sheets = 0
+        self._begin_sheet()
+
+    def extend(self, rows: Iterable[Sequence[Any]]) -> None:
+        for row in rows:
+            if self._rows == SHEET_ROWS:
+                self._begin_sheet()
+            self._sheet.append([self._typed(_cell(value)) for value in row])
+            self._rows += 1
+
+    def _begin_sheet(self) -> None:
+        from openpyxl.styles import Font
+        from openpyxl.utils import get_column_letter
+
+        self._sheets += 1
+        self._sheet = self._book.create_sheet(self._title + f" {self._sheets}" * (self._sheets > 1))
+        self._sheet.freeze_panes = "B2"
+        cells = [self._text(heading) for heading in self._headings]
+        for number, cell in enumerate(cells, 1):
+            cell.font = Font(bold=True)
+            width = _WIDE.get(cell.value, 22 if cell.value.endswith(("name", "category", "project")) else 15)
+            self._sheet.column_dimensions[get_column_letter(number)].width = width
+        self._sheet.append(cells)
+        self._rows = 1
+
+    def _typed(self, value: Any) -> Any:
+        """Left to itself, openpyxl takes `=…` for a formula and `#N/A` for an error."""
+        if not isinstance(value, str):
+            return value
+        text = printable(value).replace("\ufffe", " ").replace("\uffff", " ")
+        return self._text(text) if text.startswith(("=", "#")) else text
+
+    def _text(self, text: str) -> Any:
+        from openpyxl.cell import WriteOnlyCell
+
+        cell = WriteOnlyCell(self._sheet, text)
+        cell.data_type, cell.quotePrefix = "s", text.startswith("=")
+        return cell
+
+
+def _rooms(plan: Schedule) -> Iterator[list[Any]]:
+    """With north unknown, a stored quadrant is only a side of the page, and is left out."""
+    blank = {"quadrant": None} if plan["north"] is None else {}
+    for room in plan["rooms"]:
+        cells = {**room, **blank, "plan_id": plan["plan_id"]}
+        yield [cells.get(key) for key in ROOMS]
+
+
+def _links(plan: Schedule) -> Iterator[list[Any]]:
+    for link in plan["links"]:
+        ends = [plan["rooms"][link[end]][key] for end in "ab" for key in ("room_id", "name")]
+        measured = plan["area"] is not None and link["kind"] != "stair"
+        yield [plan["plan_id"], link["kind"], *ends, link["length"] if measured else None]
+
+
+def _cell(value: Any) -> Any:
+    """A list or the firm's fields as one line of text."""
+    if isinstance(value, dict):
+        value = [f"{key}: {each}" for key, each in value.items()]
+    return "; ".join(map(str, value)) or None if isinstance(value, list) else value

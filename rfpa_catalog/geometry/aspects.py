@@ -1,0 +1,58 @@
+"""The ways in which a whole dwelling looks out, as a housing standard counts them."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+import shapely
+
+from rfpa_catalog.plan import Opening, Plan, Room
+
+LIVED_IN = frozenset({"living", "bedroom", "kitchen", "dining", "study"})
+_SLIT = 0.5  # m: less glass than this on one side of a room is no aspect
+_CHEEK = 1.3  # m: the widest side light of a bay
+
+
+def aspects(plan: Plan) -> list[float]:
+    """The bearings, clockwise from +y, of the windows and balcony doors of the rooms that are lived in.
+
+    Slits and the side lights of a bay add none. What opens sideways onto a recessed balcony looks the way
+    that the balcony does. It is empty where the source draws no windows.
+    """
+    balconies = [room for room in plan.rooms if room.type == "balcony"]
+    glass: dict[int, dict[float, float]] = defaultdict(lambda: defaultdict(float))
+    for opening in plan.openings if plan.windows_known else ():
+        rooms = [index for index in opening.rooms if plan.rooms[index].type != "balcony"]
+        glazed = opening.kind == "window" or len(rooms) < len(opening.rooms)
+        if glazed and rooms and plan.rooms[rooms[0]].type in LIVED_IN:
+            (x0, y0), (x1, y1) = opening.start, opening.end
+            bearing = math.degrees(math.atan2(y1 - y0, x0 - x1))
+            if any(_apart(bearing, each) < 1 for each, _ in plan.rooms[rooms[0]].outlook):
+                way = round(_past_balcony(opening, bearing, balconies), 1) % 360
+                glass[rooms[0]][way] += math.dist(opening.start, opening.end)
+    return sorted({way for widths in glass.values() for way in widths if _counts(way, widths)})
+
+
+def _past_balcony(opening: Opening, bearing: float, balconies: list[Room]) -> float:
+    (x0, y0), (x1, y1), reach = opening.start, opening.end, opening.thickness / 2 + 0.2
+    x = (x0 + x1) / 2 + reach * math.sin(math.radians(bearing))
+    y = (y0 + y1) / 2 + reach * math.cos(math.radians(bearing))
+    for balcony in balconies:
+        closed = balcony.outlook and all(_apart(bearing, each) > 45 for each, _ in balcony.outlook)
+        if closed and balcony.storey == opening.storey and shapely.contains_xy(balcony.polygon, x, y):
+            return max(balcony.outlook, key=lambda look: look[1])[0]
+    return bearing
+
+
+def _counts(way: float, widths: dict[float, float]) -> bool:
+    """Whether one of a room's outlooks is more than a slit, or one side of a bay that has another."""
+    if widths[way] < min(_SLIT, max(widths.values())):
+        return False
+    fronts = [front for front in widths if 15 < _apart(way, front) < 65]
+    in_bay = any(_apart(2 * front - way, other) < 10 for front in fronts for other in widths)
+    return widths[way] > _CHEEK or not in_bay
+
+
+def _apart(first: float, second: float) -> float:
+    return abs((first - second + 180) % 360 - 180)
