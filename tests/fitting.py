@@ -2,7 +2,7 @@
 
 import numpy as np
 import shapely
-from shapely import Polygon, affinity, box
+from shapely import Point, Polygon, affinity, box
 
 OUTLINES = {
     "rectangle": box(0, 0, 9.5, 11),
@@ -11,6 +11,8 @@ OUTLINES = {
     "U": box(0, 0, 14, 12) - box(6, 9, 8, 13),
     "Z": affinity.rotate(box(0, 0, 12, 13) - box(9, 10, 13, 14) - box(-1, -1, 2.5, 3), -20),
     "splayed": Polygon([(0, 0), (13, 0), (9.5, 11), (0, 11)]),
+    "bowed": box(0, 0, 9.5, 8) | Point(4.75, 7).buffer(4.5, quad_segs=4),
+    "stepped": box(0, 0, 13, 12) - box(10, 7, 14, 13) - box(7, 9.5, 14, 13),
     "core": box(0, 0, 11.5, 11) - box(1.5, 2, 2.5, 3),
 }
 

@@ -97,10 +97,10 @@ def test_among_several_the_layer_decides(dxf):
     frame = ("Frame", corners(-9, -9, 30, 25))
     assert_same(outline_of(dxf(closed=[frame, ("A-OUTLINE", L)])))
     path = dxf(closed=[frame, ("Flat", L)])
-    with pytest.raises(UnreadableError, match="2 closed outlines; choose from .*'Flat'"):
+    with pytest.raises(UnreadableError, match=r"2 closed outlines; choose from .*'Flat'"):
         outline_of(path)
     assert_same(outline_of(f"{path}#flat"))
-    with pytest.raises(UnreadableError, match="nothing called 'Plot', only .*'Frame'"):
+    with pytest.raises(UnreadableError, match=r"nothing called 'Plot', only .*'Frame'"):
         outline_of(f"{path}#Plot")
 
 

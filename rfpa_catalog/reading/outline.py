@@ -190,7 +190,7 @@ def _the_outline(layers: dict[str, list[shapely.Geometry]], file: str) -> Polygo
 
 
 def _refuse_open(loose: list[shapely.LineString], largest: float) -> None:
-    """An open line was meant as the outline if it dwarfs all that is closed, or is large and nearly closes."""
+    """An open line was meant as the outline if it dwarfs what is closed, or is large and nearly closes."""
     for line in sorted(loose, key=lambda line: -line.convex_hull.area):
         (x0, y0), (x1, y1) = line.coords[0], line.coords[-1]
         gap = math.hypot(x1 - x0, y1 - y0)

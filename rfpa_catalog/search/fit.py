@@ -32,8 +32,8 @@ _SIDES = {
     **{word: side for side, name in COMPASS.items() for word in (side.lower(), name)},
     **{"top": "N", "right": "E", "bottom": "S", "left": "W"},
 }
-_FEW, _MOST_BANDS = 100, 16  # while a round brings few plans, the next takes twice the bands
-_FIRST_BATCH, _LARGEST_BATCH = 64, 1024  # shapes that are bounded together
+_A_ROUND, _MOST_BANDS = 32, 16  # each round takes the bands that should bring about so many plans
+_FIRST_BATCH, _LARGEST_BATCH = 48, 512  # shapes that are bounded together
 _MOST_SEEKS = 48  # in one band; beyond that it is quicker to pass over the keys between them
 
 
@@ -59,8 +59,9 @@ def fit(
     if len(sides.entrance) > 1:
         raise UsageError(f"The entrance is on one side, not on {_in_words(sides.entrance, 'and')}.")
     search = search._replace(conditions=[*_conditions(outline, sides), *search.conditions])
-    greatest, unscaled = _read(store, "fit/extent", search)[0]
-    fitting = _fitting(store, stances(outline), search, sides, greatest or 0)
+    least, greatest, unscaled = _read(store, "fit/extent", search)[0]
+    held = [(key or 0) // fit_key(1, 0, 0) for key in (least, greatest)]
+    fitting = _fitting(store, stances(outline), search, sides, *held)
     best = {plan_id: _placement(outline, *place) for plan_id, *place in islice(fitting, k)}
     rows = [{"plan_id": row["plan_id"], **best[row["plan_id"]], **row} for row in rows_of(store, list(best))]
     missed = ({"area": unscaled} if unscaled else {}) | left_out(store, search)
@@ -127,15 +128,17 @@ def _read(store: Store, name: str, search: Search, **parameters: Any) -> list[An
 
 
 def _fitting(
-    store: Store, ways: list[Stance], search: Search, sides: Sides, greatest: int
+    store: Store, ways: list[Stance], search: Search, sides: Sides, lowest: int, highest: int
 ) -> Iterator[tuple[str, Frame, Placing]]:
-    """Every plan that fits, best first. It goes only as far as it is asked."""
+    """Every plan that fits, best first. It goes down the library's bands only as far as it is asked."""
     boxes = [box for stance in ways[::8] for box in _boxes(stance)]
-    top, bands, batch = min(band_of(ways[0].room.area), greatest // fit_key(1, 0, 0)), 2, _FIRST_BATCH
-    while top >= 0:
-        ranges = [keys for band in range(max(top - bands + 1, 0), top + 1) for keys in _ranges(band, boxes)]
+    top, bands, batch = min(band_of(ways[0].room.area), highest), 2, _FIRST_BATCH
+    while top >= lowest:
+        ranges = [
+            keys for band in range(max(top - bands + 1, lowest), top + 1) for keys in _ranges(band, boxes)
+        ]
         rows = _read(store, "fit/candidates", search, ranges=ranges, boxes=boxes)[0][0]
-        top, bands = top - bands, min(2 * bands, _MOST_BANDS) if len(rows) < _FEW else 1
+        top, bands = top - bands, min(bands * _A_ROUND // (len(rows) + 1) + 1, 2 * bands, _MOST_BANDS)
         rows.sort(key=lambda row: (-FRAME.unpack_from(row[1])[2], row[0]))
         while rows:
             some, rows, batch = rows[:batch], rows[batch:], min(2 * batch, _LARGEST_BATCH)

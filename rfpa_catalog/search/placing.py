@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from shapely import Polygon
 
 from rfpa_catalog.search.stances import Stance
 from rfpa_catalog.store.shapes import BALCONY, DOOR, ENTRANCE, PART, STOREY, WINDOW, Floats, Ints, Shapes
 
-_HALVINGS = 3  # of the range through which a shape may slide, before it is tried exactly
+_HALVINGS, _HULL_HALVINGS = 3, 7  # of the slack through which a shape may slide, before it is tried exactly
 _BOUNDING = 8  # the largest obstacles, which are all that the bounds look at
 _HAIR = 1e-6
+_QUARTERS = ((0, 0), (0, 1), (1, 0), (1, 1))
 _TOWARDS = ((1, 0.5), (0.5, 1), (0, 0.5), (0.5, 0))
 
 Flags = NDArray[np.bool_]
@@ -53,7 +53,8 @@ def placings(shapes: Shapes, stances: Sequence[Stance], sides: Sides) -> Iterato
     for column, stance in enumerate(stances):
         slack = stance.size - shapes.frames[:, :2]
         able = (slack > 0).all(axis=1) & (np.diff(walls.first) > 0) & _facing(shapes, owners, stance, sides)
-        hopeful[_not_blocked(np.flatnonzero(able), slack, walls, stance), column] = True
+        in_hull = _in_hull(np.flatnonzero(able), slack, walls, stance)
+        hopeful[_not_blocked(in_hull, slack, walls, stance), column] = True
     for shape in np.flatnonzero(hopeful.any(axis=1)).tolist():
         own = slice(walls.first[shape], walls.first[shape + 1])
         for column in np.flatnonzero(hopeful[shape]).tolist():
@@ -90,18 +91,32 @@ def _facing(shapes: Shapes, owners: Ints, stance: Stance, sides: Sides) -> Flags
     return able & ~have(WINDOW, blind) if sides.windows else able
 
 
+def _in_hull(able: Ints, slack: Floats, walls: _Walls, stance: Stance) -> Ints:
+    """Those shapes with some patch of their slack in which no one splay cuts them throughout."""
+    normals, offsets = stance.splays
+    if not (len(offsets) and len(able)):
+        return able
+    edges, owners = _edges_of(able, walls)
+    beyond = np.zeros((len(slack), len(offsets)))
+    reach = np.maximum.reduceat(walls.starts[edges] @ normals.T, np.searchsorted(owners, range(len(able))))
+    beyond[able] = reach - offsets
+    low, span, sure = np.zeros((len(able), 2)), slack[able], np.zeros(len(slack), bool)
+    for _ in range(_HULL_HALVINGS):
+        sure[able[((low + span / 2) @ normals.T + beyond[able] <= 0).all(axis=1)]] = True
+        least = low @ normals.T + span @ np.minimum(normals, 0).T + beyond[able]
+        unsure = (least <= 0).all(axis=1) & ~sure[able]
+        able, low, span = _quartered(able[unsure], low[unsure], span[unsure])
+    return np.union1d(able, np.flatnonzero(sure))
+
+
 def _not_blocked(able: Ints, slack: Floats, walls: _Walls, stance: Stance) -> Ints:
     """Those shapes with some patch of their slack in which no one wall is in an obstacle throughout."""
-    planes = [_half_planes(obstacle) for obstacle in stance.obstacles[:_BOUNDING]]
     low, span = np.zeros((len(able), 2)), slack[able]
-    for halving in range(_HALVINGS + 1 if planes else 0):
+    for halving in range(_HALVINGS + 1 if stance.obstacles else 0):
         if halving:
-            able, low, span = able.repeat(4), low.repeat(4, axis=0), span.repeat(4, axis=0) / 2
-            low += span * np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (len(able) // 4, 1))
-        for normals, offsets in planes:
-            counts = np.diff(walls.first)[able]
-            patch = np.repeat(np.arange(len(able)), counts)
-            edges = np.arange(len(patch)) + (walls.first[able] - counts.cumsum() + counts)[patch]
+            able, low, span = _quartered(able, low, span)
+        for _, (normals, offsets) in stance.obstacles[:_BOUNDING]:
+            edges, patch = _edges_of(able, walls)
             # The part of a wall that is behind every plane, wherever in the patch it is, is in the obstacle.
             reach = low @ normals.T + span @ np.maximum(normals, 0).T - offsets + _HAIR
             enters, leaves = np.zeros(len(edges)), np.ones(len(edges))
@@ -118,12 +133,17 @@ def _not_blocked(able: Ints, slack: Floats, walls: _Walls, stance: Stance) -> In
     return able
 
 
-def _half_planes(obstacle: Polygon) -> tuple[Floats, Floats]:
-    """The outward normals of a convex polygon, and their offsets."""
-    corners = shapely.get_coordinates(shapely.orient_polygons(obstacle))
-    steps = np.diff(corners, axis=0)
-    normals = steps[:, ::-1] * (1, -1) / np.hypot(*steps.T)[:, None]
-    return normals, (normals * corners[:-1]).sum(axis=1)
+def _edges_of(shapes: Ints, walls: _Walls) -> tuple[Ints, Ints]:
+    """The walls of each of some shapes, and the place in `shapes` that each belongs to."""
+    counts = np.diff(walls.first)[shapes]
+    places = np.repeat(np.arange(len(shapes)), counts)
+    return np.arange(len(places)) + (walls.first[shapes] - counts.cumsum() + counts)[places], places
+
+
+def _quartered(shapes: Ints, low: Floats, span: Floats) -> tuple[Ints, Floats, Floats]:
+    """Each patch, which is a shape and a box of its shifts, as four."""
+    half = span.repeat(4, axis=0) / 2
+    return shapes.repeat(4), low.repeat(4, axis=0) + half * np.tile(_QUARTERS, (len(shapes), 1)), half
 
 
 def _slide(
@@ -139,11 +159,15 @@ def _slide(
         floors = shapely.polygons(shapely.linearrings(starts + shift, indices=rooms - rooms[0]))
         return bool(shapely.covers(stance.room, floors).all())
 
-    if not stance.obstacles or inside(wish):
+    normals, offsets = stance.splays
+    if not (stance.obstacles or len(offsets)) or inside(wish):
         return wish
-    barred = []
-    for obstacle in stance.obstacles:
-        corners = shapely.get_coordinates(obstacle)[:-1]
+    limits, far = offsets - (starts @ normals.T).max(axis=0), 3 * stance.size.sum()
+    cutting = np.maximum(normals, 0) @ slack > limits
+    out, foot = far * normals[cutting], (normals * limits[:, None])[cutting]
+    along = out[:, ::-1] * (1, -1)
+    barred = list(shapely.polygons(np.stack([foot - along, foot + along, foot + out], axis=1)))
+    for corners, _ in stance.obstacles:
         shifts = np.concatenate([corners - starts[:, None], corners - ends[:, None]], axis=1)
         near = (shifts.max(axis=1) > 0).all(axis=1) & (shifts.min(axis=1) < slack).all(axis=1)
         barred.extend(shapely.convex_hull(shapely.linestrings(shifts[near])))
