@@ -1,0 +1,41 @@
+// Addresses, and moving between them. All that a view shows follows from its query string.
+
+let show;
+
+/** The query string of some parameters. Empty ones are left out, and a list is repeated. */
+export function query(parameters) {
+  const pairs = Object.entries(parameters).flatMap(([name, value]) =>
+    [value].flat().map((each) => [name, each]),
+  );
+  return String(new URLSearchParams(pairs.filter(([, value]) => value || value === 0)));
+}
+
+/** The address of a view, relative to wherever the library is mounted. */
+export function address(view, parameters = {}) {
+  const text = query({ view: view !== "search" && view, ...parameters });
+  return text ? `./?${text}` : "./";
+}
+
+export const planAddress = (id) => address("plan", { id });
+
+/** Move to an address. Going back returns to the same height on this page. */
+export function go(to, { scroll } = {}) {
+  history.replaceState({ scroll: scrollY }, "");
+  if (new URL(to, location.href).href !== location.href) history.pushState(null, "", to);
+  return show({ scroll });
+}
+
+/** Put a choice that is already on the screen into the address, as no step of its own. */
+export function note(changes) {
+  const now = Object.fromEntries(new URLSearchParams(location.search));
+  history.replaceState(history.state, "", `./?${query({ ...now, ...changes })}`);
+}
+
+/** Show the present address afresh. */
+export const reshow = () => show({ scroll: scrollY });
+
+export function onNavigation(listener) {
+  show = listener;
+  history.scrollRestoration = "manual";
+  addEventListener("popstate", (event) => show({ scroll: event.state?.scroll ?? 0 }));
+}

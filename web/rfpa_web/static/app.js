@@ -1,0 +1,94 @@
+// Shows the view that the address names, and follows links without loading the page again.
+import { address, go, onNavigation, reshow } from "./address.js";
+import { get, me, post } from "./api.js";
+import { h } from "./dom.js";
+import { showHeld } from "./parts/comparing.js";
+import { action, empty, failure } from "./states.js";
+import { compare } from "./views/compare.js";
+import { fit } from "./views/fit.js";
+import { copies, similar } from "./views/kin.js";
+import { plan } from "./views/plan.js";
+import { queries } from "./views/queries.js";
+import { review } from "./views/review.js";
+import { search, types } from "./views/search.js";
+import { tree } from "./views/tree.js";
+import { upload } from "./views/upload.js";
+
+// A view takes the address's parameters, and a signal that the user has moved on. It gives [title, ...nodes].
+const VIEWS = new Map(
+  Object.entries({ search, tree, types, fit, queries, review, upload, plan, similar, copies, compare }),
+);
+const TABS = {
+  search: "Search",
+  tree: "Categories",
+  types: "Types",
+  fit: "Fit",
+  queries: "Queries",
+  review: "Review",
+  upload: "Upload",
+};
+
+const main = document.querySelector("main");
+let visit = new AbortController();
+let shown = null;
+
+async function show({ scroll } = {}) {
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  const { view = "search", ...asked } = Object.fromEntries(new URLSearchParams(location.search));
+  main.setAttribute("aria-busy", "true");
+  const [title, ...nodes] = await content(view, asked, signal);
+  if (signal.aborted) return;
+  const focused = document.activeElement.id;
+  document.title = `${title} · Plan library`;
+  main.replaceChildren(h("div", { class: `view ${VIEWS.has(view) ? view : ""}-view` }, nodes));
+  main.removeAttribute("aria-busy");
+  showHeader(view);
+  showHeld();
+  const place = `${view} ${asked.id}`;
+  if (scroll !== undefined || place !== shown) scrollTo(0, scroll ?? 0);
+  if (shown) ((place === shown && document.getElementById(focused)) || main).focus({ preventScroll: true });
+  shown = place;
+}
+
+async function content(view, asked, signal) {
+  try {
+    if (!me.role) Object.assign(me, await get("me"));
+    if (VIEWS.has(view)) return await VIEWS.get(view)(asked, signal);
+    return ["Not found", empty("There is no such page.", h("a", { href: "./" }, "Search the library"))];
+  } catch (error) {
+    return ["Not shown", failure(error, reshow)];
+  }
+}
+
+function showHeader(view) {
+  const nav = document.querySelector("#top nav");
+  if (me.role && !nav.firstChild) {
+    const tabs = Object.entries(TABS).filter(([name]) => name !== "upload" || me.role === "editor");
+    nav.append(...tabs.map(([name, label]) => h("a", { href: address(name), "data-view": name }, label)));
+    const signOut = me.can_sign_out && action("Sign out", leave, { class: "plain" });
+    document
+      .querySelector("#account")
+      .append(h("span", {}, me.name, h("small", {}, ` ${me.role}`)), signOut || "");
+  }
+  for (const tab of nav.children) tab.setAttribute("aria-current", tab.dataset.view === view && "page");
+}
+
+async function leave() {
+  await post("../sign-out");
+  sessionStorage.clear();
+  location.assign("sign-in");
+}
+
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  const elsewhere = event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
+  if (!link || elsewhere || link.download || link.pathname !== location.pathname) return;
+  event.preventDefault();
+  go(link.href, { scroll: "top" in link.dataset ? 0 : undefined });
+});
+document
+  .querySelector("#skip")
+  .addEventListener("click", () => (main.querySelector(".grid a") ?? main).focus());
+onNavigation(show);
+show();

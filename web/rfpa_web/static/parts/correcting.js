@@ -1,0 +1,47 @@
+// An editor's changes to plans.
+import { address, go, reshow } from "../address.js";
+import { post } from "../api.js";
+import { h } from "../dom.js";
+import { action, confirmed, say } from "../states.js";
+import { capitalised, needsReview } from "../words.js";
+
+/** Store a correction, and show the view as it now is. */
+export async function correct(plans, correction, done) {
+  await post("corrections", { plans, ...correction });
+  await reshow();
+  say(done);
+}
+
+/** Why a plan's bedroom count is not shown, if it is not. */
+export function doubts(plan, ...remedies) {
+  if (!needsReview(plan)) return null;
+  const reasons = h(
+    "ul",
+    {},
+    plan.review.map((reason) => h("li", {}, `${capitalised(reason)}.`)),
+  );
+  return h("div", { class: "note doubts" }, h("b", {}, "The bedroom count is in doubt"), reasons, remedies);
+}
+
+export function acceptButton(plan) {
+  const accept = () => correct([plan.plan_id], { reviewed: true }, "Accepted.");
+  return action("Accept the count with the saved types", accept);
+}
+
+export const removeButton = (plan) => action("Remove", () => remove(plan), { class: "danger" });
+
+async function remove({ plan_id }) {
+  const consequence =
+    "It leaves the library for everyone, and its corrections go with it. This cannot be undone.";
+  if (!(await confirmed(`Remove ${plan_id}?`, consequence, "Remove"))) return;
+  try {
+    await post("removals", { plans: [plan_id] });
+  } catch (error) {
+    if (error.status !== 409) throw error;
+    const loss = error.message.replace(/ Use --force[^.]*\.$/, "");
+    if (!(await confirmed("Remove what was added to it too?", loss, "Remove it all"))) return;
+    await post("removals", { plans: [plan_id], force: true });
+  }
+  await go(address("search"));
+  say(`Removed ${plan_id}.`);
+}

@@ -1,0 +1,64 @@
+// A plan's rooms as a table, in which an editor can correct their types.
+import { me } from "../api.js";
+import { choice, h, row, table } from "../dom.js";
+import { form, say } from "../states.js";
+import { COMPASS, size, tenths } from "../words.js";
+import { correct } from "./correcting.js";
+import { pointAt, swatch } from "./sheet.js";
+
+const TYPED_BY = { unknown: "name not recognised", generic: "inferred", user: "corrected" };
+
+/** Pointing at a row picks out its room in `figure`. Columns that the plan cannot fill are left out. */
+export function schedule(plan, figure, { editable = false } = {}) {
+  const columns = [
+    ["Room", (room) => room.name],
+    ["Type", (room) => typeOf(room, editable)],
+    plan.storeys > 1 && ["Storey", (room) => room.storey],
+    plan.area !== null && ["m²", (room) => tenths(room.area)],
+    plan.area !== null && !editable && ["Size, m", (room) => size(room)],
+    plan.north !== null &&
+      !editable && ["Faces", (room) => room.facing?.map((side) => COMPASS[side]).join(", ") || "–"],
+  ].filter(Boolean);
+  const rows = plan.rooms.map((room, index) => {
+    const [on, off] = [() => pointAt(figure, index), () => pointAt(figure, null)];
+    const pointing = { onpointerenter: on, onfocusin: on, onpointerleave: off, onfocusout: off };
+    return row(
+      columns.map(([, cell]) => cell(room)),
+      pointing,
+    );
+  });
+  const rooms = table(
+    columns.map(([heading]) => heading),
+    rows,
+  );
+  if (!editable) return rooms;
+  return form(
+    {},
+    (values) => save(plan, values),
+    rooms,
+    h("button", { class: "primary", id: "save-types" }, "Save room types"),
+  );
+}
+
+function typeOf(room, editable) {
+  const list = { name: room.room_id, "aria-label": `Type of ${room.name}` };
+  const type = editable
+    ? choice(
+        list,
+        me.room_types.map((each) => [each, each]),
+        room.type,
+      )
+    : room.type;
+  const remark = TYPED_BY[room.typed_by];
+  return [
+    h("span", { class: "type" }, swatch(room.type), type),
+    remark && h("small", { class: room.typed_by === "unknown" && "warning" }, remark),
+  ];
+}
+
+async function save(plan, values) {
+  const retyped = plan.rooms.filter((room) => values.get(room.room_id) !== room.type);
+  if (!retyped.length) return say("No type was changed.");
+  const rooms = Object.fromEntries(retyped.map((room) => [room.room_id, values.get(room.room_id)]));
+  await correct([plan.plan_id], { rooms }, "Room types saved.");
+}

@@ -1,0 +1,102 @@
+// Waiting, having nothing to show, failing, asking first, and saying what was done.
+import { fill, h } from "./dom.js";
+
+const PATIENCE = 500; // ms for which the last view stays up, so that a quick answer brings no flicker
+const SAID_FOR = 6000;
+let silence;
+
+/** A part of a view that loads by itself, and fails by itself. */
+export const later = (load, placeholder) => region(load, placeholder)[0];
+
+/** The same, but worth a short wait. */
+export async function soon(load) {
+  const [element, loaded] = region(load);
+  await Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, PATIENCE))]);
+  return element;
+}
+
+export const empty = (words, ...advice) =>
+  h("div", { class: "empty" }, h("p", {}, words), h("p", {}, advice));
+
+/** What went wrong, with a way on where there is one. */
+export function failure(error, retry) {
+  if (error.status === undefined) reportError(error);
+  const signedOut = error.status === 401;
+  const mayPass = retry && (!error.status || error.status >= 500);
+  return h(
+    "div",
+    { class: "failure", role: "alert" },
+    h("p", {}, signedOut ? "You are signed out." : error.message),
+    signedOut && h("button", { type: "button", onclick: () => location.reload() }, "Sign in"),
+    mayPass && h("button", { type: "button", onclick: () => retry() }, "Try again"),
+  );
+}
+
+/** A button that does one piece of work at a time. */
+export function action(label, work, attributes) {
+  const onclick = ({ currentTarget }) => attempt(currentTarget, work);
+  return h("button", { type: "button", ...attributes, onclick }, label);
+}
+
+/** A form that hands its values to `work`. If that fails, all that was typed stays. */
+export function form(attributes, work, ...children) {
+  function onsubmit(event) {
+    event.preventDefault();
+    attempt(event.target, () => work(new FormData(event.target, event.submitter)));
+  }
+  return h("form", { ...attributes, onsubmit }, children);
+}
+
+/** Whether the user agrees. Enter and Escape both start out as no. */
+export function confirmed(question, consequence, yes) {
+  const answers = [
+    h("button", { autofocus: true }, "Cancel"),
+    h("button", { class: "danger", value: "yes" }, yes),
+  ];
+  const body = [
+    h("h2", { id: "question" }, question),
+    h("p", {}, consequence),
+    h("div", { class: "controls" }, answers),
+  ];
+  const dialog = h("dialog", { "aria-labelledby": "question" }, h("form", { method: "dialog" }, body));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    }),
+  );
+}
+
+/** Say what was done, on the screen and to a screen reader. */
+export function say(words) {
+  const said = fill(document.querySelector("#said"), words);
+  clearTimeout(silence);
+  silence = setTimeout(() => fill(said), SAID_FOR);
+}
+
+function region(load, placeholder = h("p", { class: "loading" }, "Loading…")) {
+  const element = h("div");
+  async function start() {
+    fill(element, placeholder).setAttribute("aria-busy", "true");
+    const nodes = await load().catch((error) => failure(error, start));
+    const focused = element.contains(document.activeElement) && document.activeElement.id;
+    fill(element, nodes).removeAttribute("aria-busy");
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+  return [element, start()];
+}
+
+async function attempt(control, work) {
+  if (control.hasAttribute("aria-busy")) return;
+  control.setAttribute("aria-busy", "true");
+  if (control.nextElementSibling?.matches(".failure")) control.nextElementSibling.remove();
+  try {
+    await work();
+  } catch (error) {
+    control.after(failure(error));
+    control.nextElementSibling.scrollIntoView({ block: "nearest" });
+  }
+  control.removeAttribute("aria-busy");
+}
