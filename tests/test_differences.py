@@ -70,8 +70,15 @@ def test_directions_need_both_norths():
         "two bedrooms lie to the east",
         "the bathroom and the kitchen lie to the west",
     ]
-    assert differences(replace(two_bed(), north_source="unknown"), mirrored()) == []
-    assert differences(two_bed(), replace(mirrored(), north_source="unknown")) == []
+    unsaid = ["as drawn, some rooms lie on another side"]
+    assert differences(replace(two_bed(), north_source="unknown"), mirrored()) == unsaid
+    assert differences(two_bed(), replace(mirrored(), north_source="unknown")) == unsaid
+
+
+def test_a_turned_room_is_told_from_one_of_another_shape():
+    tall, wide, thin = (build(room("living", 0, 0, x, 24 / x)) for x in (4, 6, 3))
+    assert differences(tall, wide) == ["the living room is turned or mirrored"]
+    assert differences(tall, thin) == ["the living room differs in shape"]
 
 
 def test_undrawn_doors_are_not_missing_doors():

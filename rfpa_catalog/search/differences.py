@@ -16,15 +16,16 @@ import shapely
 from rfpa_catalog.metrics.descriptions import HUBS, NOUNS, listed, plural, some, spelt
 from rfpa_catalog.metrics.ged import rfp_ged
 from rfpa_catalog.metrics.graph import room_graph
-from rfpa_catalog.metrics.iou import RoomPair, match_rooms
+from rfpa_catalog.metrics.iou import RoomPair, match_rooms, rfp_iou
 from rfpa_catalog.metrics.location import quadrants
-from rfpa_catalog.plan import COMPASS, ROOM_TYPES, Link, Plan
+from rfpa_catalog.plan import COMPASS, ROOM_TYPES, Link, Plan, Room
 from rfpa_catalog.reading.review import review_reasons
 
 NO_DIFFERENCE = "no difference to speak of"
 LEAST_AREA = 0.5  # m²
 LEAST_SHARE = 1.2  # the ratio between a room's two shares of its plan, where there is no scale
 LIKE_SHAPE = 0.9  # the IoU below which rooms of one size differ in shape
+SAME_SHAPE = 0.99
 
 _ORDINALS = ("", "second ", "third ", "fourth ", "fifth ")
 _Pairing = Mapping[int, int]  # the original's rooms to the second plan's
@@ -78,8 +79,9 @@ def differences(a: Plan, b: Plan) -> list[str]:
             "its doors are drawn, unlike the original's" if b.doors_known else "its doors are not drawn"
         )
     words += _links(ours, theirs, pairing, "shares a wall with" if doors_known else "adjoins")
-    if "unknown" not in (a.north_source, b.north_source):
-        words += _directions(a, b, theirs.names, pairing)
+    if directions := list(_directions(a, b, theirs.names, pairing)):
+        oriented = "unknown" not in (a.north_source, b.north_source)
+        words += directions if oriented else ["as drawn, some rooms lie on another side"]
     return list(dict.fromkeys([*words, *_sizes(ours, theirs, pairs)]))
 
 
@@ -199,4 +201,14 @@ def _sizes(ours: _Side, theirs: _Side, pairs: Sequence[RoomPair]) -> Iterator[st
         elif not scaled and max(share, 1 / share) >= LEAST_SHARE:
             yield f"{name} takes {'more' if share > 1 else 'less'} of the plan{than}"
         elif pair.iou < LIKE_SHAPE * min(old, new) / max(old, new):
-            yield f"{name} differs in shape" + f" from {other}" * unclear
+            turned = _congruent(ours.plan.rooms[pair.a], theirs.plan.rooms[pair.b])
+            yield (
+                f"{name} {'is turned or mirrored' if turned else 'differs in shape'}"
+                + f" from {other}" * unclear
+            )
+
+
+def _congruent(a: Room, b: Room) -> bool:
+    if min(a.area, b.area) < SAME_SHAPE * max(a.area, b.area):
+        return False
+    return rfp_iou(Plan((a,)), Plan((b,)), any_orientation=True) >= SAME_SHAPE
