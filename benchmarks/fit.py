@@ -7,8 +7,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import ezdxf
 import shapely
+from ezdxf.filemanagement import new
 
 from benchmarks import catalogs
 from benchmarks.timing import faster, seconds, within
@@ -35,7 +35,7 @@ def main() -> None:
             faster(f"fit {name}, {n:,} plans", ours, "shapely scan", scan, 100)
             within(f"fit {name}, {n:,} plans", ours, f"{n // 10:,} plans", tenth, 3)
     with tempfile.TemporaryDirectory() as scratch:
-        drawing = ezdxf.new()
+        drawing = new()
         drawing.modelspace().add_lwpolyline(CASES["L"].exterior.coords)
         drawing.saveas(Path(scratch, "L.dxf"))
         Path(scratch, "L.geojson").write_text(shapely.to_geojson(CASES["L"]), encoding="utf-8")

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from rfpa_catalog.plan import Plan
 
-def copy_of(plan, name, random, *, jitter=0.0, storey=0, far=50.0):
-    """Moved, turned, perhaps mirrored, with its rooms in another order and each corner off by up to `jitter`."""
+
+def copy_of(plan, name, random, *, jitter=0.0, storey=0, far=50.0) -> Plan:
+    """Moved, turned, perhaps mirrored, its rooms in another order and each corner off by up to `jitter`."""
     angle, hand = random.uniform(0, 2 * np.pi), random.choice([1, -1])
     matrix = np.array([[np.cos(angle), np.sin(angle)], [-hand * np.sin(angle), hand * np.cos(angle)]])
     shift = random.uniform(-far, far, 2)

@@ -17,11 +17,11 @@ OUTLINES = {
 }
 
 
-def floors(plan):
+def floors(plan) -> shapely.Geometry:
     return shapely.union_all([room.polygon for room in plan.rooms if room.type != "balcony"])
 
 
-def fits(footprint, outline, angles):
+def fits(footprint, outline, angles) -> bool:
     """Whether a footprint that is drawn square goes into an outline, set to any of the angles of its walls."""
     grown = outline.buffer(0.01, join_style="mitre")
     for angle in angles:
@@ -33,7 +33,7 @@ def fits(footprint, outline, angles):
     return False
 
 
-def wall_angles(outline):
+def wall_angles(outline) -> set[float]:
     """Every direction of a wall of 2 m or more, in degrees."""
     steps = np.diff(outline.exterior.coords, axis=0)
     return {round(np.degrees(np.arctan2(dy, dx)), 7) % 90 for dx, dy in steps if np.hypot(dx, dy) >= 2}

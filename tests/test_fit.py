@@ -50,6 +50,17 @@ class TestAgainstAScan:
         two_beds = [f"P/{plan.plan_id}" for plan in fitting if plan.count("bedroom") == 2]
         assert catalog.fit(outline, "two-bed", k=5).ids == two_beds[:5]
 
+    def test_entrances_face_the_side_asked(self, library):
+        catalog, _ = library
+        rows = catalog.fit((15, 15), entrance="east", k=1000)
+        assert len(rows) > 100
+        for plan, row in zip(catalog.plans(rows.ids), rows, strict=True):
+            plan = placed(plan, row)
+            (entrance,) = [each for each in plan.openings if each.kind == "entrance"]
+            (x, y), hall = np.mean([entrance.start, entrance.end], axis=0), plan.rooms[entrance.rooms[0]]
+            assert entrance.start[0] == pytest.approx(entrance.end[0], abs=1e-3)
+            assert hall.polygon.distance(Point(x - 0.5, y)) < hall.polygon.distance(Point(x + 0.5, y))
+
     def test_all_fit_a_field_and_none_a_shed(self, library):
         catalog, flats = library
         assert catalog.fit((300, 200), k=50).ids == [f"P/{plan.plan_id}" for plan in flats[:50]]
@@ -131,6 +142,7 @@ def test_entrance_and_window_sides(catalog):
         ((0, 10), {}, "more than 0"),
         ((8, float("nan")), {}, "more than 0"),
         ((8000, 10000), {}, "give --unit"),
+        ("two-bed", {}, "neither a size"),
         ((8, 9, 10), {}, "a width and a depth"),
         ((8, 10), {"entrance": "suoth"}, "Did you mean 'south'"),
         ((8, 10), {"entrance": "N,S"}, "one side"),

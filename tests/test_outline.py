@@ -133,7 +133,7 @@ def test_an_outline_that_crosses_itself(dxf):
 def test_geojson_in_local_units(geojson):
     assert_same(outline_of(geojson(SHAPE)))
     assert_same(outline_of(geojson(SHAPE.exterior)))
-    assert_same(outline_of(geojson(SHAPE - box(1, 1, 6, 6))), SHAPE - box(1, 1, 6, 6))
+    assert_same(outline_of(geojson(shapely.MultiPolygon([SHAPE - box(1, 1, 6, 6)]))), SHAPE - box(1, 1, 6, 6))
     assert_same(outline_of(geojson(shapely.force_3d(affinity.scale(SHAPE, 1000, 1000, origin=(0, 0))))))
     assert_same(outline_of(f"{geojson(box(20, 0, 30, 9), SHAPE)}#b"))
 
@@ -154,6 +154,7 @@ def test_geojson_on_the_map_is_measured_on_the_ground(geojson, crs):
         ("a.dxf", "0\nSECTION\n2\nENT", "damaged or cut short"),
         ("a.geojson", '{"type": "Feature", "geo', "cut off"),
         ("a.geojson", '{"type": "FeatureCollection", "features": []}', "no line or polygon"),
+        ("a.geojson", '{"type": "Feature", "geometry": null}', "shape 1 is missing"),
         ("a.geojson", '{"type": "Point", "coordinates": [1, 2]}', "nothing that encloses"),
     ],
 )

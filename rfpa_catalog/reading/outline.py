@@ -122,6 +122,8 @@ def _crossing(polygon: Polygon) -> str:
 def _read(reference: str, unit: float | None) -> Polygon:
     file, _, layer = reference.rpartition("#")
     path, layer = (Path(file), layer) if file and not Path(reference).exists() else (Path(reference), "")
+    if not (path.suffix or path.is_file()):
+        raise UsageError(f"{reference!r} is neither a size, such as 8x10, nor a DXF or GeoJSON file.")
     drawn = _linework(path)
     layers = drawn.layers
     if layer:
@@ -162,7 +164,7 @@ def _judged_unit(area: float, declared: float | None) -> float:
 def _the_outline(layers: dict[str, list[shapely.Geometry]], file: str) -> Polygon:
     """The one area that the drawing encloses, or that its layer for outlines does."""
     layers = {name: lines for name, lines in layers.items() if _OUTLINE_LAYER.search(name)} or layers
-    lines = [line for each in layers.values() for line in each]
+    lines = list(shapely.get_parts([line for each in layers.values() for line in each]))
     if not lines:
         raise UnreadableError("it draws no line or polygon")
     if len(lines) == 1 and isinstance(lines[0], Polygon) and lines[0].is_valid:

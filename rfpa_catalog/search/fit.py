@@ -62,7 +62,7 @@ def fit(
     least, greatest, unscaled = _read(store, "fit/extent", search)[0]
     held = [(key or 0) // fit_key(1, 0, 0) for key in (least, greatest)]
     fitting = _fitting(store, stances(outline), search, sides, *held)
-    best = {plan_id: _placement(outline, *place) for plan_id, *place in islice(fitting, k)}
+    best = {plan_id: _placement(outline, frame, placing) for plan_id, frame, placing in islice(fitting, k)}
     rows = [{"plan_id": row["plan_id"], **best[row["plan_id"]], **row} for row in rows_of(store, list(best))]
     missed = ({"area": unscaled} if unscaled else {}) | left_out(store, search)
     return Found(rows, reading=search.reading, left_out=missed)
@@ -91,7 +91,7 @@ def placed(plan: Plan, row: Mapping[str, Any]) -> Plan:
 def _sides(given: str | Sequence[str]) -> str:
     """`south`, `S,E`, `north and south` or `NS`, as letters."""
     words = re.findall(r"[^\s,;+/]+", (given if isinstance(given, str) else " ".join(given)).lower())
-    found = set()
+    found: set[str] = set()
     for word in words:
         if word in _SIDES or set(word) <= set("nesw"):
             found.update(_SIDES.get(word, word.upper()))

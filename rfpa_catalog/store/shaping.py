@@ -32,6 +32,7 @@ def shape_properties(plan: Plan, program: str, door_signature: str | None) -> Pr
     for kind, (x0, y0), (x1, y1), sides, _, storey in plan.openings:
         if kind != "opening":
             parts += (x0 + x1) / 2, (y0 + y1) / 2, _KIND[kind] + levels.get(storey, 0), sides[0]
+            parts.append(math.atan2(y1 - y0, x1 - x0))
     rows, measures = np.empty((len(points) + len(plan.openings), 3), "<f4"), np.empty(2 * len(rooms), "<f4")
     found = _shape(points, owners, np.array(parts, float), rows, measures)
     count, nested, width, depth, angle, x, y, notch = found
@@ -80,7 +81,7 @@ def _shape(
         The number of rows, whether rooms are nested, the width, depth, angle, x and y, and the notch.
 
     Args:
-        parts: Each room's tag, then x, y, tag and room for each opening.
+        parts: Each room's tag, then x, y, tag, room and direction for each opening.
     """
     rooms = len(measures) // 2
     corners, first = _shells(points, owners, rooms)
@@ -109,10 +110,11 @@ def _shape(
                 sw, se = min(sw, max(x - west, y - south)), min(se, max(east - x, y - south))
                 nw, ne = min(nw, max(x - west, north - y)), min(ne, max(east - x, north - y))
     count = first[rooms]
-    for i in range(rooms, len(parts), 4):
+    for i in range(rooms, len(parts), 5):
         dx, dy, room = parts[i] - points[0, 0], parts[i + 1] - points[0, 1], int(parts[i + 3])
         x, y = dx * cos + dy * sin, dy * cos - dx * sin
-        side = 0 if parts[i + 2] % STOREY == DOOR else _side(corners, first[room], first[room + 1], x, y)
+        ring = corners[first[room] : first[room + 1]]
+        side = 0 if parts[i + 2] % STOREY == DOOR else _side(ring, x, y, parts[i + 4] - angle)
         rows[count, 0], rows[count, 1], rows[count, 2] = x - west, y - south, parts[i + 2] + PART * side
         count += 1
     x, y = points[0, 0] + west * cos - south * sin, points[0, 1] + west * sin + south * cos
@@ -214,15 +216,15 @@ def _main_direction(corners: Floats, first: Ints) -> float:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _side(corners: Floats, begin: int, end: int, x: float, y: float) -> int:
-    """The way that a room's wall faces where it is nearest to a point."""
-    side, least = 0, np.inf
-    for i in range(begin, end):
-        j = i + 1 if i + 1 < end else begin
-        dx, dy = corners[j, 0] - corners[i, 0], corners[j, 1] - corners[i, 1]
-        px, py = x - corners[i, 0], y - corners[i, 1]
-        along = min(max((px * dx + py * dy) / (dx * dx + dy * dy + 1e-18), 0.0), 1.0)
-        apart = (px - along * dx) ** 2 + (py - along * dy) ** 2
-        if apart < least and dx * dx + dy * dy > 1e-12:
-            least, side = apart, (0 if dy > 0 else 2) if abs(dy) > abs(dx) else (3 if dx > 0 else 1)
+def _side(ring: Floats, x: float, y: float, direction: float) -> int:
+    """The way that an opening faces: that of its room's nearest wall, of those that run as it does."""
+    side, least, cos, sin = 0, np.inf, math.cos(direction), math.sin(direction)
+    for i in range(len(ring)):
+        dx, dy = ring[i, 0] - ring[i - 1, 0], ring[i, 1] - ring[i - 1, 1]
+        px, py = x - ring[i - 1, 0], y - ring[i - 1, 1]
+        if abs(dx * cos + dy * sin) > abs(dx * sin - dy * cos):
+            along = min(max((px * dx + py * dy) / (dx * dx + dy * dy), 0.0), 1.0)
+            apart = (px - along * dx) ** 2 + (py - along * dy) ** 2
+            if apart < least:
+                least, side = apart, (0 if dy > 0 else 2) if abs(dy) > abs(dx) else (3 if dx > 0 else 1)
     return side
