@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rfpa_catalog.catalog import Catalog as Catalog
+    from rfpa_catalog.doctor import examine as examine
     from rfpa_catalog.drawing import draw as draw
     from rfpa_catalog.errors import RfpaError as RfpaError
     from rfpa_catalog.evaluation.evaluate import evaluate as evaluate
@@ -30,6 +31,7 @@ _HOMES = {
     "draw": "drawing",
     "dry_run": "reading.dry_run",
     "evaluate": "evaluation.evaluate",
+    "examine": "doctor",
     "read_plan": "reading.batch",
     "read_plans": "reading.batch",
     "rfp_ged": "metrics.ged",

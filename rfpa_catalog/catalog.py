@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.reading.report import Report
     from rfpa_catalog.reading.sources import Input
     from rfpa_catalog.search.facets import Count
+    from rfpa_catalog.search.similar import Neighbours
 
 
 class Catalog:
@@ -193,7 +194,7 @@ class Catalog:
         k: int = 10,
         any_orientation: bool = False,
         **filters: Unpack[Filters],
-    ) -> Found:
+    ) -> Neighbours:
         """The `k` nearest plans that the phrase and filters allow, each with what differs."""
         from rfpa_catalog.search.similar import similar
 

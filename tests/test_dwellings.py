@@ -9,6 +9,8 @@ from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.reading.assembly import assemble
 from rfpa_catalog.reading.review import review_reasons
 from tests.block_of_flats import block_of_flats
+from tests.plans import layout as layout_of
+from tests.plans import room
 from tests.sketches import sketch
 
 
@@ -394,3 +396,10 @@ def test_a_door_called_an_entrance_keeps_the_landing_out_of_a_lone_flat():
 def test_a_cellar_is_no_dwelling():
     with pytest.raises(UnreadableError, match="none of them is a living room, a bedroom or a kitchen"):
         assemble(sketch("Store Corridor Laundry", ways="Store-Corridor Corridor-Laundry"))
+
+
+def test_small_rooms_whose_names_are_all_unknown_are_kept_for_review():
+    rooms = [room(f"Qzx {number}", 3 * number, 0, 3 * number + 2, 3) for number in range(3)]
+    (plan,) = assemble(layout_of(*rooms, building=True)).plans
+    assert len(plan.rooms) == 3
+    assert "none of its rooms' names is recognised" in review_reasons(plan)

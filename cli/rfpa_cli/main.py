@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -14,6 +16,7 @@ from rfpa_catalog.errors import RfpaError, UsageError
 from rfpa_cli import (
     db,
     demo,
+    doctor,
     editing,
     evaluate,
     export,
@@ -28,7 +31,19 @@ from rfpa_cli.options import CatalogOption
 from rfpa_cli.output import note
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (demo, ingest, searching, looking, similar, precedents, evaluate, export, editing, serve):
+for module in (
+    demo,
+    ingest,
+    searching,
+    looking,
+    similar,
+    precedents,
+    evaluate,
+    export,
+    editing,
+    serve,
+    doctor,
+):
     app.add_typer(module.app)
 app.add_typer(db.app, name="db")
 
@@ -55,6 +70,8 @@ def _rfpa(
 
 def main() -> None:
     """Run `rfpa`. What a user can cause ends in a message, never a traceback."""
+    gc.set_threshold(200_000)  # at the default, collecting takes a fifth of a short command's time
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -71,7 +71,16 @@ def _homes(building: Building) -> list[Part]:
     """The parts that are dwellings. With none, those that may be are given, for someone to review."""
     parts = [part for part in building.parts if not part.common]
     homes = [part for part in parts if part.name or _is_home(building, part)]
-    return homes or [part for part in parts if part.has(*HOME_ROOMS, "unknown")]
+    return homes or [part for part in parts if part.has(*HOME_ROOMS, "unknown")] or _foreign(building, parts)
+
+
+def _foreign(building: Building, parts: list[Part]) -> list[Part]:
+    """Where every room has a name and none is recognised, nothing shows that they are no dwelling."""
+    if not parts or any(building.uses) or not all(space.name.strip() for space in building.spaces):
+        return []
+    whole = building.join(*parts)
+    whole.doubts.append("none of its rooms' names is recognised")
+    return [whole]
 
 
 def _is_home(building: Building, part: Part) -> bool:
