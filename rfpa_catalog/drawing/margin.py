@@ -8,8 +8,11 @@ from rfpa_catalog.drawing.sheet import BORDER, CAPTION, FOOT, METRE, Sheet
 
 
 def north_arrow(sheet: Sheet, north: float | None, *, worded: bool = True) -> str:
-    """An arrow to north. Where north is unknown (None) it is an empty dial, which points nowhere."""
-    pen = sheet.pen
+    """An arrow to north. Where north is unknown (None) it is an empty dial, which points nowhere.
+
+    Its `data-up` is the bearing in the plan that points up the page, for a page on which north is set.
+    """
+    pen, up = sheet.pen, f'data-up="{sheet.up % 360:.6f}"'
     x, y, radius = sheet.width - max(BORDER, 30 * pen), sheet.height - 0.62 * FOOT * pen, 13 * pen
     ring = f'fill="none" stroke="{GREY}" stroke-width="{0.8 * pen:.1f}"'
     if north is None:
@@ -17,12 +20,12 @@ def north_arrow(sheet: Sheet, north: float | None, *, worded: bool = True) -> st
             "?", x, y, 15 * pen
         )
         words = svg.text("North unknown", x - 19 * pen, y, 12 * pen, 'text-anchor="end"') if worded else ""
-        return svg.group("north", dial + words, f'fill="{GREY}"')
+        return svg.group("north", dial + words, f'fill="{GREY}" {up}')
     dx, dy = (radius * part for part in sheet.heading(north))
     shape = (1, 0), (-0.8, 0.48), (-0.4, 0), (-0.8, -0.48)
     needle = svg.loop((x + ahead * dx - aside * dy, y + ahead * dy + aside * dx) for ahead, aside in shape)
     letter = svg.text("N", x + 1.6 * dx, y + 1.6 * dy, 11 * pen, 'font-weight="600"')
-    return svg.group("north", svg.circle((x, y), radius, ring) + svg.filled(needle, INK) + letter)
+    return svg.group("north", svg.circle((x, y), radius, ring) + svg.filled(needle, INK) + letter, up)
 
 
 def scale_bar(sheet: Sheet) -> str:

@@ -20,11 +20,11 @@ TWO_FLIGHTS = 170.0  # a stair at least this wide turns on a landing
 
 
 def draw_rooms(plan: Plan, shapes: Shapes, fills: Sequence[str], walls: Walls, pen: float) -> str:
-    """Floors, railings and walls. Each floor carries its room's name as a tooltip."""
+    """Floors, railings and walls. Each floor carries its room's index, and its name as a tooltip."""
     outlines = svg.outlines(shapes)
     floors = [
-        f'<path d="{data}" fill="{fill}"><title>{escape(room_name(room))}</title></path>'
-        for room, data, fill in zip(plan.rooms, outlines, fills, strict=True)
+        f'<path d="{data}" fill="{fill}" data-room="{index}"><title>{escape(room_name(room))}</title></path>'
+        for index, (room, data, fill) in enumerate(zip(plan.rooms, outlines, fills, strict=True))
     ]
     outdoors = [index for index, room in enumerate(plan.rooms) if room.type == "balcony"]
     # The largest goes first, so that a room drawn inside another stays in sight.
