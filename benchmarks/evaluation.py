@@ -45,7 +45,7 @@ def first_steps(plans: list[Plan], peer_pairs: int) -> None:
 
 
 def last_step(plans: list[Plan], pairs: int, peer_pairs: int) -> None:
-    """The location categories of the plans, each repeated until there are enough pairs. No score is reused."""
+    """The plans' location categories, each repeated until there are enough pairs. No score is reused."""
     categories = defaultdict(list)
     for plan, category in zip(plans, categorize(plans), strict=True):
         categories[category.location_signature].append(plan)

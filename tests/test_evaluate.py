@@ -11,12 +11,14 @@ from statistics import fmean
 
 import pytest
 from PIL import Image
+from shapely import box
 
 from benchmarks import synthetic
 from rfpa_catalog import evaluate, rfp_iou
 from rfpa_catalog.errors import NotFoundError, UsageError
 from rfpa_catalog.evaluation import diversity
 from rfpa_catalog.evaluation.sets import distinct_names
+from rfpa_catalog.plan import Link
 from tests import generated as made
 from tests.command import Command
 from tests.generated import FIVE, write_geojson, write_picture
@@ -240,6 +242,17 @@ def test_a_model_that_draws_no_doors_is_held_to_its_truths_adjacency():
     assert any("counts as a wall" in note for note in row["notes"])
     (row,) = evaluate([doorless()], truth=[two_bed()], doors_only=True)
     assert (row["steps"][1]["accuracy"], row["truth"]["rfp_ged"]) == (None, None)
+
+
+def test_like_rooms_that_swap_quadrants_fail_step_3_only_after_step_2():
+    whole = two_bed()
+    spread = {1: box(3, -9, 6, -5), 2: box(3, 12, 6, 16)}
+    rooms = tuple(
+        room._replace(polygon=spread.get(index, room.polygon)) for index, room in enumerate(whole.rooms)
+    )
+    ours, theirs = (replace(whole, rooms=rooms, links=(Link(bedroom, 3, "door"),)) for bedroom in (1, 2))
+    assert "swapped" in evaluate([ours], truth=[theirs])[0]["failures"][0]["reason"]
+    assert not evaluate([ours], truth=[theirs], parallel=True)[0]["failures"]
 
 
 def test_beta_is_above_alpha():

@@ -1,4 +1,4 @@
-"""Print the RFP-A paper's tables 2 to 6 in Markdown, and draw its figure 8. Times are CPU time on one thread."""
+"""Print the RFP-A paper's tables 2 to 6 in Markdown, and draw its figure 8. Times are CPU time."""
 
 import argparse
 from pathlib import Path
@@ -33,6 +33,7 @@ def main() -> None:
     print_table(f"Table 2: the mean links of a room, in {len(library):,} plans", links.table_2(library))
     measures = correlations.measures(plans, pairs, fid=options.fid)
     print_table(f"Table 3: Pearson's r over {len(pairs):,} pairs", correlations.table_3(measures))
+    print_table("Within programs", correlations.within_programs(plans))
     if options.figure:
         correlations.figure_8(measures, options.figure)
     times = efficiency.pair_times(plans, pairs)

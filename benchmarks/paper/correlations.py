@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.paper.efficiency import same_program_pairs
 from benchmarks.paper.tables import Table
 from rfpa_catalog.evaluation import baselines
 from rfpa_catalog.evaluation.fid import features
@@ -26,7 +27,7 @@ PAPER = dict(zip(combinations(_PAPERS, 2), _ABOVE_THE_DIAGONAL, strict=True))
 
 
 def measures(plans: list[Plan], pairs: np.ndarray, *, fid: bool) -> dict[str, np.ndarray]:
-    """Each measure of each pair. For two single pictures, FID is the squared distance between their features."""
+    """Each measure of each pair. For two single pictures, FID is their features' squared distance."""
     found = {}
     if fid:
         used, places = np.unique(pairs, return_inverse=True)
@@ -48,6 +49,14 @@ def table_3(found: dict[str, np.ndarray]) -> Table:
         for i, a in enumerate(names[:-1])
     ]
     return [["", *names[1:]], *rows]
+
+
+def within_programs(plans: list[Plan]) -> Table:
+    """RFP-GED and RFP-IoU again, where no room is unpaired and so counts against both."""
+    first, second = same_program_pairs(plans)
+    ged, iou = Graphs.from_plans(plans).rfp_ged(first, second).upper, Shapes(plans).rfp_iou(first, second)
+    r = f"{np.corrcoef(ged, iou)[0, 1]:.2f}" if len(first) > 1 else "-"
+    return [["Pairs", "r of RFP-GED and RFP-IoU"], [f"{len(first):,}", r]]
 
 
 def figure_8(found: dict[str, np.ndarray], path: Path) -> None:

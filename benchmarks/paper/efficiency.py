@@ -5,7 +5,6 @@ import time
 import timeit
 from collections.abc import Callable
 from functools import partial
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -72,9 +71,7 @@ def table_5(plans: list[Plan], times: dict[str, PairTimes]) -> Table:
 
 def rough_accuracy(plans: list[Plan]) -> Table:
     """The paper does not say what its 84.4% is a share of, so here are both readings."""
-    programs = [program(plan) for plan in plans]
-    pairs = np.array([(a, b) for a, b in combinations(range(len(plans)), 2) if programs[a] == programs[b]])
-    first, second = pairs.reshape(-1, 2).T.astype(int)
+    first, second = same_program_pairs(plans)
     exact, right = Graphs.from_plans(plans).rfp_ged(first, second).upper, _first_alike(plans, graph_form)
     table = [["Order", "Plans put in the right category", "Pairs of one program with β = α"]]
     for order, form in (("Canonical", graph_form), ("Input", _input_form)):
@@ -96,6 +93,12 @@ def table_6(plans: list[Plan]) -> Table:
             paper = PAPER_6[scenario] if chosen is plans else ""
             table.append([name, scenario, duration(ours), duration(reverse), f"{reverse / ours:.2f}", paper])
     return table
+
+
+def same_program_pairs(plans: list[Plan]) -> tuple[np.ndarray, np.ndarray]:
+    programs = np.array([program(plan) for plan in plans])
+    first, second = np.nonzero(np.triu(programs[:, None] == programs, 1))
+    return first, second
 
 
 def _pair_times(plans: list[Plan], pairs: np.ndarray) -> PairTimes:

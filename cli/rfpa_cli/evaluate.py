@@ -111,6 +111,8 @@ def evaluate(
             progress=show,
         )
     note(str(result.method))
+    if len(result) > 2 and all(row["plans"] == 1 for row in result):
+        note("Each path is a set of its own. To evaluate these plans together, give their folder.")
     if explain is None:
         _print(result, format)
     else:

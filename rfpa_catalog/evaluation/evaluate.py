@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, TypeAlias
 
-from rfpa_catalog.errors import NotFoundError, UsageError
+from rfpa_catalog.errors import NotFoundError, UnreadableError, UsageError
 from rfpa_catalog.evaluation.brief import Brief, BriefLike, brief_for
 from rfpa_catalog.evaluation.outcome import Method, Outcome
 from rfpa_catalog.evaluation.results import Evaluation
@@ -75,6 +75,9 @@ def evaluate(
             return read_set(plans, found, options, scheduler=scheduler, timeout=timeout)
 
         real = None if truth is None else load(truth)
+        if real and not real.plans:
+            first = real.samples[0]
+            raise UnreadableError(f"None of the ground truth can be read. {first.name}: {first.failure}")
         loaded = [load(each) for each in sets]
         names = distinct_names([each.path for each in loaded])
         outcomes = map(partial(_outcome, method=method, real=real, measures=measures), names, loaded)

@@ -9,13 +9,17 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from rfpa_catalog.evaluation.brief import Brief
+from rfpa_catalog.evaluation.pictures import data_address
 from rfpa_catalog.evaluation.sets import PICTURES, PlanSet
 from rfpa_catalog.evaluation.steps import Entry, Step
 from rfpa_catalog.evaluation.truth import Truth
+from rfpa_catalog.reading.pool import Task, read_each
 from rfpa_catalog.reading.review import review_reasons
 
 SHOWN_FAILURES = 36  # of a set, in its report
 NO_DOORS = "No doors are drawn, so its graphs and locations cannot be set beside those of a set with doors."
+_SHOWN_PIXELS = 320
+_COPY_SECONDS = 10
 _OF_TRUTH = {1: "the rooms", 2: "the graph", 3: "the quadrants"}
 
 
@@ -62,7 +66,7 @@ class Outcome:
     truth: Truth | None
     baselines: dict[str, float | None] = field(default_factory=dict)
     baseline_notes: list[str] = field(default_factory=list)
-    originals: dict[str, str | None] = field(default_factory=dict)
+    originals: dict[str, str] = field(default_factory=dict)
 
     def shown_failures(self) -> list[Entry]:
         """The failures that a report has room for, with some of each kind."""
@@ -75,12 +79,17 @@ class Outcome:
         return [entry for kind in sorted(kinds) for entry in kinds[kind] if id(entry) in shown]
 
     def keep_originals(self) -> None:
-        """Copy the pictures that a report will show, while those from a zip are still unpacked."""
-        for name, _, _, file, loader in (entry.sample for entry in self.shown_failures()):
-            if file.lower().endswith(PICTURES) and loader != "rplan":  # label channels look blank
-                from rfpa_catalog.evaluation.pictures import data_address
+        """Copy the pictures that a report will show, while those from a zip are still unpacked.
 
-                self.originals[name] = data_address(file)
+        It is done in the reading processes, since these are the files that may have crashed one.
+        """
+        tasks = [
+            Task(file, _SHOWN_PIXELS, name)
+            for name, _, _, file, loader in (entry.sample for entry in self.shown_failures())
+            if file.lower().endswith(PICTURES) and loader != "rplan"  # label channels look blank
+        ]
+        copies = read_each(data_address, tasks, timeout=_COPY_SECONDS) if tasks else ()
+        self.originals = {name: copy for name, copy in copies if isinstance(copy, str)}
 
     def to_dict(self) -> dict[str, Any]:
         """The set's row, as `--format json` prints it."""
@@ -128,10 +137,11 @@ class Outcome:
             yield f"Files that are no plans are not counted: {kinds}."
 
     def _step_notes(self) -> Iterator[str]:
+        told_below = set(self.truth.alone.values() if self.truth else ())
         for step in self.steps:
             verdicts = Counter(entry.verdicts[step.number] for entry in step.reached)
             for (outcome, reasons, goes_on), count in verdicts.items():
-                if outcome == "untold" and not (self.truth and reasons[0] in self.truth.alone.values()):
+                if outcome == "untold" and reasons[0] not in told_below:
                     fate = (
                         "They go on unchecked, so the step has no accuracy" if goes_on else "They do not pass"
                     )
@@ -141,10 +151,11 @@ class Outcome:
     def _truth_notes(self) -> Iterator[str]:
         if not self.truth:
             return
-        if alone := [f"{name} ({reason})" for name, reason in self.truth.alone.items()]:
-            yield f"There is no ground truth for {_some(alone)}."
+        if alone := self.truth.alone:
+            name, reason = next(iter(alone.items()))
+            yield f"There is no partner for {_some(list(alone))}. For {name}, {reason}."
         if self.truth.unused:
-            yield f"Nothing was generated for the ground truth's {_some(self.truth.unused)}."
+            yield f"Some ground truth has no partner, and is not counted; {_some(self.truth.unused)}."
         if self.truth.walls_only and self.truth.plans and not self.truth.no_graphs:
             yield "One side draws no doors, so against the ground truth every link counts as a wall."
         if any(ours.scaled != theirs.scaled for ours, theirs in self.truth.plans.values()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from rfpa_catalog.plan import Plan
 
 SIDE = 256  # px
 WIDTH = 18.0  # m, as RPLAN's pictures are wide
-_SHOWN = 320  # px
 _LARGEST_SVG = 100_000  # bytes
 _COLOURS = {  # HouseGAN++'s, and a darker grey for stairs
     **{"living": "#EE4D4D", "bedroom": "#FFD274", "bathroom": "#BEBEBE", "kitchen": "#C67C7B"},
@@ -25,9 +25,12 @@ _COLOURS = {  # HouseGAN++'s, and a darker grey for stairs
 }
 
 
-def opened(file: str) -> Image.Image:
+def opened(file: str | Path) -> Image.Image:
     """A picture in RGB, laid on white."""
-    with Image.open(file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")) as picture:
+    with (
+        warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+        Image.open(file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")) as picture,
+    ):
         if picture.width * picture.height > limits.PIXELS:
             raise ValueError("the picture is too large")
         layer = ImageOps.exif_transpose(picture).convert("RGBA")
@@ -49,18 +52,14 @@ def painted(plans: Sequence[Plan]) -> list[Image.Image]:
     return pictures
 
 
-def data_address(file: str) -> str | None:
-    """A small copy of a picture file for an `<img>`, where no script runs; None if it cannot be shown."""
-    try:
-        if file.lower().endswith(".svg"):
-            path = Path(file)
-            return _address("svg+xml", path.read_bytes()) if 0 < path.stat().st_size <= _LARGEST_SVG else None
-        picture = opened(file)
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-        return None
+def data_address(file: Path, size: int) -> str | None:
+    """A copy of a picture file, at most `size` pixels wide, for an `<img>`, where no script runs."""
+    if file.suffix.lower() == ".svg":
+        return _address("svg+xml", file.read_bytes()) if 0 < file.stat().st_size <= _LARGEST_SVG else None
+    picture = opened(file)
     drawn = ImageChops.difference(picture, Image.new("RGB", picture.size, picture.getpixel((0, 0)))).getbbox()
     picture = picture.crop(drawn)  # less its blank margin, to stand as large as our drawing
-    picture.thumbnail((_SHOWN, _SHOWN))
+    picture.thumbnail((size, size))
     copy = io.BytesIO()
     picture.save(copy, "WEBP", quality=90, method=0)
     return _address("webp", copy.getvalue())

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from rfpa_catalog.errors import NotFoundError, OtherFormatError, UnreadableError
+from rfpa_catalog.errors import NotFoundError, OtherFormatError, UnreadableError, UsageError
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.reading.batch import named_plans, readings
 from rfpa_catalog.reading.files import read_whole
@@ -43,7 +43,7 @@ class Sample(NamedTuple):
 
     @property
     def parts(self) -> tuple[str, str]:
-        """The file and the dwelling of its name. A `#` before the file's suffix is part of the file's name."""
+        """The file and the dwelling of its name. A `#` before the suffix is part of the file's name."""
         parts = _DWELLING.fullmatch(self.name)
         return (parts[1], parts[2]) if parts else (self.name, "")
 
@@ -102,9 +102,10 @@ def stored_set(store: Store, project: str) -> PlanSet:
 
 def given_set(plans: Iterable[Plan]) -> PlanSet:
     """Plans that are in memory. One with no `plan_id` is named by its place among them, from 0."""
-    samples = [Sample(plan.plan_id or str(number), plan) for number, plan in enumerate(plans)]
-    if not samples:
-        raise NotFoundError("There are no plans in the list.")
+    listed = list(plans)
+    if not listed or not all(isinstance(plan, Plan) for plan in listed):
+        raise UsageError("A set is one path, or a list of plans such as `read_plans` gives.")
+    samples = [Sample(plan.plan_id or str(number), plan) for number, plan in enumerate(listed)]
     return PlanSet(("plans",), samples, {}, [])
 
 

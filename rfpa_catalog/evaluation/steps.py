@@ -108,10 +108,7 @@ def chosen_steps(steps: str | Iterable[int | str]) -> list[int]:
 
 def entries_of(samples: Iterable[Sample], *, doors_only: bool) -> list[Entry]:
     """Each sample with its category."""
-    return [
-        Entry(sample, sample.plan and categorize(without_walls(sample.plan) if doors_only else sample.plan))
-        for sample in samples
-    ]
+    return [Entry(sample, _category(sample.plan, doors_only) if sample.plan else None) for sample in samples]
 
 
 def run_steps(entries: list[Entry], judge: Judge, steps: Sequence[int], *, parallel: bool) -> list[Step]:
@@ -170,6 +167,10 @@ def grouped(entries: Iterable[Entry], step: int) -> dict[str, list[Entry]]:
 def without_walls(plan: Plan) -> Plan:
     """The paper's red line scenario."""
     return replace(plan, links=tuple(link for link in plan.links if link.kind != "wall"))
+
+
+def _category(plan: Plan, doors_only: bool) -> Category:
+    return categorize(without_walls(plan) if doors_only else plan)
 
 
 def _plans(entries: Iterable[Entry]) -> list[Plan]:

@@ -72,7 +72,7 @@ class Truth:
         if step == 2 and self.no_graphs:
             return Verdict("untold", (LACKS["doors"],), goes_on=True)
         ours, theirs = self.plans[name]
-        if step == 3 and "unknown" in (ours.north_source, theirs.north_source) and not _both_up(ours, theirs):
+        if step == 3 and "unknown" in (ours.north_source, theirs.north_source) and ours.north != theirs.north:
             return Verdict("untold", (LACKS["north"],))
         reasons: list[str] = []
         if step == 1:
@@ -127,11 +127,6 @@ def _problem(partners: Sequence[Sample]) -> str:
         if partners[0].plan
         else f"its ground truth {partners[0].name} gives no plan: {partners[0].failure}"
     )
-
-
-def _both_up(ours: Plan, theirs: Plan) -> bool:
-    """Whether up stands in for north in both, so that they are drawn the same way round."""
-    return ours.north == theirs.north == 0
 
 
 def _counts(ours: Plan, theirs: Plan) -> list[str]:
