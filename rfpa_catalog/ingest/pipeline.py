@@ -18,6 +18,7 @@ from rfpa_catalog.reading.options import Options, merged
 from rfpa_catalog.reading.pool import Task, read_each
 from rfpa_catalog.reading.report import Report
 from rfpa_catalog.reading.sources import Source
+from rfpa_catalog.search.types import repeat_warnings
 from rfpa_catalog.store.record import record_of
 from rfpa_catalog.store.store import Store, batches
 
@@ -60,10 +61,7 @@ def ingest(
             progress(report)
     intake.flush()
     report.close()
-    if report.new:
-        from rfpa_catalog.search.types import repeat_warnings
-
-        report.warnings += repeat_warnings(store, report.new)
+    report.warnings += repeat_warnings(store, report.new, report.added)
     return report
 
 

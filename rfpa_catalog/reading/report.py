@@ -12,6 +12,7 @@ from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.reading.files import Reading
 from rfpa_catalog.reading.sources import Source
 
+NEW_NAMED = 20_000
 _TO_EXPORT = {".rvt": "Revit", ".pln": "ArchiCAD", ".dwg": "AutoCAD", ".pdf": "PDF"}
 _HOW = "export the plans as IFC or DXF, as docs/exporting.md describes"
 
@@ -24,7 +25,7 @@ class Report:
         skipped: How many files were in no format that we read; `skipped_kinds` counts them by suffix.
         failed: A `source` and a `reason` for each file or dwelling that gave no plan.
         warnings: A `source` and a `message` for all else that the user should hear.
-        new: The source of each plan that was added, by its id.
+        new: The source of each plan that was added, by its id, up to `NEW_NAMED` of them.
     """
 
     added: int = 0
@@ -82,7 +83,7 @@ class Report:
         self.replaced += other.replaced
         self.unchanged += other.unchanged
         self.removed += other.removed
-        self.new |= other.new
+        self.new |= other.new if self.added <= NEW_NAMED else {}
         self.failed += other.failed
         self.warnings += other.warnings
 

@@ -58,15 +58,19 @@ def one_per_type(store: Store, search: Search) -> Search:
     return search._replace(conditions=[*search.conditions, only])
 
 
-def repeat_warnings(store: Store, added: Mapping[str, str]) -> list[dict[str, str]]:
+def repeat_warnings(store: Store, added: Mapping[str, str], count: int) -> list[dict[str, str]]:
     """An ingest's warnings for the plans that it added which the library already had.
 
     Args:
         added: The source of each new plan, by its id.
+        count: How many plans are new. A very large ingest does not remember them all.
     """
     size = store.read("types/size")[0][0] if added else 0
-    if size <= len(added):
+    if size <= count or not added:
         return []
+    if count > len(added):
+        message = f"the {count:,} new plans were not compared with the library; `rfpa types` lists repeats"
+        return [{"source": next(iter(added.values())), "message": message}]
     rows = (
         _matching(store, Search([], store.projects))
         if size < _SEEK_COST * len(added)
