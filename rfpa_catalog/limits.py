@@ -1,11 +1,22 @@
-"""The sizes past which input is refused. Each is well above real use."""
+"""The sizes past which input is refused. Each is well above real use. Those of HTTP are in `rfpa_web`."""
 
-FILE_BYTES = 4 * 2**30
+FILE_BYTES = 4 * 2**30  # also what an .ifczip or a workbook unzips to
+SECONDS_A_FILE = 120.0
+SECONDS_A_MEGABYTE = 5.0  # on top of that
+
+# A zip and all the zips within it count together.
 UNZIPPED_BYTES = 8 * 2**30
 ZIP_MEMBERS = 2_000_000
 ZIP_NESTING = 3
 ZIP_RATIO = 200  # unzipped size to zipped size
+ZIP_RATIO_FROM = 2**24  # bytes: what unzips to less may have any ratio
+
 PIXELS = 64_000_000
+SVG_ELEMENTS = 5_000  # in a generator's plan, which has a few dozen
+SVG_NESTING = 100
+DXF_ENTITIES = 2_000_000  # once every block is put in its place
+DXF_NESTING = 32  # of blocks
+
 ROOMS = 250  # in one dwelling
 SPACES = 50_000  # in one building
 CORNERS = 10_000  # of one room

@@ -1,71 +1,138 @@
-"""Workers on a Dask cluster. They share no disk with the client, so each file travels with its job."""
+"""Workers on a Dask cluster. They share no disk with the client, so each file travels with its job.
+
+A Dask worker parses nothing itself. It hands each chunk to the local pool of its own machine, so that a
+parser that crashes or hangs costs one file, and neither the worker nor what its other threads are doing.
+"""
 
 from __future__ import annotations
 
+import pickle
 import tempfile
-from collections.abc import Callable
+import time
+import warnings
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker
 
-from rfpa_catalog.errors import UnreadableError, UsageError, cause_of
-from rfpa_catalog.reading.loaders import companions
-from rfpa_catalog.reading.pool import Job, WorkerLostError, work
+from rfpa_catalog.errors import RfpaError, UnreadableError, UsageError, cause_of
+from rfpa_catalog.reading import loaders
+from rfpa_catalog.reading.pool import LocalWorkers
+from rfpa_catalog.reading.worker import Job, Read
 
 CONNECT_SECONDS = 10
+SECONDS_WITH_NO_WORKER = 60
+PARCEL_BYTES = 2**30  # a larger file would burden the scheduler's memory, and is read by the client
+
+_Parcel = dict[str, bytes]
 
 
 class ClusterWorkers:
     """The workers of a scheduler. Dask itself hands a dead worker's chunk to another."""
 
     def __init__(self, scheduler: str) -> None:
-        try:
-            self._client: Any = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-            self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except (OSError, ValueError) as error:
-            raise UsageError(
-                f"No Dask scheduler with a worker answers at {scheduler} ({error}). Start `dask scheduler` "
-                "and `dask worker ADDRESS --nthreads 1`, or leave out --scheduler."
-            ) from error
-        self.count = 2 * len(self._client.nthreads())  # one chunk travels while another is read
+        self._scheduler = scheduler
+        self._here = LocalWorkers()
+        self._client = _connect(scheduler)
+        self.count = 2 * max(self._threads(), 1)  # one chunk travels while another is read
+        warnings.filterwarnings("ignore", "Sending large graph")  # a chunk is sent once, to one worker
 
-    def run(self, read: Callable[[Path, Any], Any], jobs: list[Job]) -> list[Any]:
-        """Wait for the results of a chunk."""
+    def run(self, read: Read, jobs: list[Job]) -> list[Any]:
+        """Wait for the result of each job."""
         parcels = [_parcel(Path(job.file)) for job in jobs]
-        sent = [(job, files) for job, files in zip(jobs, parcels, strict=True) if isinstance(files, dict)]
-        try:
-            results = iter(self._client.submit(_unpack_and_work, read, _Chunk(sent), pure=False).result())
-        except KilledWorker as error:
-            raise WorkerLostError from error
-        return [next(results) if isinstance(files, dict) else files for files in parcels]
+        sent = [
+            (job._replace(file=Path(job.file).name), parcel)
+            for job, parcel in zip(jobs, parcels, strict=True)
+            if isinstance(parcel, dict)
+        ]
+        results = iter(self._send(read, sent) if sent else ())
+        return [
+            next(results) if isinstance(parcel, dict) else parcel or self._here.run(read, [job])[0]
+            for job, parcel in zip(jobs, parcels, strict=True)
+        ]
 
     def close(self) -> None:
-        """Leave the cluster, which drops what it was still doing for us."""
+        """Leave the cluster, which drops what it was still to do for us."""
+        self._here.close()
         self._client.close()
 
+    def _send(self, read: Read, sent: list[tuple[Job, _Parcel]]) -> list[Any]:
+        try:
+            # Pickled by us, so that Dask does not search the jobs for tasks of its own.
+            future = self._client.submit(_unpack_and_read, _release(), pickle.dumps((read, sent)), pure=False)
+            return list(pickle.loads(self._wait(future)))
+        except KilledWorker:
+            return [UnreadableError("the Dask workers that took it kept dying; run this again")] * len(sent)
+        except RfpaError:
+            raise
+        except Exception as error:  # Dask raises whatever went wrong on any of its machines
+            raise RfpaError(
+                f"The Dask cluster at {self._scheduler} failed ({type(error).__name__}: {error}). Check that "
+                "it is up, with rfpa-catalog installed on the scheduler and every worker, and run this again."
+            ) from error
 
-class _Chunk:
-    """Jobs with their files, wrapped so that Dask does not search them for tasks of its own."""
+    def _wait(self, future: Any) -> bytes:
+        """Dask would wait for ever for a worker to come back."""
+        staffed_at = time.monotonic()
+        while time.monotonic() - staffed_at < SECONDS_WITH_NO_WORKER:
+            try:
+                return bytes(future.result(timeout=SECONDS_WITH_NO_WORKER / 10))
+            except TimeoutError:
+                if self._threads():
+                    staffed_at = time.monotonic()
+        raise RfpaError(
+            f"The Dask cluster at {self._scheduler} has had no worker for {SECONDS_WITH_NO_WORKER} s. "
+            "Start one and run this again; what was stored stays."
+        )
 
-    def __init__(self, jobs: list[tuple[Job, dict[str, bytes]]]) -> None:
-        self.jobs = jobs
+    def _threads(self) -> int:
+        return sum(self._client.nthreads().values())
 
 
-def _parcel(path: Path) -> dict[str, bytes] | UnreadableError:
-    """A file, first, and its companions, by name."""
+def _connect(scheduler: str) -> Any:
+    client: Any = None
     try:
-        return {file.name: file.read_bytes() for file in (path, *companions(path))}
-    except OSError as error:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError, RuntimeError) as error:
+        if client:
+            client.close()
+        raise UsageError(
+            f"No Dask scheduler with a worker answers at {scheduler} ({error}). Start `dask scheduler` "
+            "and `dask worker ADDRESS`, or leave out --scheduler."
+        ) from error
+    return client
+
+
+def _parcel(path: Path) -> _Parcel | UnreadableError | None:
+    """A file and its companions, by name. None if they are too large to send."""
+    try:
+        files = [path, *loaders.companions(path)]
+        if sum(file.stat().st_size for file in files) > PARCEL_BYTES:
+            return None
+        return {file.name: file.read_bytes() for file in files}
+    except Exception as error:  # a loader is asked for the companions
         return UnreadableError(cause_of(error))
 
 
-def _unpack_and_work(read: Callable[[Path, Any], Any], chunk: _Chunk) -> list[Any]:
-    with tempfile.TemporaryDirectory(prefix="rfpa-") as scratch:
+@cache
+def _release() -> str:
+    """All that must be alike on two machines for them to read a file alike."""
+    installed = (f"{name} {getattr(each, 'VERSION', 1)}" for name, each in loaders.installed().items())
+    return f"rfpa-catalog {version('rfpa-catalog')} with the loaders {', '.join(installed)}"
+
+
+def _unpack_and_read(release: str, chunk: bytes) -> bytes:
+    if release != _release():
+        raise UsageError(f"A Dask worker has {_release()}; this machine has {release}. Install the same.")
+    read, sent = pickle.loads(chunk)
+    with tempfile.TemporaryDirectory(prefix="rfpa-", ignore_cleanup_errors=True) as scratch:
         jobs = []
-        for job, files in chunk.jobs:
+        for job, parcel in sent:
             folder = Path(tempfile.mkdtemp(dir=scratch))
-            for name, content in files.items():
+            for name, content in parcel.items():
                 (folder / name).write_bytes(content)
-            jobs.append(job._replace(file=str(folder / next(iter(files)))))
-        return work(read, jobs)
+            jobs.append(job._replace(file=str(folder / job.file)))
+        return pickle.dumps(LocalWorkers().run(read, jobs))
