@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
+from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def read(path: Path, profile: Profile) -> list[Layout]:
         root = ElementTree.parse(path, ElementTree.XMLParser(target=_NoDoctype())).getroot()
     except ElementTree.ParseError as error:
         raise UnreadableError(f"the SVG is damaged or cut short ({error}); copy it again") from error
+    _check_nesting(root)
     scale = profile.unit or 0.01
     groups = _groups(root, Matrix.scale(scale, -scale))
     drawn = {
@@ -83,6 +85,14 @@ def read(path: Path, profile: Profile) -> list[Layout]:
         "north": "unknown: CubiCasa5K does not record it",
     }
     return [layout]
+
+
+def _check_nesting(root: ElementTree.Element) -> None:
+    level = [root]
+    for _ in range(limits.SVG_NESTING):
+        level = [child for element in level for child in element]
+    if level:
+        raise UnreadableError(f"its elements are nested more than {limits.SVG_NESTING} deep; ungroup them")
 
 
 def _floor(floorplan: ElementTree.Element, placed: Matrix, profile: Profile) -> Floor:

@@ -48,7 +48,9 @@ def read(path: Path, profile: Profile) -> list[Layout]:
     """The one flat in the file."""
     try:
         record = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise UnreadableError("its JSON is nested too deeply to be a plan") from error
+    except ValueError as error:
         raise UnreadableError(f"its JSON is cut off or damaged ({error}); copy it again") from error
     if missing := [key for key in _KEYS if not isinstance(record, dict) or key not in record]:
         raise OtherFormatError(f"it lacks {' and '.join(missing)}, which HouseGAN++ JSON has")

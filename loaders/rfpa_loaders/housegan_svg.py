@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rfpa_catalog import limits
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 ORDER = 30  # after CubiCasa, whose files name their rooms
 VERSION = 1
-MOST_ELEMENTS = 5_000  # a generator writes a few dozen
 CURVE_STEPS = 8
 NOT_A_PLAN = "it has no rooms filled in HouseGAN++'s colours, or in those of a profile's palette"
 
@@ -77,19 +77,26 @@ def _parse(path: Path) -> Any:
 
     from svgelements import SVG
 
-    elements = count()
+    elements = count(1)
+    within: list[str] = []
 
     def refuse_entity(*_: object) -> None:
         raise OtherFormatError("it declares XML entities, which are not read; save it as plain SVG")
 
     def check_element(name: str, _: object) -> None:
-        if next(elements) > MOST_ELEMENTS:
-            raise OtherFormatError(f"it has over {MOST_ELEMENTS:,} elements, so is no generator's plan")
+        if next(elements) > limits.SVG_ELEMENTS:
+            raise OtherFormatError(f"it has over {limits.SVG_ELEMENTS:,} elements, so is no generator's plan")
+        within.append(name)
+        if len(within) > limits.SVG_NESTING:
+            raise OtherFormatError(
+                f"its elements are nested more than {limits.SVG_NESTING} deep; ungroup them"
+            )
         if name.rpartition(":")[2] == "use":
             raise OtherFormatError("it draws by reference (<use>), as no generator does; unlink its clones")
 
     parser = expat.ParserCreate()
     parser.EntityDeclHandler, parser.StartElementHandler = refuse_entity, check_element
+    parser.EndElementHandler = lambda _: within.pop()
     try:
         with path.open("rb") as file:
             parser.ParseFile(file)

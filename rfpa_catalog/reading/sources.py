@@ -16,11 +16,13 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UsageError
+from rfpa_catalog.reading.zips import Allowance
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 Input: TypeAlias = "str | os.PathLike[str] | DataFrame"
+_Zips: TypeAlias = tuple[Allowance, ...]  # the one allowance, once for each zip that a file lies within
 _LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 _UPLOAD = "upload:"
 _DIGITS = re.compile(r"\d+")
@@ -78,14 +80,14 @@ def _sources(inputs: Iterable[Input], scratch: Path, project: str | None) -> Ite
         folder = given if given.is_dir() else given.parent
         top = Source(_text(str(given.resolve())), project or _text(folder.name) or "plans", "", str(given))
         if given.is_dir():
-            yield from _folder(top, scratch, 0, ())
+            yield from _folder(top, scratch, (), ())
         elif given.is_file():
-            yield from _file(top._replace(name=_text(given.name), given=True), scratch, 0)
+            yield from _file(top._replace(name=_text(given.name), given=True), scratch, ())
         else:
             yield top._replace(name=_text(given.name), error="there is no such file or folder")
 
 
-def _folder(folder: Source, scratch: Path, depth: int, above: tuple[str, ...]) -> Iterator[Source]:
+def _folder(folder: Source, scratch: Path, zips: _Zips, above: tuple[str, ...]) -> Iterator[Source]:
     if folder.path in above:  # a link back up
         return
     try:
@@ -104,40 +106,30 @@ def _folder(folder: Source, scratch: Path, depth: int, above: tuple[str, ...]) -
             target = os.path.realpath(file)
             source, kind = source._replace(path=_text(target)), _kind(Path(target))
         if kind == "folder":
-            yield from _folder(source, scratch, depth, (*above, folder.path))
+            yield from _folder(source, scratch, zips, (*above, folder.path))
         elif kind == "file":
-            yield from _file(source, scratch, depth)
+            yield from _file(source, scratch, zips)
 
 
-def _file(source: Source, scratch: Path, depth: int) -> Iterator[Source]:
+def _file(source: Source, scratch: Path, zips: _Zips) -> Iterator[Source]:
     if not source.name.lower().endswith(".zip"):
         yield source
         return
-    unpacked = tempfile.mkdtemp(dir=scratch)
+    if len(zips) >= limits.ZIP_NESTING:
+        yield source._replace(error=f"zips are nested more than {limits.ZIP_NESTING} deep; unzip them first")
+        return
     try:
+        unpacked = tempfile.mkdtemp(dir=scratch)
+        allowance = zips[0] if zips else Allowance(Path(source.file).stat().st_size)
         with zipfile.ZipFile(source.file) as archive:
-            if refusal := _past_limits(archive, depth):
+            if refusal := allowance.refusal(archive):
                 yield source._replace(error=f"{refusal}; unzip it and give the folder")
                 return
             yield from _unpack(archive, source, unpacked)
     except (zipfile.BadZipFile, OSError) as error:
         yield source._replace(error=f"the zip cannot be opened, and may be cut off ({error})")
         return
-    yield from _folder(source._replace(file=unpacked), scratch, depth + 1, ())
-
-
-def _past_limits(archive: zipfile.ZipFile, depth: int) -> str | None:
-    members = archive.infolist()
-    if depth >= limits.ZIP_NESTING:
-        return f"zips are nested more than {limits.ZIP_NESTING} deep"
-    if len(members) > limits.ZIP_MEMBERS:
-        return f"the zip holds more than {limits.ZIP_MEMBERS:,} files"
-    size, packed = sum(each.file_size for each in members), sum(each.compress_size for each in members)
-    if size > limits.UNZIPPED_BYTES:
-        return f"the zip unpacks to more than {limits.UNZIPPED_BYTES // 2**30} GiB"
-    if size > max(limits.ZIP_RATIO * packed, 2**24):
-        return f"the zip unpacks to more than {limits.ZIP_RATIO} times its size"
-    return None
+    yield from _folder(source._replace(file=unpacked), scratch, (*zips, allowance), ())
 
 
 def _unpack(archive: zipfile.ZipFile, source: Source, folder: str) -> Iterator[Source]:

@@ -19,13 +19,11 @@ from ezdxf.lldxf.const import DXFError
 from ezdxf.math import Matrix44
 from shapely import Polygon
 
+from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.dxf.layers import judged_role, stated_role
 from rfpa_loaders.dxf.strokes import DRAWN, FILLS, Points, flatten, is_closed
-
-ENTITIES = 2_000_000  # once every block is put in its place
-NESTING = 32
 
 _TEXTS = ("TEXT", "MTEXT", "ATTRIB")
 _SYMBOL_ROLES = (
@@ -109,9 +107,9 @@ class Sheet:
         self._layers: dict[str, tuple[str, bool, bool, bool]] = {}
         self._sizes: dict[str, int] = {}
         self._plans: dict[str, bool] = {}
-        if self._size(drawing.modelspace(), 0) > ENTITIES:
+        if self._size(drawing.modelspace(), 0) > limits.DXF_ENTITIES:
             raise UnreadableError(
-                f"its blocks add up to more than {ENTITIES:,} entities; export the floor plans alone"
+                f"its blocks add up to more than {limits.DXF_ENTITIES:,} entities; export the floor plans alone"
             )
         self._add(drawing.modelspace(), Placing())
 
@@ -137,8 +135,11 @@ class Sheet:
 
     def _size(self, entities: Any, depth: int) -> int:
         """How many entities a block stands for, counted without putting any in place."""
-        if depth > NESTING:
-            raise UnreadableError("a block contains itself; run AUDIT on the drawing and save it again")
+        if depth > limits.DXF_NESTING:
+            raise UnreadableError(
+                f"a block contains itself, or blocks are nested more than {limits.DXF_NESTING} deep; "
+                "run AUDIT on the drawing, or explode the outer blocks, and save it again"
+            )
         size = len(entities)
         for insert in (entity for entity in entities if entity.dxftype() == "INSERT"):
             name = insert.dxf.name

@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.reading.zips import Allowance
 
 ZIP_MARK = b"PK\x03\x04"
 _CHUNK = 2**18
@@ -52,7 +53,7 @@ def content(path: Path) -> Iterator[IO[bytes]]:
             yield file
             return
         try:
-            with zipfile.ZipFile(file) as archive, archive.open(_model_in(archive)) as member:
+            with zipfile.ZipFile(file) as archive, archive.open(_model_in(archive, path)) as member:
                 yield member
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
             raise UnreadableError(
@@ -60,7 +61,7 @@ def content(path: Path) -> Iterator[IO[bytes]]:
             ) from error
 
 
-def _model_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+def _model_in(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
     models = [
         member
         for member in archive.infolist()
@@ -69,11 +70,8 @@ def _model_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     if len(models) != 1:
         remedy = "rename it to .zip, to read them all" if models else "export it again as .ifc, not ifcXML"
         raise UnreadableError(f"an .ifczip holds one .ifc file, and this one holds {len(models)}; {remedy}")
-    if models[0].file_size > limits.FILE_BYTES:  # zipfile never gives more than the size that is declared
-        raise UnreadableError(
-            f"it unzips to more than the limit of {limits.FILE_BYTES / 2**30:g} GB; "
-            "export it without furniture and services, or a building at a time"
-        )
+    if refusal := Allowance(path.stat().st_size, most=limits.FILE_BYTES).refusal(archive):
+        raise UnreadableError(f"{refusal}; unzip it, or export a building at a time without furniture")
     if models[0].flag_bits & 1:
         raise UnreadableError("the zip has a password; unzip it first")
     return models[0]

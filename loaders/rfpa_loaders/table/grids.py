@@ -16,6 +16,7 @@ from charset_normalizer import from_path
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_catalog.reading.zips import Allowance
 from rfpa_loaders.table.sheet import Sheet, column_headings, from_wkt, is_wkt, make_sheet
 
 TOP_ROWS = 200  # the headings and the first shape are looked for among this many
@@ -50,10 +51,8 @@ def read_workbook(path: Path) -> list[Sheet]:
     sheets = []
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            if sum(member.file_size for member in ZipFile(file).infolist()) > limits.FILE_BYTES:
-                raise UnreadableError(
-                    f"the workbook unpacks to over {limits.FILE_BYTES // 2**30} GiB; split it"
-                )
+            if refusal := Allowance(path.stat().st_size, most=limits.FILE_BYTES).refusal(ZipFile(file)):
+                raise UnreadableError(f"{refusal}; split the workbook, or save it as CSV")
             for page in load_workbook(file, read_only=True, data_only=True).worksheets:
                 page.reset_dimensions()  # some programs write them wrong
                 rows = page.iter_rows(values_only=True)
