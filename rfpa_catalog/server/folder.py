@@ -37,6 +37,7 @@ class CatalogFolder:
         self.home = self.path / "neo4j"
         self.data = self.home / "data"
         self.restored_data = self.home / "data.restored"
+        self.staging = self.home / "restoring"  # the catalog that a restore is building
         self.log = self.home / "console.log"
         self.lock_file = self.path / "rfpa-server.lock"
         self.password_file = self.path / "rfpa-password"

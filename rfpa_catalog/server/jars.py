@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import platformdirs
 from filelock import FileLock
@@ -11,18 +12,37 @@ from filelock import FileLock
 from rfpa_catalog.errors import DatabaseError
 
 
-def fetch_jars(lock: Path) -> list[Path]:
-    """The jars that a lock file lists, downloading those that the cache lacks."""
+class Jar(NamedTuple):
+    """A jar's path in a Maven repository, its hash, and its place in the cache."""
+
+    path: str
+    sha256: str
+    file: Path
+
+
+def release_file() -> Path:
+    """The settings of the Neo4j to run. Its lock file lies beside it."""
+    return Path(os.environ.get("RFPA_TEST_NEO4J") or Path(__file__).with_name("neo4j-5.26.30.toml"))
+
+
+def locked_jars(lock: Path) -> list[Jar]:
+    """The jars that a lock file lists, fetched or not."""
     cache = os.environ.get("RFPA_CACHE") or platformdirs.user_cache_path("rfpa-catalog", appauthor=False)
     folder = Path(cache).resolve() / lock.stem
-    hashes = dict(line.split() for line in lock.read_text(encoding="utf-8").splitlines())
-    jars = {path: folder / PurePosixPath(path).name for path in hashes}
-    if not all(jar.exists() for jar in jars.values()):
+    lines = map(str.split, lock.read_text(encoding="utf-8").splitlines())
+    return [Jar(path, sha256, folder / PurePosixPath(path).name) for path, sha256 in lines]
+
+
+def fetch_jars(lock: Path) -> list[Path]:
+    """The jars that a lock file lists, downloading those that the cache lacks."""
+    jars = locked_jars(lock)
+    folder = jars[0].file.parent
+    if not all(jar.file.exists() for jar in jars):
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "fetch.lock"):
-            if missing := {path: hashes[path] for path, jar in jars.items() if not jar.exists()}:
+            if missing := {jar.path: jar.sha256 for jar in jars if not jar.file.exists()}:
                 _download(missing, folder)
-    return list(jars.values())
+    return [jar.file for jar in jars]
 
 
 def _download(hashes: dict[str, str], folder: Path) -> None:

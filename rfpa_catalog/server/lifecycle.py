@@ -39,17 +39,20 @@ class Status:
     password: str | None = field(repr=False)
 
 
-def start(folder: str | Path | None = None, *, keep: bool = True) -> Status:
+def start(
+    folder: str | Path | None = None, *, keep: bool = True, idle_seconds: float | None = None
+) -> Status:
     """Start the database in a folder, making it if it is new, and wait until it listens.
 
-    With `keep` it stays up until `stop`; without, until it has had no client for 30 minutes.
+    With `keep` it stays up until `stop`; without, until it has had no client for `idle_seconds`, which by
+    default are those of RFPA_IDLE_MINUTES.
     """
     catalog = CatalogFolder(folder)
     with locked(catalog):
         launch = catalog.launch()
         if launch is None or launch.folder != str(catalog.path) or not _comes_up(catalog, launch):
             shut_down(catalog)
-            launch = _launch(catalog)
+            launch = _launch(catalog, idle_seconds or _idle_seconds())
         catalog.record(launch._replace(ready=True, keep=keep or launch.keep))
     return status(catalog.path)
 
@@ -103,12 +106,14 @@ def reporting(catalog: CatalogFolder) -> Iterator[None]:
 
 def shut_down(catalog: CatalogFolder) -> bool:
     """End the folder's server, if it has one. The caller holds the lock."""
-    from rfpa_catalog.server.processes import end
+    from rfpa_catalog.server.processes import end, unrecorded_process
 
     launch = catalog.launch()
-    process = _process(catalog, launch) if launch else None
-    if launch and process:
-        catalog.record(launch._replace(ready=False))
+    process = (_process(catalog, launch) if launch else None) or unrecorded_process(catalog.path)
+    if process:
+        if launch:
+            with suppress(OSError):  # it must stop even when its disk is full
+                catalog.record(launch._replace(ready=False))
         end(process)
     catalog.launch_file.unlink(missing_ok=True)
     return process is not None
@@ -125,11 +130,10 @@ def adopt_restored_data(catalog: CatalogFolder) -> None:
         catalog.restored_data.rename(catalog.data)
 
 
-def _launch(catalog: CatalogFolder) -> Launch:
+def _launch(catalog: CatalogFolder, idle_seconds: float) -> Launch:
     from rfpa_catalog.server import java
     from rfpa_catalog.server.processes import detach
 
-    idle_seconds = _idle_seconds()
     adopt_restored_data(catalog)
     action = "Starting the" if catalog.has_data() else "Making a new"
     while True:

@@ -50,6 +50,11 @@ def neo4j_process(pid: int, folder: Path) -> psutil.Process | None:
     return None
 
 
+def unrecorded_process(folder: Path) -> psutil.Process | None:
+    """A Neo4j in this folder whose launcher was killed before it could write down the pid."""
+    return next(filter(None, (neo4j_process(pid, folder) for pid in psutil.pids())), None)
+
+
 def is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
         # Java's first thread is a zombie while the others still hold the port and the store's lock.

@@ -3,6 +3,7 @@
 import logging
 import os
 import random
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,14 +15,20 @@ import neo4j
 from neo4j import exceptions
 
 from rfpa_catalog import server
-from rfpa_catalog.errors import DatabaseError, UsageError
+from rfpa_catalog.errors import DatabaseError, RfpaError, UsageError
 from rfpa_catalog.server.folder import USERNAME, CatalogFolder
 from rfpa_catalog.store.address import locate
 
 T = TypeVar("T")
 
+OLDEST_NEO4J = (5, 26)  # the first in which a label can be given by a parameter
+
 _SECONDS_TO_CONNECT = 5
 _SECONDS_OF_RETRIES = 30
+_SECONDS_UNCHECKED = 60  # Aura and load balancers drop idle connections without a word
+_UPGRADE = "The catalog needs Neo4j {}.{} or later. Upgrade it, or use a private database.".format(
+    *OLDEST_NEO4J
+)
 _RESTARTS = 2  # in one call: a query that kills the server each time must end
 _DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
 _LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired)
@@ -42,8 +49,10 @@ class Connection:
         self.database = database
         self.uri: str | None = None
         self.folder: Path | None = None  # of a private database
+        self.patient = True  # if not, a call fails at once while a private database is started again
         self._restarting = threading.Lock()
         self._closed = False
+        self._release_checked = False
 
     @classmethod
     def open(
@@ -100,6 +109,10 @@ class Connection:
         except _DRIVER_ERRORS as error:
             raise self._explain(error) from error
 
+    def release(self) -> str:
+        """What the server calls itself, such as `Neo4j/5.26.30`."""
+        return self.reading(_agent)
+
     def close(self) -> None:
         """Let go of the server. A private database stays up for the next command."""
         self._closed = True
@@ -130,6 +143,9 @@ class Connection:
             driver = self.driver
             try:
                 with self._session(driver) as session:
+                    if not (self.folder or self._release_checked):
+                        check_release(session.execute_read(_agent))
+                        self._release_checked = True
                     return attempt(session)
             except _DRIVER_ERRORS as error:
                 deadline = deadline or time.monotonic() + _SECONDS_OF_RETRIES
@@ -145,7 +161,7 @@ class Connection:
     def _verify(self) -> bool:
         """Make sure that the server answers. Returns whether a private database had to be found again."""
         try:
-            if self.folder:
+            if self.folder and self.patient:
                 with self._restarting:
                     with suppress(*_DRIVER_ERRORS):
                         self.driver.verify_connectivity()
@@ -153,8 +169,18 @@ class Connection:
                     self._restart(self.folder)
             self.driver.verify_connectivity()
         except (*_DRIVER_ERRORS, ValueError) as error:
+            if self.folder and not self.patient and self._restarting.acquire(blocking=False):
+                threading.Thread(target=self._revive, args=(self.folder,), daemon=True).start()
             raise self._explain(error) from error
         return self.folder is not None
+
+    def _revive(self, folder: Path) -> None:
+        try:
+            self._restart(folder)
+        except RfpaError as error:
+            logging.getLogger("rfpa_catalog").error("%s", error)
+        finally:
+            self._restarting.release()
 
     def _restart(self, folder: Path) -> None:
         if not CatalogFolder(folder).is_catalog():
@@ -177,6 +203,8 @@ class Connection:
                     f"If you changed it, write the new one in {CatalogFolder(self.folder).password_file}."
                 )
             return DatabaseError(f"{where} refused the user name or password ({_said(error)}). {advice}")
+        if isinstance(error, exceptions.ConfigurationError):  # it lacks what the driver asks of it
+            return DatabaseError(f"{where} is too old ({_said(error)}). {_UPGRADE}")
         if code.endswith("DatabaseNotFound"):
             return DatabaseError(f"{where} has no database {self.database!r}. Check NEO4J_DATABASE.")
         if "Memory" in code:
@@ -199,6 +227,17 @@ class Connection:
         return DatabaseError(f"{where} answered: {_said(error)}")
 
 
+def check_release(agent: str) -> None:
+    """Refuse a server that is known to be too old for our Cypher."""
+    found = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
+    if found and (int(found[1]), int(found[2])) < OLDEST_NEO4J:
+        raise DatabaseError(f"The server is {agent}, which is too old. {_UPGRADE}")
+
+
+def _agent(transaction: neo4j.ManagedTransaction) -> str:
+    return str(transaction.run("RETURN 1").consume().server.agent)
+
+
 def _driver(uri: str, auth: tuple[str, str] | neo4j.Auth | None) -> neo4j.Driver:
     try:
         return neo4j.GraphDatabase.driver(
@@ -206,6 +245,7 @@ def _driver(uri: str, auth: tuple[str, str] | neo4j.Auth | None) -> neo4j.Driver
             auth=auth,
             connection_timeout=_SECONDS_TO_CONNECT,
             connection_acquisition_timeout=3 * _SECONDS_TO_CONNECT,  # a port that accepts and stays silent
+            liveness_check_timeout=_SECONDS_UNCHECKED,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )

@@ -40,6 +40,7 @@ _IDENTITY = {
     "RfpaCategory": "signature",
 }
 _NODES_A_STEP = 50_000  # a few hundred megabytes of the server's heap
+_STAGING_IDLE_SECONDS = 10  # the second server of a restore that was killed stops by itself
 _SCHEMA_STATEMENT = re.compile(r"CREATE (\w+ )?(INDEX|CONSTRAINT) `")
 
 
@@ -141,7 +142,7 @@ def _into_folder(load: _Load, target: CatalogFolder, force: bool) -> None:
 
     check_target()
     with lifecycle.locked(target):
-        staging = CatalogFolder(target.home / "restoring")
+        staging = CatalogFolder(target.staging)
     with lifecycle.reporting(target), FileLock(target.home / "restoring.lock"):
         try:
             _discard(staging)
@@ -162,6 +163,7 @@ def _into_folder(load: _Load, target: CatalogFolder, force: bool) -> None:
 
 
 def _build(load: _Load, staging: CatalogFolder, *, outdate: bool) -> None:
+    server.start(staging.path, keep=False, idle_seconds=_STAGING_IDLE_SECONDS)
     with Connection.open(staging.path) as connection:
         load.nodes(connection)
         load.links(connection)

@@ -1,0 +1,107 @@
+"""Whether this machine can read plans and run a private database."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from rfpa_catalog.doctor.findings import Finding, about
+from rfpa_catalog.errors import RfpaError
+from rfpa_catalog.reading import loaders
+
+LITTLE_ROOM = 2**30
+NO_ROOM = 64 * 2**20
+# Loaders import these only when they meet a file, so a broken one would show only then.
+_LIBRARIES = ("ezdxf", "geopandas", "ifcopenshell", "openpyxl", "PIL.Image", "pyarrow", "pyogrio", "pyproj")
+
+
+def check_java() -> list[Finding]:
+    """Whether the Java that came with the package starts."""
+    try:
+        from rfpa_catalog.server import java
+
+        command = [java.JAVA, *java.users_options(), "--version"]
+        done = subprocess.run(command, env=java.environment(), capture_output=True, timeout=60, check=False)
+        said = (done.stdout or done.stderr or b"it was killed").decode(errors="replace").splitlines()[0]
+        if done.returncode == 0:
+            return [Finding("Java", "ok", said)]
+    except (ImportError, OSError, subprocess.TimeoutExpired) as error:
+        said = str(error)
+    mend = "Unset RFPA_JAVA_OPTIONS if it is set; otherwise run `pip install --force-reinstall rfpa-catalog`."
+    return [Finding("Java", "fault", f"It does not start: {said}", mend)]
+
+
+def check_jars(*, mend: bool) -> list[Finding]:
+    """Whether Neo4j's jars in the cache are those of the lock. To mend is to delete those that are not."""
+    from rfpa_catalog.server.jars import locked_jars, release_file
+
+    jars = locked_jars(release_file().with_suffix(".lock"))
+    fetched = [jar for jar in jars if jar.file.exists()]
+    damaged = [jar.file for jar in fetched if hashlib.sha256(jar.file.read_bytes()).hexdigest() != jar.sha256]
+    if damaged and not mend:
+        return about(
+            "jars", "Damaged jars", map(str, damaged), "Run `rfpa db stop`, then `rfpa doctor --mend`."
+        )
+    for file in damaged:
+        file.unlink()
+    whole = len(fetched) - len(damaged)
+    rest = "; the next start fetches the rest" if whole < len(jars) else ""
+    return [Finding("jars", "ok", f"{whole} of {len(jars)} in {jars[0].file.parent}{rest}")]
+
+
+def check_loaders() -> list[Finding]:
+    """Whether every loader, and every library that ours need, can be imported."""
+    try:
+        names = list(loaders.installed())
+    except RfpaError as error:
+        return [
+            Finding("loaders", "fault", str(error), "Reinstall or uninstall the package that it is from.")
+        ]
+    broken = [] if names else ["no loader is registered"]
+    for library in _LIBRARIES:
+        try:
+            import_module(library)
+        except Exception as error:  # a native library fails in many ways
+            broken.append(f"{library} ({error})")
+    mend = "Run `pip install --force-reinstall rfpa-catalog`."
+    return about("loaders", "Cannot be imported", broken, mend) or [
+        Finding("loaders", "ok", ", ".join(sorted(names)))
+    ]
+
+
+def check_kernels() -> list[Finding]:
+    """Whether two rooms can be surveyed and categorised, which loads the kernels or compiles them."""
+    try:
+        from shapely import box
+
+        from rfpa_catalog.layout import Layout, Space
+        from rfpa_catalog.reading.assembly import assemble
+        from rfpa_catalog.store.record import record_of
+
+        rooms = [Space("Living room", box(0, 0, 4, 5)), Space("Bedroom", box(4, 0, 7, 5))]
+        record_of(assemble(Layout(rooms)).plans[0])
+    except Exception as error:  # numba raises whatever unpickling or writing its cache does
+        detail = f"They cannot be loaded or cached ({type(error).__name__}: {error})"
+        return [
+            Finding("kernels", "fault", detail, "Set NUMBA_CACHE_DIR to a new folder that you can write.")
+        ]
+    return [Finding("kernels", "ok", f"Cached in {os.environ.get('NUMBA_CACHE_DIR') or 'the usual place'}")]
+
+
+def check_disks(catalog: Path | None) -> list[Finding]:
+    """Whether there is room for temporary files and for a private database in this folder."""
+    findings = [_room(Path(tempfile.gettempdir()), "temporary files", "set TMPDIR to another disk")]
+    if catalog:
+        findings.append(_room(catalog, "the catalog", "run `rfpa db stop` and move the catalog's folder"))
+    return findings
+
+
+def _room(folder: Path, use: str, otherwise: str) -> Finding:
+    free = shutil.disk_usage(next(each for each in (folder, *folder.parents) if each.exists())).free
+    detail = f"{free / 2**30:,.2f} GiB free for {use}, in {folder}"
+    if free >= LITTLE_ROOM:
+        return Finding("disk", "ok", detail)
+    return Finding("disk", "fault" if free < NO_ROOM else "warning", detail, f"Make room, or {otherwise}.")
