@@ -29,11 +29,12 @@ def write_csv(rows: Sequence[Mapping[str, Any]], file: TextIO) -> None:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     writer = csv.writer(file, lineterminator="\n")
     if columns:
-        writer.writerow(map(_inert, columns))
-    writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
+        writer.writerow(map(inert, columns))
+    writer.writerows([inert(row.get(column)) for column in columns] for row in rows)
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
+    """A value as a cell that no spreadsheet takes for a formula."""
     if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):

@@ -124,7 +124,7 @@ class _Floor:
                 self._swing(opening)
         for line, lower, _ in stairs_of(self._plan):
             if lower == self._storey:
-                self._space.add_line(*line.coords, {"layer": convention.STAIRS})
+                self._space.add_line(line.coords[0], line.coords[1], {"layer": convention.STAIRS})
 
     def _room(self, room: Room) -> None:
         layer = room_layer(room.type)
@@ -139,7 +139,8 @@ class _Floor:
         self._attach(outline, RoomFacts.of(room))
         # Where rooms overlap, a name belongs to the smallest that holds it.
         smaller = [other.polygon for other in self._rooms if other.area <= room.area and other is not room]
-        clear = room.polygon - shapely.union_all(smaller) or room.polygon
+        whole = room.polygon.buffer(0)
+        clear = whole - shapely.union_all(shapely.buffer(smaller, 0)) or whole
         radius = shapely.maximum_inscribed_circle(clear, 0.05)
         roomy = clear.contains(clear.centroid.buffer(0.8 * radius.length, 2))
         (x, y), name = (clear.centroid if roomy else radius).coords[0], lettered(room.name)

@@ -20,13 +20,13 @@ from rfpa_catalog.store.store import BATCH, batches
 
 Row = dict[str, Any]
 
-_ANY_ROW = {"plan": "str", "type": "str", "storey": "int64"}
+_ANY_ROW = {"plan": "str", "type": "str", "storey": "int64", "scaled": "bool"}
 _LAYERS = {
     "rooms": {
         **_ANY_ROW,
         **dict.fromkeys(("name", "facing", "typed_by", "source_id", "north_source"), "str"),
         **dict.fromkeys(("area", "width", "depth", "declared_area", "north"), "float64"),
-        **dict.fromkeys(("doors_known", "windows_known", "scaled"), "bool"),
+        **dict.fromkeys(("doors_known", "windows_known"), "bool"),
         **dict.fromkeys(("doubts", "reviewed", "memo"), "str"),
     },
     "openings": _ANY_ROW,
@@ -95,8 +95,9 @@ def _features(plan: Plan) -> Iterator[tuple[str, shapely.Geometry, Row]]:
     facts = PlanFacts.of(plan).model_dump(exclude={"name"})
     once = {key: facts.pop(key) or None for key in ("doubts", "reviewed", "memo")}
     north = None if plan.north_source == "unknown" else plan.north
+    ours = {"plan": plan.plan_id, "scaled": plan.scaled}  # `scaled` marks a layer as an export
     for room in plan.rooms:
-        row = {"plan": plan.plan_id, "type": room.type, "storey": room.storey, "name": room.name}
+        row = {**ours, "type": room.type, "storey": room.storey, "name": room.name}
         if plan.scaled:
             row |= {key: round(getattr(room, key), 4) for key in ("area", "width", "depth")}
         row |= {key: getattr(room, key) for key in ("typed_by", "source_id", "declared_area")}
@@ -104,7 +105,7 @@ def _features(plan: Plan) -> Iterator[tuple[str, shapely.Geometry, Row]]:
         yield "rooms", room.polygon, {**row, "facing": facing, "north": north, **facts, **once}
         once = {}
     for opening in plan.openings:
-        row = {"plan": plan.plan_id, "type": opening.kind, "storey": opening.storey}
+        row = {**ours, "type": opening.kind, "storey": opening.storey}
         yield "openings", shapely.LineString([opening.start, opening.end]), row
     for line, lower, upper in stairs_of(plan):
-        yield "stairs", line, {"plan": plan.plan_id, "type": "stair", "storey": lower, "to_storey": upper}
+        yield "stairs", line, {**ours, "type": "stair", "storey": lower, "to_storey": upper}

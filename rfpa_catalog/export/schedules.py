@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rfpa_catalog.text import _inert as inert
-from rfpa_catalog.text import printable
+from rfpa_catalog.text import inert, printable
 
 Schedule = Mapping[str, Any]
 
@@ -55,10 +54,14 @@ def _write_workbook(schedules: Iterable[Schedule], path: Path) -> None:
         _Table(book, "Rooms", ROOMS),
         _Table(book, "Links", LINKS),
     )
-    for plan in schedules:
-        plans.extend([[plan.get(key) for key in PLANS]])
-        rooms.extend(_rooms(plan))
-        links.extend(_links(plan))
+    try:
+        for plan in schedules:
+            plans.extend([[plan.get(key) for key in PLANS]])
+            rooms.extend(_rooms(plan))
+            links.extend(_links(plan))
+    finally:
+        for sheet in book.worksheets:
+            sheet.close()
     book.save(path)
 
 

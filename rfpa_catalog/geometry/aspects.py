@@ -7,6 +7,7 @@ from collections import defaultdict
 
 import shapely
 
+from rfpa_catalog.geometry.bearings import apart
 from rfpa_catalog.plan import Opening, Plan, Room
 
 LIVED_IN = frozenset({"living", "bedroom", "kitchen", "dining", "study"})
@@ -28,7 +29,7 @@ def aspects(plan: Plan) -> list[float]:
         if glazed and rooms and plan.rooms[rooms[0]].type in LIVED_IN:
             (x0, y0), (x1, y1) = opening.start, opening.end
             bearing = math.degrees(math.atan2(y1 - y0, x0 - x1))
-            if any(_apart(bearing, each) < 1 for each, _ in plan.rooms[rooms[0]].outlook):
+            if any(apart(bearing, each) < 1 for each, _ in plan.rooms[rooms[0]].outlook):
                 way = round(_past_balcony(opening, bearing, balconies), 1) % 360
                 glass[rooms[0]][way] += math.dist(opening.start, opening.end)
     return sorted({way for widths in glass.values() for way in widths if _counts(way, widths)})
@@ -39,7 +40,7 @@ def _past_balcony(opening: Opening, bearing: float, balconies: list[Room]) -> fl
     x = (x0 + x1) / 2 + reach * math.sin(math.radians(bearing))
     y = (y0 + y1) / 2 + reach * math.cos(math.radians(bearing))
     for balcony in balconies:
-        closed = balcony.outlook and all(_apart(bearing, each) > 45 for each, _ in balcony.outlook)
+        closed = balcony.outlook and all(apart(bearing, each) > 45 for each, _ in balcony.outlook)
         if closed and balcony.storey == opening.storey and shapely.contains_xy(balcony.polygon, x, y):
             return max(balcony.outlook, key=lambda look: look[1])[0]
     return bearing
@@ -49,10 +50,6 @@ def _counts(way: float, widths: dict[float, float]) -> bool:
     """Whether one of a room's outlooks is more than a slit, or one side of a bay that has another."""
     if widths[way] < min(_SLIT, max(widths.values())):
         return False
-    fronts = [front for front in widths if 15 < _apart(way, front) < 65]
-    in_bay = any(_apart(2 * front - way, other) < 10 for front in fronts for other in widths)
+    fronts = [front for front in widths if 15 < apart(way, front) < 65]
+    in_bay = any(apart(2 * front - way, other) < 10 for front in fronts for other in widths)
     return widths[way] > _CHEEK or not in_bay
-
-
-def _apart(first: float, second: float) -> float:
-    return abs((first - second + 180) % 360 - 180)

@@ -131,6 +131,10 @@ class _Reader:
         for count in range(len(rest), 0, -1):
             if rest[count - 1] not in _ARTICLES and (query := _features().get(_gist(rest[:count]))):
                 self._at += len(" ".join(rest[:count])) + 1
+                if rest[count - 1] in ("facing", "aspect") and (room := self._sees(_ROOM)):
+                    raise UsageError(
+                        f"“{query.words[0]}” is said of a whole plan, not of “{room}”. Put “with” between them."
+                    )
                 return query
         return None
 
@@ -253,7 +257,7 @@ class _Reader:
         return None
 
     def _compass(self) -> tuple[str, ...]:
-        sides = []
+        sides: list[str] = []
         while True:
             if diagonal := re.match(f"{wording.DIAGONAL} ", self._text[self._at :]):
                 meant = f"{diagonal[1]} or {diagonal[2]}"

@@ -6,13 +6,15 @@ WHERE p.doors_known AND NOT p:NeedsReview AND EXISTS {
     // A walk starts at the entrance or, where none is drawn, in any hall, stair or living room.
     WITH COLLECT { MATCH (p)-[:HAS_ROOM]->(way_in:RfpaRoom {entrance: true}) RETURN way_in } AS entrances
     WITH CASE WHEN entrances <> [] THEN entrances
-      ELSE COLLECT { MATCH (p)-[:HAS_ROOM]->(way_in:RfpaRoom&(Hall|Stair|Living)) RETURN way_in } END AS starts
+      ELSE COLLECT {
+        MATCH (p)-[:HAS_ROOM]->(way_in:RfpaRoom) WHERE way_in.type IN ['hall', 'stair', 'living'] RETURN way_in
+      } END AS starts
     MATCH (p)-[:HAS_ROOM]->(bed:Bedroom:RfpaRoom)
     // A living room that holds the front door serves as the hall.
     WHERE NOT bed IN starts AND NOT EXISTS {
-      MATCH (bed) (()-[:DOOR {rfpa: true}]-(:Hall|Stair|Storage|Other)){0,9}
-        ()-[:DOOR {rfpa: true}]-(front:!Bedroom&!Bathroom&!Kitchen&!Study)
-      WHERE front IN starts
+      MATCH (bed) (()-[:DOOR {rfpa: true}]-(via) WHERE via.type IN ['hall', 'stair', 'storage', 'other']){0,9}
+        ()-[:DOOR {rfpa: true}]-(front)
+      WHERE front IN starts AND NOT front.type IN ['bedroom', 'bathroom', 'kitchen', 'study']
     }
     WITH DISTINCT bed, starts
     UNWIND starts AS origin

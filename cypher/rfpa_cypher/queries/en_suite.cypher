@@ -4,12 +4,13 @@
 MATCH (p:RfpaPlan)
 WHERE p.doors_known AND NOT p:NeedsReview AND EXISTS {
     MATCH (p)-[:HAS_ROOM]->(bath:Bathroom:RfpaRoom)
-      (()-[:DOOR {rfpa: true}]-(:Storage|Other|Hall)){0,2} ()-[:DOOR {rfpa: true}]-(bed:Bedroom)
+      (()-[:DOOR {rfpa: true}]-(via) WHERE via.type IN ['storage', 'other', 'hall']){0,2}
+      ()-[:DOOR {rfpa: true}]-(bed:Bedroom)
     // With the bedroom shut, nothing but the suite can be reached. A hall is the suite's own lobby only
     // if the way in is known to be elsewhere.
     WHERE NOT EXISTS {
-      MATCH (bath) (()-[:DOOR {rfpa: true}]-(onward:!Balcony) WHERE onward <> bed){0,4} (reached)
-      WHERE reached.entrance OR reached:Living|Bedroom|Kitchen|Dining|Study|Stair
+      MATCH (bath) (()-[:DOOR {rfpa: true}]-(onward) WHERE onward <> bed AND NOT onward:Balcony){0,4} (reached)
+      WHERE reached.entrance OR NOT reached.type IN ['bathroom', 'storage', 'other', 'hall']
         OR (reached:Hall AND NOT EXISTS { (p)-[:HAS_ROOM]->(:RfpaRoom {entrance: true}) })
     }
   }

@@ -2,8 +2,8 @@
 // needs: area, hall
 MATCH (p:RfpaPlan)
 WHERE p.area > 0
-MATCH (p)-[:HAS_ROOM]->(hall:Hall:RfpaRoom)
-WITH p, sum(hall.area) AS hall_area
+WITH p, reduce(total = 0.0, area IN [(p)-[:HAS_ROOM]->(hall:Hall:RfpaRoom) | hall.area] | total + area) AS hall_area
+WHERE hall_area > 0
 RETURN p.plan_id AS plan_id, p.bedrooms AS bedrooms, p.area AS area, round(hall_area, 4) AS hall_area,
   round(hall_area / p.area, 4) AS hall_share
 ORDER BY hall_share, plan_id

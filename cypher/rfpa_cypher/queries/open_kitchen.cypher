@@ -6,7 +6,8 @@ MATCH (p:RfpaPlan)
 WHERE p.doors_known AND EXISTS {
     MATCH (p)-[:HAS_ROOM]->(cook:RfpaRoom)
     WHERE cook.has_kitchen OR (cook:Kitchen AND EXISTS {
-      (cook)-[gap:DOOR {rfpa: true, kind: 'open'} WHERE gap.width >= 1.199]-{1,2}(:Living|Dining)
+      MATCH (cook)-[gap:DOOR {rfpa: true, kind: 'open'} WHERE gap.width >= 1.199]-{1,2}(shared)
+      WHERE shared:Living OR shared:Dining
     })
   }
 RETURN p.plan_id AS plan_id, p.bedrooms AS bedrooms, p.area AS area

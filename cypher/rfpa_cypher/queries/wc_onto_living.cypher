@@ -3,8 +3,8 @@
 // needs: doors
 MATCH (p:RfpaPlan)
 WHERE EXISTS {
-    MATCH (p)-[:HAS_ROOM]->(:Bathroom:RfpaRoom)-[way:DOOR {rfpa: true}]-(:Kitchen|Living|Dining)
-    WHERE way.kind <> 'stair'
+    MATCH (p)-[:HAS_ROOM]->(:Bathroom:RfpaRoom)-[way:DOOR {rfpa: true}]-(onto)
+    WHERE way.kind <> 'stair' AND (onto:Kitchen OR onto:Living OR onto:Dining)
   }
 RETURN p.plan_id AS plan_id, p.bedrooms AS bedrooms, p.bathrooms AS bathrooms, p.area AS area
 ORDER BY plan_id

@@ -3,16 +3,16 @@
 // needs: windows
 MATCH (p:RfpaPlan)
 WHERE p.windows_known AND EXISTS {
-    MATCH (p)-[:HAS_ROOM]->(dark:RfpaRoom&(Living|Bedroom|Dining|Study))
+    MATCH (p)-[:HAS_ROOM]->(dark:RfpaRoom)
     // A balcony door is part of a room's outlook, and a wide opening lets in the light of the next room.
-    WHERE dark.rfpa_outlook IS NULL AND NOT EXISTS {
+    WHERE dark.type IN ['living', 'bedroom', 'dining', 'study'] AND dark.rfpa_outlook IS NULL AND NOT EXISTS {
       MATCH (dark)-[gap:DOOR {rfpa: true, kind: 'open'}]-(lit)
       WHERE gap.width >= 1.199 AND lit.rfpa_outlook IS NOT NULL
     }
   }
 RETURN p.plan_id AS plan_id, p.area AS area, COLLECT {
-    MATCH (p)-[:HAS_ROOM]->(room:RfpaRoom&(Living|Bedroom|Dining|Study))
-    WHERE room.rfpa_outlook IS NULL
+    MATCH (p)-[:HAS_ROOM]->(room:RfpaRoom)
+    WHERE room.type IN ['living', 'bedroom', 'dining', 'study'] AND room.rfpa_outlook IS NULL
     RETURN room.name ORDER BY room.rfpa_index
   } AS rooms_without_windows
 ORDER BY plan_id

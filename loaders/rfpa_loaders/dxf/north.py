@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import shapely
 
+from rfpa_catalog.geometry.bearings import apart
 from rfpa_loaders.dxf.clusters import near_each_other
 from rfpa_loaders.dxf.labels import Label, points
 from rfpa_loaders.dxf.sheet import Mark, Sheet
@@ -47,7 +48,7 @@ def find_north(sheet: Sheet, labels: Sequence[Label], rooms: Shapes) -> tuple[fl
     sure = [bearing for bearing in bearings if bearing is not None]
     if not sure:
         return _recorded(sheet)
-    if any(_apart(bearing, sure[0]) > _SAME for bearing in sure):
+    if any(apart(bearing, sure[0]) > _SAME for bearing in sure):
         return None, f"unknown: its north arrows disagree ({', '.join(f'{b:.0f}°' for b in sure[:4])})"
     return sure[0], "its north arrow" if len(sure) == 1 else f"its {len(sure)} north arrows, which agree"
 
@@ -55,7 +56,7 @@ def find_north(sheet: Sheet, labels: Sequence[Label], rooms: Shapes) -> tuple[fl
 def _recorded(sheet: Sheet) -> tuple[float | None, str]:
     """The north of a geographic location. Straight up is every program's default, and so says nothing."""
     location = sheet.drawing.modelspace().get_geodata()
-    if location and _apart(bearing := _bearing(np.array(location.dxf.north_direction.vec2)), 0) > 0.01:
+    if location and apart(bearing := _bearing(np.array(location.dxf.north_direction.vec2)), 0) > 0.01:
         return bearing, "its geographic location"
     return None, "unknown: it has no north arrow"
 
@@ -117,7 +118,7 @@ def _points_to(
     if needs_letter and lettered is None:
         return None
     if len(heads) == 1:
-        agreeing = [_apart(heads[0], cue) < _NEAR for cue in (lettered, up) if cue is not None]
+        agreeing = [apart(heads[0], cue) < _NEAR for cue in (lettered, up) if cue is not None]
         return heads[0] if lettered is None or any(agreeing) else None
     heads = heads or _arrowheads(pieces, beyond=0.4)  # past its tip may be an N drawn in strokes
     if not heads:
@@ -128,8 +129,8 @@ def _points_to(
         if curves and math.hypot(*weight) > 0.05 * size:
             heads.append(_bearing(weight))
     if lettered is not None:
-        return next((head for head in heads if _apart(head, lettered) < _NEAR), None)
-    return up if up is not None and any(_apart(head, up) < _SAME for head in heads) else None
+        return next((head for head in heads if apart(head, lettered) < _NEAR), None)
+    return up if up is not None and any(apart(head, up) < _SAME for head in heads) else None
 
 
 def _arrowheads(pieces: Points, *, beyond: float) -> list[float]:
@@ -147,15 +148,11 @@ def _arrowheads(pieces: Points, *, beyond: float) -> list[float]:
     for a, b in np.argwhere(np.triu(barbs)):
         tip, ahead = arms[a, 0], -(along[a] + along[b]) / math.hypot(*(along[a] + along[b]))
         foremost = ((corners - tip) @ ahead).max() < beyond * size
-        on_axis = _apart(_bearing(tip - middle), _bearing(ahead)) < 10
-        if foremost and on_axis and all(_apart(_bearing(ahead), head) > _SAME for head in heads):
+        on_axis = apart(_bearing(tip - middle), _bearing(ahead)) < 10
+        if foremost and on_axis and all(apart(_bearing(ahead), head) > _SAME for head in heads):
             heads.append(_bearing(ahead))
     return heads
 
 
 def _bearing(vector: Points) -> float:
     return round(math.degrees(math.atan2(vector[0], vector[1])), 6) % 360
-
-
-def _apart(a: float, b: float) -> float:
-    return abs((a - b + 180) % 360 - 180)

@@ -48,7 +48,7 @@ def layouts(model: Model) -> list[Layout]:
         return []
     try:
         found = [Layout([_space(each) for each in spaces]) for spaces in members]
-        parts = [*_gaps(model), *map(_stair, model.by_type("IfcStair"))]
+        parts: list[Gap | Stair] = [*_gaps(model), *map(_stair, model.by_type("IfcStair"))]
     except _RemodelledError:
         return []
     owners = [index for index, layout in enumerate(found) for _ in layout.spaces]

@@ -7,6 +7,7 @@ import math
 from ifcopenshell.util.element import get_pset
 from ifcopenshell.util.placement import get_local_placement
 
+from rfpa_catalog.geometry.bearings import apart
 from rfpa_loaders.ifc.parsing import Model
 
 _SAME = 0.05  # degrees: rounding in a file
@@ -19,13 +20,13 @@ def north_of(model: Model) -> tuple[float | None, str]:
     Exporters write a north of 0° whether or not anyone set it, so that counts as not saying.
     """
     stated = {"IfcMapConversion": _map_north(model), "TrueNorth": _true_north(model)}
-    angles = {source: angle for source, angle in stated.items() if _apart(angle, 0) > _SAME}
+    angles = {source: angle for source, angle in stated.items() if apart(angle, 0) > _SAME}
     if not angles:
         return None, "the model has only the default north"
     source, angle = next(iter(angles.items()))
-    if any(_apart(angle, other) > _AGREE for other in angles.values()):
+    if any(apart(angle, other) > _AGREE for other in angles.values()):
         return None, "the model's TrueNorth and IfcMapConversion disagree"
-    if any(_apart(angle, turn) <= _SAME for turn in _site_turns(model)):
+    if any(apart(angle, turn) <= _SAME for turn in _site_turns(model)):
         return 0.0, f"{source}, by which the site is already turned"
     return round(angle % 360, 6), source
 
@@ -58,7 +59,3 @@ def _site_turns(model: Model) -> list[float]:
 
 def _bearing(x: float, y: float) -> float:
     return math.degrees(math.atan2(x, y))
-
-
-def _apart(first: float, second: float) -> float:
-    return abs((first - second + 180) % 360 - 180)

@@ -55,8 +55,8 @@ def read_layers(path: Path) -> list[Sheet]:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
-    # pyogrio takes what follows a "!" for a path inside an archive, unless the name is already GDAL's own.
-    name = f"/vsisubfile/0,{path}" if "!" in str(path) else str(path)
+    # pyogrio reads a "!" or a ";" as part of an address, unless the name is already GDAL's own.
+    name = f"/vsisubfile/0,{path}" if {"!", ";"} & set(str(path)) else str(path)
     sheets = []
     try:
         with warnings.catch_warnings(action="ignore"):

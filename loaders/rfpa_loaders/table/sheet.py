@@ -76,7 +76,7 @@ def make_sheet(
     """
     columns = {}
     for column, heading in column_headings(cells).items():
-        exact = column in ("plan", "name", "source_id") and "memo" in cells and "typed_by" in cells
+        exact = column in ("plan", "name", "source_id") and "scaled" in cells
         values = [cell if exact and isinstance(cell, str) else _text(cell) for cell in cells[heading]]
         distinct = set(values) - {""}
         # "Floor" may be a finish, and "Level" a height.
