@@ -16,6 +16,8 @@ from rfpa_catalog.store.record import plans_of
 from rfpa_catalog.store.store import Store
 
 _RELEASE = metadata.version("rfpa-catalog")
+_STATE = ("rfpa_stamp", "rfpa_corrections", "changed_at")
+CARD_PROPERTIES = (*SIGNATURES, *_STATE)
 
 
 class Card(NamedTuple):
@@ -28,13 +30,17 @@ class Card(NamedTuple):
 
 def cards(store: Store, ids: Iterable[str]) -> dict[str, Card]:
     """The card of each id that is a plan within the store's projects."""
-    found = {}
-    for plan_id, project, category, *signatures, state in store.read("browsing/cards", ids=list(ids))[0][0]:
-        shown = {"category": category, **dict(zip(SIGNATURES, signatures, strict=True))}
-        disclose(store, shown)
-        version = hashlib.blake2b(f"{_RELEASE} {state}".encode(), digest_size=8).hexdigest()
-        found[plan_id] = Card(project, shown["category"], version)
-    return found
+    keys = ["plan_id", "project", "category", *CARD_PROPERTIES]
+    plans = store.read("browsing/cards", ids=list(ids), keys=keys)[0]["plans"]
+    return {values[0]: card_of(store, dict(zip(keys, values, strict=True))) for values in plans}
+
+
+def card_of(store: Store, row: Mapping[str, Any]) -> Card:
+    """The card of a row of `find` that also has `CARD_PROPERTIES`."""
+    shown = dict(row)
+    disclose(store, shown)
+    state = repr([_RELEASE, *(row[key] for key in _STATE)])
+    return Card(row["project"], shown["category"], hashlib.blake2b(state.encode(), digest_size=8).hexdigest())
 
 
 class Drawings:

@@ -20,7 +20,7 @@ Value = StrictBool | StrictInt | FiniteFloat | str
 class Asked(BaseModel):
     """The base of all that is asked."""
 
-    model_config = ConfigDict(extra="forbid", str_max_length=limits.BODY_BYTES)  # and text must be Unicode
+    model_config = ConfigDict(extra="forbid", str_min_length=0)  # any bound makes text be valid Unicode
 
 
 class Paged(Asked):

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Mapping
+from typing import Any
 
 from fastapi import Response
 from fastapi.exceptions import RequestValidationError
@@ -19,6 +20,14 @@ class Problem(BaseModel):
     """Why a request was not carried out, and what to do."""
 
     detail: str
+
+
+# For OpenAPI. Given as a `model`, it would take each route's own media type.
+_JSON = {"application/json": {"schema": Problem.model_json_schema()}}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "The request cannot be carried out as it is.", "content": _JSON},
+    503: {"description": "The database is not answering.", "content": _JSON},
+}
 
 
 def explained(error: Exception) -> tuple[int, str]:

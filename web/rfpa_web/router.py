@@ -11,17 +11,12 @@ from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_web import limits, pages
 from rfpa_web.answers import Me
-from rfpa_web.failures import Problem
+from rfpa_web.failures import PROBLEMS
 from rfpa_web.guarding import GuardedRoute
 from rfpa_web.ledger import Ledger
 from rfpa_web.routes import briefs, editing, exporting, looking, precedents, querying, searching, uploading
 from rfpa_web.users import User
 from rfpa_web.visit import Library, Reader, Visit
-
-_PROBLEMS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "The request cannot be carried out as it is."},
-    503: {"model": Problem, "description": "The database is not answering."},
-}
 
 
 def library_router(
@@ -47,7 +42,7 @@ def library_router(
             raise HTTPException(401, "Sign in first.")
         request.state.rfpa_visit = Visit(library, known)
 
-    router = APIRouter(route_class=GuardedRoute, dependencies=[Depends(enter)], responses=_PROBLEMS)
+    router = APIRouter(route_class=GuardedRoute, dependencies=[Depends(enter)], responses=PROBLEMS)
     router.add_api_route("/api/me", me, tags=["Access"])
     for module in (searching, looking, precedents, briefs, querying, exporting, editing, uploading):
         router.include_router(module.router, prefix="/api")

@@ -1,5 +1,6 @@
 """Plans like one plan, flats that repeat, and plans that fit an outline."""
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -108,8 +109,8 @@ def similar(visit: Reader, asked: Annotated[Like, Query()]) -> Any:
 @router.get("/types", response_model=Listing[FlatType])
 def types(visit: Reader, asked: Annotated[Browsed, Query()]) -> Any:
     """A row for each flat type, the most used first."""
-    found = visit.catalog.types(asked.q, limit=asked.limit, offset=asked.offset, **asked.filters())
-    return visit.listing(found, thumbnails=asked.thumbnails)
+    page = partial(visit.catalog.types, asked.q, limit=asked.limit, offset=asked.offset, **asked.filters())
+    return visit.listing(visit.remembered("types", asked, page), thumbnails=asked.thumbnails)
 
 
 @router.get("/instances", response_model=Listing[PlanRow])
