@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from benchmarks import synthetic
-from benchmarks.metrics import _masks, _opencv_iou
+from benchmarks.metrics import opencv_iou, room_masks
 from benchmarks.timing import faster, seconds
 from rfpa_catalog import categorize, evaluate
 from rfpa_catalog.evaluation.baselines import ged
@@ -59,9 +59,9 @@ def last_step(plans: list[Plan], pairs: int, peer_pairs: int) -> None:
     cv2.setNumThreads(1)
     random, members = np.random.default_rng(0), list(groups.values())
     drawn = [members[index] for index in random.choice(len(members), peer_pairs, p=counts / counts.sum())]
-    masks = [[_masks(group[index]) for index in random.choice(len(group), 2)] for group in drawn]
+    masks = [[room_masks(group[index]) for index in random.choice(len(group), 2)] for group in drawn]
     cores = os.cpu_count() or 1
-    theirs = seconds(lambda: [_opencv_iou(a, b) for a, b in masks]) / peer_pairs * counts.sum() / cores
+    theirs = seconds(lambda: [opencv_iou(a, b) for a, b in masks]) / peer_pairs * counts.sum() / cores
     ours = seconds(lambda: likeness(groups), 2)
     tracemalloc.start()
     likeness(groups)

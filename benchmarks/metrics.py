@@ -63,10 +63,10 @@ def signatures(plans: Sequence[Plan]) -> None:
 def iou(plans: Sequence[Plan], pairs: np.ndarray, peer_pairs: int) -> None:
     cv2.setNumThreads(1)
     few = pairs[:peer_pairs]
-    masks = [(_masks(plans[a]), _masks(plans[b])) for a, b in few]
-    answers = [_opencv_iou(a, b) for a, b in masks]
+    masks = [(room_masks(plans[a]), room_masks(plans[b])) for a, b in few]
+    answers = [opencv_iou(a, b) for a, b in masks]
     assert np.allclose(answers, Shapes(plans).rfp_iou(*few.T), atol=1e-4), "OpenCV finds other scores"
-    theirs = seconds(lambda: [_opencv_iou(a, b) for a, b in masks]) / len(few)
+    theirs = seconds(lambda: [opencv_iou(a, b) for a, b in masks]) / len(few)
     ours = seconds(lambda: Shapes(plans).rfp_iou(*pairs.T, threads=1)) / len(pairs)
     faster("RFP-IoU, a pair of plans, in a batch", ours, "OpenCV `matchTemplate`", theirs, 100)
 
@@ -76,6 +76,26 @@ def harder_plans(count: int = 20) -> None:
     print("\n| Plans | Categorising one | RFP-GED, a pair | Exact | RFP-IoU, a pair |\n|---|---|---|---|---|")
     for style in ("flat", "oblique", "curved", "house", "coliving"):
         print(f"| {style} | {' | '.join(_times(synthetic.plans(count, style=style)))} |", flush=True)
+
+
+def room_masks(plan: Plan) -> dict[str, list[np.ndarray]]:
+    """Each room's pixels in a 256 px picture of the plan, cropped to the room."""
+    masks: dict[str, list[np.ndarray]] = {}
+    for room in plan.rooms:
+        west, south, east, north = room.polygon.bounds
+        x, y = np.meshgrid(
+            np.arange(west + PIXEL / 2, east, PIXEL), np.arange(south + PIXEL / 2, north, PIXEL)
+        )
+        masks.setdefault(room.type, []).append(shapely.contains_xy(room.polygon, x, y).astype(np.float32))
+    return masks
+
+
+def opencv_iou(a: dict[str, list[np.ndarray]], b: dict[str, list[np.ndarray]]) -> float:
+    total = 0.0
+    for room_type in a.keys() & b.keys():
+        scores = np.array([[_mask_iou(ours, theirs) for theirs in b[room_type]] for ours in a[room_type]])
+        total += scores[linear_sum_assignment(scores, maximize=True)].sum()
+    return total / sum(max(len(a.get(room_type, ())), len(b.get(room_type, ()))) for room_type in a | b)
 
 
 def _times(plans: Sequence[Plan]) -> list[str]:
@@ -121,26 +141,6 @@ def _networkx_ged(a: nx.Graph, b: nx.Graph, room_cost: float) -> float:
         edge_del_cost=lambda link: link["weight"],
         edge_ins_cost=lambda link: link["weight"],
     )
-
-
-def _masks(plan: Plan) -> dict[str, list[np.ndarray]]:
-    """Each room's pixels in a 256 px picture of the plan, cropped to the room."""
-    masks: dict[str, list[np.ndarray]] = {}
-    for room in plan.rooms:
-        west, south, east, north = room.polygon.bounds
-        x, y = np.meshgrid(
-            np.arange(west + PIXEL / 2, east, PIXEL), np.arange(south + PIXEL / 2, north, PIXEL)
-        )
-        masks.setdefault(room.type, []).append(shapely.contains_xy(room.polygon, x, y).astype(np.float32))
-    return masks
-
-
-def _opencv_iou(a: dict[str, list[np.ndarray]], b: dict[str, list[np.ndarray]]) -> float:
-    total = 0.0
-    for room_type in a.keys() & b.keys():
-        scores = np.array([[_mask_iou(ours, theirs) for theirs in b[room_type]] for ours in a[room_type]])
-        total += scores[linear_sum_assignment(scores, maximize=True)].sum()
-    return total / sum(max(len(a.get(room_type, ())), len(b.get(room_type, ()))) for room_type in a | b)
 
 
 def _mask_iou(a: np.ndarray, b: np.ndarray) -> float:

@@ -80,7 +80,7 @@ def test_fid_on_the_real_network():
 
 
 def test_the_paper_is_repeated_on_a_folder(tmp_path, monkeypatch, capsys):
-    for number, parts in enumerate([TWO_BED, made.MIRRORED, made.THROUGH_KITCHEN, made.NO_BALCONY]):
+    for number, parts in enumerate([TWO_BED, made.WIDE_BEDROOM, made.THROUGH_KITCHEN, made.NO_BALCONY]):
         write_geojson(tmp_path / f"{number}.geojson", parts)
     monkeypatch.setattr(sys, "argv", ["paper", str(tmp_path), "--pairs", "6"])
     monkeypatch.setattr(paper.efficiency, "HOUSES", 2)

@@ -236,6 +236,15 @@ def test_names_that_pair(ours, theirs):
     assert (row["accuracy"], row["truth"]["no_plan"]) == (1, ["all.gpkg#8"])
 
 
+def test_truth_in_a_subfolder_is_not_lent_to_another_subfolder():
+    def named(*names):
+        return [replace(two_bed(), plan_id=name) for name in names]
+
+    (row,) = evaluate(named("a/0.png", "b/0.png"), truth=named("a/0.png"))
+    assert [each["plan"] for each in row["truth"]["no_truth"]] == ["b/0.png"]
+    assert evaluate(named("0.png", "b/0.png", "0.png"), truth=named("0.png"))[0]["truth"]["pairs"] == 3
+
+
 def test_a_model_that_draws_no_doors_is_held_to_its_truths_adjacency():
     (row,) = evaluate([doorless()], truth=[two_bed()])
     assert (funnel(row)[-1], row["truth"]["rfp_ged"]) == ((4, 1, 1), 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -105,22 +105,20 @@ def given_set(plans: Iterable[Plan]) -> PlanSet:
     listed = list(plans)
     if not listed or not all(isinstance(plan, Plan) for plan in listed):
         raise UsageError("A set is one path, or a list of plans such as `read_plans` gives.")
-    samples = [Sample(plan.plan_id or str(number), plan) for number, plan in enumerate(listed)]
+    names = _numbered(plan.plan_id or str(number) for number, plan in enumerate(listed))
+    samples = [Sample(name, plan) for name, plan in zip(names, listed, strict=True)]
     return PlanSet(("plans",), samples, {}, [])
 
 
 def distinct_names(paths: Sequence[tuple[str, ...]]) -> list[str]:
     """The shortest end of each path that no other path has. The same path again is numbered."""
-    met: Counter[str] = Counter()
     names = []
     for path in paths:
         others = set(paths) - {path}
         ends = (path[-size:] for size in range(1, len(path)))
         end = next((end for end in ends if all(other[-len(end) :] != end for other in others)), path)
-        name = PurePath(*end).as_posix()
-        met[name] += 1
-        names.append(name if met[name] == 1 else f"{name} ({met[name]})")
-    return names
+        names.append(PurePath(*end).as_posix())
+    return list(_numbered(names))
 
 
 class _Tally(Report):
@@ -143,6 +141,14 @@ class _Tally(Report):
     def _should_be_plan(self, source: Source) -> bool:
         suffix = _suffix(source)
         return suffix in _GENERATED or (self._usual == [suffix] == [".json"] and _cut_off(source.file))
+
+
+def _numbered(names: Iterable[str]) -> Iterator[str]:
+    """A name that comes again as `name (2)`."""
+    met: Counter[str] = Counter()
+    for name in names:
+        met[name] += 1
+        yield name if met[name] == 1 else f"{name} ({met[name]})"
 
 
 def _suffix(source: Source) -> str:

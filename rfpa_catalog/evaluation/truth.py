@@ -41,13 +41,8 @@ class Truth:
         self.walls_only = not all(any(plan.doors_known for plan in side.plans) for side in (generated, truth))
         self.pairs: dict[str, tuple[Sample, Sample]] = {}
         self.alone: dict[str, str] = {}
-        by_key = defaultdict(list)
-        for sample, keys in zip(truth.samples, _keys(truth.samples), strict=True):
-            for key in keys:
-                by_key[key].append(sample)
         used = set()
-        for sample, keys in zip(generated.samples, _keys(generated.samples), strict=True):
-            partners = next((by_key[key] for key in keys if key in by_key), [])
+        for sample, partners in zip(generated.samples, _partners(generated, truth), strict=True):
             used.update([partner.name for partner in partners])
             if problem := _problem(partners):
                 self.alone[sample.name] = problem
@@ -105,6 +100,18 @@ class Truth:
         return without_walls(plan) if self._doors_only else plan
 
 
+def _partners(generated: PlanSet, truth: PlanSet) -> list[list[Sample]]:
+    """For each sample, the ground truth that has its name."""
+    wanted = _keys(generated.samples)
+    paths = {keys[0] for keys in wanted}
+    by_key = defaultdict(list)
+    for sample, keys in zip(truth.samples, _keys(truth.samples), strict=True):
+        spoken_for = "/" in sample.name and keys[0] in paths  # a/0.png is no partner for b/0.png as well
+        for key in keys[:1] if spoken_for else keys:
+            by_key[key].append(sample)
+    return [next((by_key[key] for key in keys if key in by_key), []) for keys in wanted]
+
+
 def _keys(samples: Sequence[Sample]) -> list[list[str]]:
     """What each may be paired by, best first: its path, its file's name and, in a lone file, its dwelling."""
     plans_in = Counter(sample.parts[0] for sample in samples)
@@ -122,11 +129,8 @@ def _problem(partners: Sequence[Sample]) -> str:
         return "no ground truth has its name"
     if partners[1:]:
         return f"its ground truth may be {partners[0].name} or {partners[1].name}; keep one"
-    return (
-        ""
-        if partners[0].plan
-        else f"its ground truth {partners[0].name} gives no plan: {partners[0].failure}"
-    )
+    name, plan, failure, *_ = partners[0]
+    return "" if plan else f"its ground truth {name} gives no plan: {failure}"
 
 
 def _counts(ours: Plan, theirs: Plan) -> list[str]:
@@ -140,10 +144,8 @@ def _counts(ours: Plan, theirs: Plan) -> list[str]:
 def _links(ours: Plan, theirs: Plan, distance: Distance) -> list[str]:
     if not distance:
         return []
-    names, weights, wanted = (
-        [room.name for room in ours.rooms],
-        *(room_graph(p).weights for p in (ours, theirs)),
-    )
+    names = [room.name for room in ours.rooms]
+    weights, wanted = room_graph(ours).weights, room_graph(theirs).weights
     return [f"its RFP-GED from the ground truth is {distance!r}"] + [
         f"{label(names, a)} and {label(names, b)} have {_LINKS[weights[a, b]]}, not {_LINKS[wanted[c, d]]}"
         for (a, c), (b, d) in combinations(distance.pairs, 2)
