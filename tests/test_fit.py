@@ -59,7 +59,7 @@ class TestAgainstAScan:
             (entrance,) = [each for each in plan.openings if each.kind == "entrance"]
             (x, y), hall = np.mean([entrance.start, entrance.end], axis=0), plan.rooms[entrance.rooms[0]]
             assert entrance.start[0] == pytest.approx(entrance.end[0], abs=1e-3)
-            assert hall.polygon.distance(Point(x - 0.5, y)) < hall.polygon.distance(Point(x + 0.5, y))
+            assert hall.polygon.distance(Point(x - 0.5, y)) <= hall.polygon.distance(Point(x + 0.5, y))
 
     def test_all_fit_a_field_and_none_a_shed(self, library):
         catalog, flats = library

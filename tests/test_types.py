@@ -14,7 +14,7 @@ from rfpa_catalog.layout import Space
 from rfpa_catalog.search.congruence import congruent
 from rfpa_catalog.search.copies import Measured, first_copies, key_ranges
 from rfpa_catalog.store.record import record_of
-from rfpa_catalog.store.shapes import SLACK, unpack
+from rfpa_catalog.store.shapes import REACH_SLACK, SIZE_SLACK, unpack
 from tests import plans
 from tests.copies import copy_of, stretched
 from tests.plans import TWO_BED, build, door, room
@@ -117,7 +117,7 @@ def test_keys_lose_no_copy_that_trying_every_pair_finds(random):
     def same(a, b):
         return (
             rows[a]["door_signature"] == rows[b]["door_signature"]
-            and np.abs(measures[a] - measures[b]).max() <= SLACK
+            and (np.abs(measures[a] - measures[b]).reshape(2, -1).T <= (REACH_SLACK, SIZE_SLACK)).all()
             and congruent(shapes[a].points, shapes[a].tags, shapes[b].points, shapes[b].tags)
         )
 
@@ -125,7 +125,9 @@ def test_keys_lose_no_copy_that_trying_every_pair_finds(random):
     for a, row in enumerate(rows):
         expected.append(next((b for b in range(a) if expected[b] == b and same(a, b)), a))
         ranges = key_ranges(Measured.of([("", row["rfpa_type_key"], row["rfpa_measures"])]))
-        assert any(low <= measured.keys[expected[a]] <= high for low, high in ranges)
+        key = measured.keys[expected[a]]
+        fields, bounds = (key, key >> 8 & 255, key & 255), np.reshape(ranges, (-1, 3, 2))
+        assert ((bounds[..., 0] <= fields) & (fields <= bounds[..., 1])).all(axis=1).any()
     assert firsts(*library) == expected
     assert 20 < len(set(expected)) < 100  # neither one chain nor all apart
 

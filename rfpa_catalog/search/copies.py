@@ -13,9 +13,18 @@ import numpy as np
 from numba import njit
 
 from rfpa_catalog.search.congruence import congruent
-from rfpa_catalog.store.shapes import SLACK, TYPE_CELL, TYPE_STEPS, Floats, Ints, unpack
-
-_SIZE_BITS = 16  # a type key ends in its first room's size, in centimetres
+from rfpa_catalog.store.shapes import (
+    FARTHEST,
+    REACH_SLACK,
+    SIZE_BITS,
+    SIZE_SLACK,
+    SIZE_STEP,
+    TYPE_CELL,
+    TYPE_STEPS,
+    Floats,
+    Ints,
+    unpack,
+)
 
 
 class Measured(NamedTuple):
@@ -44,9 +53,9 @@ def first_copies(plans: Measured, shapes_of: Callable[[list[str]], dict[str, byt
     differences cannot add up along a chain of near copies.
     """
     owners, keys = _probes(plans)
-    cells, homes = np.unique(plans.keys >> _SIZE_BITS, return_inverse=True)
-    near = np.searchsorted(cells, keys >> _SIZE_BITS) % max(len(cells), 1)
-    filled = cells[near] == keys >> _SIZE_BITS
+    cells, homes = np.unique(plans.keys >> SIZE_BITS, return_inverse=True)
+    near = np.searchsorted(cells, keys >> SIZE_BITS) % max(len(cells), 1)
+    filled = cells[near] == keys >> SIZE_BITS
     grid = homes, near[filled], np.searchsorted(owners[filled], np.arange(len(homes) + 1))
     rivalled = np.flatnonzero(_rivalled(*grid, plans.measures, plans.first))
     stored = shapes_of([plans.ids[index] for index in rivalled.tolist()])
@@ -60,12 +69,16 @@ def first_copies(plans: Measured, shapes_of: Callable[[list[str]], dict[str, byt
 
 
 def key_ranges(plans: Measured) -> list[list[int]]:
-    """The ranges, none overlapping, that hold the type key of every copy of these plans."""
-    keys, reach = np.sort(_probes(plans)[1]), round(100 * SLACK) + 1
-    apart = np.diff(keys) > 2 * reach
-    ranges: list[list[int]] = np.column_stack(
-        [keys[np.append(True, apart)] - reach, keys[np.append(apart, True)] + reach]
-    ).tolist()
+    """The ranges, none overlapping, that hold the type key of every copy of these plans.
+
+    Each is the least and the greatest key, then the same for each of the key's last two sizes.
+    """
+    keys, slack = np.sort(_probes(plans)[1]), round(SIZE_SLACK / SIZE_STEP)
+    starts = np.flatnonzero(np.append(True, np.diff(keys >> 16) > 2 * slack))
+    fields = np.column_stack([keys >> 16, keys >> 8 & 0xFF, keys & 0xFF])
+    low, high = np.minimum.reduceat(fields, starts) - slack, np.maximum.reduceat(fields, starts) + slack
+    low[:, 0], high[:, 0] = low[:, 0] << 16, high[:, 0] << 16 | 0xFFFF
+    ranges: list[list[int]] = np.stack([low, high], axis=2).reshape(-1, 6).tolist()
     return ranges
 
 
@@ -75,7 +88,8 @@ def _probes(plans: Measured) -> tuple[Ints, Ints]:
     rooms = np.diff(plans.first) // 2
     for room, step in enumerate(TYPE_STEPS):
         reach = plans.measures[plans.first[:-1] + np.minimum(room, rooms - 1)]
-        cell, low, high = ((np.clip(reach + by, 0, 999) / TYPE_CELL).astype(int) for by in (0, -SLACK, SLACK))
+        off = np.array([[0], [-REACH_SLACK], [REACH_SLACK]])
+        cell, low, high = (np.clip(reach + off, 0, FARTHEST) / TYPE_CELL).astype(np.int64)
         way = ((low + high - 2 * cell) * (room < rooms))[owners]
         keys = np.append(keys, (keys + step * way)[way != 0])
         owners = np.append(owners, owners[way != 0])
@@ -130,7 +144,11 @@ def _lead(
 @njit(cache=True, nogil=True)
 def _alike(measures: Floats, first: Ints, a: int, b: int) -> bool:
     count = first[a + 1] - first[a]
-    i = 0 if count == first[b + 1] - first[b] else count + 1
-    while i < count and abs(measures[first[a] + i] - measures[first[b] + i]) <= SLACK:
-        i += 1
-    return bool(i == count)
+    if count != first[b + 1] - first[b]:
+        return False
+    for i in range(count):
+        if abs(measures[first[a] + i] - measures[first[b] + i]) > (
+            REACH_SLACK if 2 * i < count else SIZE_SLACK
+        ):
+            return False
+    return True

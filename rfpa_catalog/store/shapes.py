@@ -27,11 +27,13 @@ STOREY, PART = 16, 1024
 A corner's part is its room. An opening's is the way it faces, in quarter turns anticlockwise from +x."""
 FRAME = struct.Struct("<6d")
 
-SLACK = 0.08
-"""Metres by which the measures of two copies may differ."""
-TYPE_CELL = 0.8
-TYPE_STEPS = tuple(11**power << 16 for power in range(7))
-"""What one cell further, in each of the first measures, adds to a type key."""
+REACH_SLACK, SIZE_SLACK = 0.05, 0.08
+"""Metres by which two copies may differ in a room's distance from the plan's centre, and in its size."""
+TYPE_CELL, FARTHEST = 0.32, 60.0
+SIZE_BITS, SIZE_STEP = 27, 0.04
+"""A type key ends in three rooms' sizes, in steps: the first in 11 bits and the others in 8 each."""
+TYPE_STEPS = tuple(23**power << SIZE_BITS for power in range(7))
+"""What one cell further, in each of the first distances, adds to a type key."""
 
 BAND = 1.02
 """The ratio between one band of footprint areas and the next."""
@@ -88,10 +90,12 @@ def type_key(kinship: str, measures: Sequence[float]) -> int:
         measures: Each room's distance from the plan's centre, then each room's size.
     """
     rooms = len(measures) // 2
-    key = zlib.crc32(kinship.encode()) << 24
+    key = zlib.crc32(kinship.encode()) << SIZE_BITS
     for step, reach in zip(TYPE_STEPS, measures[:rooms], strict=False):
-        key += step * int(min(reach, 999) / TYPE_CELL)
-    return key + min(int(measures[rooms] * 100), 0xFFFF)
+        key += step * int(min(reach, FARTHEST) / TYPE_CELL)
+    for size, shift, most in zip(measures[rooms:], (16, 8, 0), (0x7FF, 0xFF, 0xFF), strict=False):
+        key += min(int(size / SIZE_STEP), most) << shift
+    return key
 
 
 def band_of(cover: float) -> int:
