@@ -4,4 +4,5 @@ CREATE (c:PlanCategory:RfpaCategory)
 SET c = row.properties
 WITH c, row
 MATCH (parent:RfpaCategory {signature: row.parent})
+USING INDEX SEEK parent:RfpaCategory(signature)
 CREATE (c)-[:WITHIN]->(parent)

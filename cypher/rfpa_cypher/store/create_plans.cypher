@@ -1,6 +1,7 @@
 // New plans with their rooms and links. Rooms are held in a list, so that links look nothing up.
 UNWIND $plans AS row
 MATCH (category:RfpaCategory {signature: row.properties.location_signature})
+USING INDEX SEEK category:RfpaCategory(signature)
 CREATE (plan:Plan:RfpaPlan:$(row.labels))-[:IN_CATEGORY]->(category)
 SET plan = row.properties
 WITH plan, row

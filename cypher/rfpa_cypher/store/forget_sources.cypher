@@ -1,5 +1,9 @@
 // Free the ids of files that have no plan left.
 UNWIND $file_ids AS file_id
 MATCH (s:RfpaSource {file_id: file_id})
-WHERE NOT EXISTS { MATCH (p:RfpaPlan) WHERE p.plan_id STARTS WITH file_id AND p.rfpa_file = file_id }
+USING INDEX SEEK s:RfpaSource(file_id)
+WHERE NOT EXISTS {
+    MATCH (p:RfpaPlan) USING INDEX SEEK p:RfpaPlan(plan_id)
+    WHERE p.plan_id STARTS WITH file_id AND p.rfpa_file = file_id
+  }
 DETACH DELETE s

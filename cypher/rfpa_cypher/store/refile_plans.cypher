@@ -2,6 +2,7 @@
 UNWIND $plans AS id
 MATCH (plan) WHERE elementId(plan) = id
 MATCH (category:RfpaCategory {signature: plan.location_signature})
+USING INDEX SEEK category:RfpaCategory(signature)
 CALL (plan) {
   MATCH (plan)-[before:IN_CATEGORY]->(:RfpaCategory)
   DELETE before

@@ -3,7 +3,9 @@ UNWIND $sources AS row
 MERGE (s:RfpaSource {path: row.path})
 SET s += row.properties
 WITH s, row
-MATCH (copy:RfpaSource {file_id: row.properties.file_id}) WHERE copy <> s
+MATCH (copy:RfpaSource {file_id: row.properties.file_id})
+USING INDEX SEEK copy:RfpaSource(file_id)
+WHERE copy <> s
 SET copy += row.properties
 WITH copy, row WHERE row.alone
 DETACH DELETE copy

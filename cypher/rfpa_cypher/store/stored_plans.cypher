@@ -1,6 +1,7 @@
 // Plans as they stand, with all that others have added, before they are changed or removed.
 UNWIND $ids AS id
 MATCH (p:RfpaPlan {plan_id: id})
+USING INDEX SEEK p:RfpaPlan(plan_id)
 RETURN
   [elementId(p), properties(p), labels(p),
     [(p)-[tie]-(other) WHERE NOT (type(tie) IN ['HAS_ROOM', 'HAD_ROOM'] AND other:RfpaRoom
