@@ -39,7 +39,7 @@ def main() -> None:
         within(f"types of {n:,} plans", whole, f"{n // 10:,} plans", tenth, LINEAR)
         for size, catalog in (n // 10, small), (n, large):
             added = dict.fromkeys(catalog.find(limit=n // 100).ids, "")
-            each = seconds(partial(repeat_warnings, catalog.store, added), 5) / len(added)
+            each = seconds(partial(repeat_warnings, catalog.store, added, len(added)), 5) / len(added)
             print(f"Looking for a new plan's copies among {size:,}: {duration(each)} a plan")
     each = seconds(lambda: [shape_properties(plan, "", None) for plan in flats]) / len(flats)
     print(f"Making the shape and both keys: {duration(each)} a plan")
