@@ -1,4 +1,4 @@
-"""`rfpa serve` on loopback: a search's first page against its bare Cypher, and 50 readers during an ingest."""
+"""`rfpa serve` on loopback: a search's first page against bare Cypher, and 50 readers during an ingest."""
 
 import argparse
 import io
@@ -25,6 +25,7 @@ import httpx
 from benchmarks import catalogs
 from benchmarks.timing import duration, within
 from rfpa_catalog import Catalog
+from rfpa_catalog.search.filters import search_for
 from rfpa_web.ledger import Ledger
 from rfpa_web.tokens import Tokens
 
@@ -73,7 +74,7 @@ def first_page(catalog: Catalog, client: Client, phrase: str, plans: int) -> Non
     cypher, driver = catalog.cypher(phrase), catalog.store.connection.driver
     matching, _, columns = cypher.rpartition("\nRETURN ")
     page = f"{matching} LIMIT {PAGE}\nRETURN {columns}"
-    count = f"{matching.partition('WITH p ORDER')[0]}RETURN count(p)"
+    count = f"MATCH (p:RfpaPlan) WHERE {search_for(catalog.store, phrase).where()} RETURN count(p)"
     with driver.session(database="neo4j") as session:
 
         def bare() -> tuple[list[str], int]:
@@ -144,9 +145,10 @@ def readers_during_ingest(port: int, token: str, readers: int, plans: int) -> No
             each.result()
         editor.post("removals", json={"project": "arriving"}).raise_for_status()
     assert job["report"]["added"] == plans, job
+    target = "0 **missed**" if errors else "0"
     print(
         f"| {readers} readers during an ingest of {plans:,} plans | {3 * len(times):,} requests, median "
-        f"{duration(statistics.median(times))} | | {errors.total()} errors | 0{' **missed**' * bool(errors)} |"
+        f"{duration(statistics.median(times))} | | {errors.total()} errors | {target} |"
     )
     for error, count in errors.items():
         print(f"  {count} × {error}")

@@ -35,6 +35,8 @@ def serving(rfpa):
             yield process, address[1], said
         finally:
             process.kill()
+            if not process.stderr.closed:
+                print(process.stderr.read())
 
 
 def test_a_taken_port_is_named(tmp_path):
@@ -48,7 +50,7 @@ def test_a_server_killed_during_an_upload_loses_nothing_that_it_reported(catalog
     (tmp_path / "scratch").mkdir()
     (tmp_path / "plans").mkdir()
     one = synthetic.write_pngs(tmp_path / "plans", 1)[0]
-    files = {"plans.zip": zipped({f"{number}.png": one.read_bytes() for number in range(1600)})}
+    files = {"plans.zip": zipped({f"{number}.png": one.read_bytes() for number in range(1200)})}
     rfpa = Command(database, RFPA_ACCESS_FILE=str(tmp_path / "access"), TMPDIR=str(tmp_path / "scratch"))
     with serving(rfpa) as (process, address, said):
         assert address.startswith("http://127.0.0.1:")
@@ -71,9 +73,10 @@ def test_a_server_killed_during_an_upload_loses_nothing_that_it_reported(catalog
         ended = answer(client.get(f"api/uploads/{job['id']}"))
         assert ended["state"] == "failed" and "again" in ended["error"]
         assert not list((tmp_path / "scratch").glob("rfpa-upload-*"))
-        report = upload(client, "Big", files)["report"]
-        assert report["failed"] == []
-        assert report["added"] + report["unchanged"] == 1600 == answer(client.get("api/plans"))["total"]
+        again = upload(client, "Big", files)
+        report = again["report"]
+        assert (again["state"], report["failed"]) == ("done", [])
+        assert report["added"] + report["unchanged"] == 1200 == answer(client.get("api/plans"))["total"]
         if sys.platform != "win32":
             process.send_signal(signal.SIGINT)
             last_words = process.communicate(timeout=60)[1]

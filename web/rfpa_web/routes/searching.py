@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
+from rfpa_catalog.search.cards import CARD_PROPERTIES
 from rfpa_web.answers import Branches, Count, Facets, Listing, PlanRow
 from rfpa_web.asking import Asked, Browsed, Narrowed, Ordered
 from rfpa_web.guarding import GuardedRoute
@@ -22,6 +23,7 @@ def plans(visit: Reader, asked: Annotated[Ordered, Query()]) -> Any:
         limit=asked.limit,
         offset=asked.offset,
         one_per_type=asked.one_per_type,
+        also=CARD_PROPERTIES,
         **asked.filters(),
     )
     return visit.listing(found, thumbnails=asked.thumbnails)
