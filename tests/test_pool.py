@@ -1,12 +1,14 @@
 """A worker may die at any moment of its life, and costs at most the file that killed it."""
 
 import os
+import re
 import threading
 import time
 
 import psutil
+import pytest
 
-from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.errors import UnreadableError, UsageError
 from rfpa_catalog.reading import worker
 from rfpa_catalog.reading.pool import Task, read_each
 
@@ -14,7 +16,9 @@ from rfpa_catalog.reading.pool import Task, read_each
 def act(_, what):
     print("a parser's chatter", flush=True)
     if what == "crash":
-        os._exit(1)
+        os._exit(139)
+    if what == "hang":
+        re.match("(a+)+b", "a" * 99)  # never returns, and holds the interpreter
     if what == "crash while answering":
         worker._send = lambda pipe, _: (pipe.write((99).to_bytes(8) + b"half"), pipe.flush(), os._exit(1))
     if what == "tire quickly":
@@ -40,6 +44,14 @@ def test_a_crash_is_seen_in_the_worker_that_follows_an_idle_one():
         time.sleep(0.01)
     assert isinstance(results("crash")[0], UnreadableError)
     assert not psutil.pid_exists(pid)
+
+
+def test_the_number_of_workers_can_be_set(monkeypatch):
+    monkeypatch.setenv("RFPA_WORKERS", "1")
+    assert len(set(results(*["read"] * 9))) == 1
+    monkeypatch.setenv("RFPA_WORKERS", "0")
+    with pytest.raises(UsageError, match="RFPA_WORKERS"):
+        results("read")
 
 
 def test_giving_up_does_not_wait_for_a_slow_file():

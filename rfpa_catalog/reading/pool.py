@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import atexit
+import math
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from queue import LifoQueue
@@ -78,24 +79,35 @@ def read_each(
             threads.shutdown(wait=False, cancel_futures=True)
 
 
+def worker_count() -> int:
+    """RFPA_WORKERS, or else the cores that this process may use."""
+    if given := os.environ.get("RFPA_WORKERS"):
+        if not given.strip().isdecimal() or int(given) < 1:
+            raise UsageError(f"RFPA_WORKERS is {given!r}. Give a number of processes, 1 or more.")
+        return int(given)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # a container's share, which is "max" if it has all
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_bytes().split())
+        cores = min(cores, math.ceil(quota / period))
+    return cores
+
+
 class LocalWorkers:
     """A process a core, each given one chunk at a time, so that a death is laid to the right file."""
 
     def __init__(self) -> None:
-        from loky import cpu_count
-
-        self.count: int = cpu_count()
+        self.count = worker_count()
         self._busy: set[Worker] = set()
         self._closed = False
 
     def run(self, read: Read, jobs: list[Job], *, tries: int = 2) -> list[Any]:
         """Wait for the result of each job. Where the process dies, they are read again one by one."""
-        results, seconds = self._attempt(read, jobs)
+        results, late = self._attempt(read, jobs)
         if results is not None or self._closed:
             return results or []
         if len(jobs) > 1:
             return [result for job in jobs for result in self.run(read, [job])]
-        if seconds >= jobs[0].seconds:
+        if late:
             cause = f"reading it was stopped after {jobs[0].seconds:.0f} s; --timeout allows longer"
         elif tries > 1:  # the worker may have been killed through no fault of this file
             return self.run(read, jobs, tries=tries - 1)
@@ -109,8 +121,8 @@ class LocalWorkers:
         for worker in list(self._busy):
             worker.kill()
 
-    def _attempt(self, read: Read, jobs: list[Job]) -> tuple[list[Any] | None, float]:
-        """The results, or None if the process died, and the seconds for which it had the jobs."""
+    def _attempt(self, read: Read, jobs: list[Job]) -> tuple[list[Any] | None, bool]:
+        """The results, or None if the process died, and whether that was for taking too long."""
         with _making_queue:
             idle = _idle_workers(self.count)
         worker, results = idle.get(), None
@@ -128,7 +140,7 @@ class LocalWorkers:
                 if results is None or self._closed:
                     worker.close()
             idle.put(worker)
-        return results, time.monotonic() - started
+        return results, results is None and time.monotonic() - started >= jobs[0].seconds and worker.gave_up()
 
 
 @cache

@@ -68,6 +68,10 @@ class Worker:
             return None
         return list(pickle.loads(answer))
 
+    def gave_up(self) -> bool:
+        """Whether a process that has died ended as its watchdog ends it, and not by a signal."""
+        return self._process.wait() == 1
+
     def kill(self) -> None:
         """End it, even while another thread waits in `run`."""
         self._process.kill()

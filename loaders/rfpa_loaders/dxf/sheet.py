@@ -109,7 +109,8 @@ class Sheet:
         self._plans: dict[str, bool] = {}
         if self._size(drawing.modelspace(), 0) > limits.DXF_ENTITIES:
             raise UnreadableError(
-                f"its blocks add up to more than {limits.DXF_ENTITIES:,} entities; export the floor plans alone"
+                f"its blocks add up to more than {limits.DXF_ENTITIES:,} entities; "
+                "export the floor plans alone"
             )
         self._add(drawing.modelspace(), Placing())
 
