@@ -157,15 +157,19 @@ class Catalog:
         limit: int | None = None,
         offset: int = 0,
         one_per_type: bool = False,
+        also: Sequence[str] = (),
         **filters: Unpack[Filters],
     ) -> Found:
-        """The plans that a phrase such as "two-bed plans with south balcony" and the filters describe."""
+        """The plans that a phrase such as "two-bed plans with south balcony" and the filters describe.
+
+        `also` names further properties for each row, such as the firm's own.
+        """
         search = search_for(self.store, phrase, **filters)
         if one_per_type:
             from rfpa_catalog.search import types
 
             search = types.one_per_type(self.store, search)
-        return finding.find(self.store, search, order=order, limit=limit, offset=offset)
+        return finding.find(self.store, search, order=order, limit=limit, offset=offset, also=also)
 
     def cypher(self, phrase: str = "", *, order: str = "id", **filters: Unpack[Filters]) -> str:
         """The Cypher behind `find`."""

@@ -13,3 +13,4 @@ CREATE INDEX rfpa_location_signature IF NOT EXISTS FOR (p:Plan) ON (p.location_s
 CREATE INDEX rfpa_quadrant_code IF NOT EXISTS FOR (p:Plan) ON (p.quadrant_code);
 CREATE INDEX rfpa_type_key IF NOT EXISTS FOR (p:RfpaPlan) ON (p.rfpa_type_key);
 CREATE INDEX rfpa_fit_key IF NOT EXISTS FOR (p:RfpaPlan) ON (p.rfpa_fit_key);
+CREATE INDEX rfpa_project IF NOT EXISTS FOR (p:RfpaPlan) ON (p.project);

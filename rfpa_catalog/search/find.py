@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rfpa_catalog.errors import UsageError
@@ -56,21 +56,28 @@ class Found(list[dict[str, Any]]):
 
 
 def find(
-    store: Store, search: Search, *, order: str = "id", limit: int | None = None, offset: int = 0
+    store: Store,
+    search: Search,
+    *,
+    order: str = "id",
+    limit: int | None = None,
+    offset: int = 0,
+    also: Sequence[str] = (),
 ) -> Found:
-    """A row of `COLUMNS` for each plan that matches, or for one page of them."""
+    """A row of `COLUMNS` and the properties in `also` for each plan that matches, or for one page."""
     if offset < 0 or (limit or 0) < 0:
         raise UsageError("A limit or an offset cannot be negative.")
     page = (
         "" if limit is None and not offset else " SKIP $offset" + ("" if limit is None else " LIMIT $limit")
     )
     values = ", ".join(f"p.{column}" for column in COLUMNS)
-    rows = f"{_matching(search, order)}{page}\nRETURN collect([{values}]) AS rows"
+    rows = f"{_matching(search, order)}{page}\nRETURN collect([{values}] + [key IN $also | p[key]]) AS rows"
     counts = _left_out(search) | ({"total": search.where()} if page else {})
     cypher = f"CALL () {{\n{rows}\n}}\nRETURN rows, {_counting(counts)} AS counts"
-    found, counted = store.connection.read(cypher, offset=offset, limit=limit, **search.parameters)[0]
+    given = {"offset": offset, "limit": limit, "also": list(also), **search.parameters}
+    found, counted = store.connection.read(cypher, **given)[0]
     return Found(
-        (dict(zip(COLUMNS, row, strict=True)) for row in found),
+        (dict(zip((*COLUMNS, *also), row, strict=True)) for row in found),
         total=counted.pop("total", None),
         reading=search.reading,
         left_out={need: counted[need] for need in search.needs if counted[need]},
@@ -102,7 +109,9 @@ def _matching(search: Search, order: str) -> str:
         raise UsageError(
             f"Plans cannot be sorted by {order!r}.{suggestion(order, ORDERS)} Use {', '.join(ORDERS)}."
         )
-    return f"MATCH (p:RfpaPlan)\nWHERE {search.where()}\nWITH p ORDER BY {ORDERS[order]}"
+    # Always true. It lets Neo4j walk the index of ids in order, and stop at the end of a page.
+    indexed = "\n  AND p.plan_id IS NOT NULL" if order == "id" else ""
+    return f"MATCH (p:RfpaPlan)\nWHERE {search.where()}{indexed}\nWITH p ORDER BY {ORDERS[order]}"
 
 
 def _left_out(search: Search) -> dict[str, str]:

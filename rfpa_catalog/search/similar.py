@@ -34,6 +34,7 @@ from rfpa_catalog.store.record import plans_of
 from rfpa_catalog.store.store import BATCH, Store, batches
 
 _ROUNDING = 1e-8
+_FEW = 1000
 _SPARE = 14  # plans read at first beyond those wanted, which most often saves a second reading
 
 
@@ -95,10 +96,14 @@ def similar(
     reference = _Reference(plan, any_orientation)
 
     nearest: dict[str, tuple[Tier, _Scored]] = {}
+    few = _few_graphs(store, others) if search.conditions or search.projects is not None else None
+    wanted = k if few is None else min(k, len(few))
     for tier in tiers(store, program(plan), reference.graph_form, set(reference.locations)):
+        if few is not None and not tier.same_location and set(few).isdisjoint(tier.signatures):
+            continue
         members = [member for member in _members(store, tier, others) if member[0] not in nearest]
         nearest |= {each.plan_id: (tier, each) for each in _best(store, reference, members, k - len(nearest))}
-        if len(nearest) == k:
+        if len(nearest) >= wanted:
             break
 
     stored = [(*row,) for row in store.rows(nearest)]
@@ -110,6 +115,15 @@ def similar(
     found = Neighbours(rows, reading=search.reading, left_out=left_out(store, others))
     found.reference, found.plans = plan, plans
     return found
+
+
+def _few_graphs(store: Store, search: Search) -> list[str] | None:
+    """The graph of each plan that a narrow search allows, so that no other tier is asked for; else None."""
+    cypher = (
+        f"MATCH (p:RfpaPlan) WHERE {search.where()} WITH p LIMIT {_FEW} RETURN collect(p.graph_signature)"
+    )
+    graphs = list(store.connection.read(cypher, **search.parameters)[0][0])
+    return graphs if len(graphs) < _FEW else None
 
 
 def _members(store: Store, tier: Tier, search: Search) -> Sequence[Sequence[str]]:

@@ -116,9 +116,9 @@ class Store:
         """`$projects` for one project, which must exist, or for all that this store sees."""
         if project is None:
             return self.projects
-        names = self.project_sizes()
-        if project not in names:
-            raise NotFoundError(f"There is no project called {project!r}.{suggestion(project, names)}")
+        if not self.read("store/has_project", project=project):
+            hint = suggestion(project, self.project_sizes())
+            raise NotFoundError(f"There is no project called {project!r}.{hint}")
         return [project]
 
     def _unknown(self, plan_id: str) -> NotFoundError:
