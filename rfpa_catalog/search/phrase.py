@@ -133,7 +133,7 @@ class _Reader:
                 self._at += len(" ".join(rest[:count])) + 1
                 if rest[count - 1] in ("facing", "aspect") and (room := self._sees(_ROOM)):
                     raise UsageError(
-                        f"“{query.words[0]}” is said of a whole plan, not of “{room}”. Put “with” between them."
+                        f"“{query.words[0]}” is said of a whole plan. Put “with” before “{room}”."
                     )
                 return query
         return None

@@ -3,20 +3,21 @@
 // needs: bedrooms, doors
 MATCH (p:RfpaPlan)
 WHERE p.doors_known AND NOT p:NeedsReview AND EXISTS {
-    // A walk starts at the entrance or, where none is drawn, in any hall, stair or living room.
-    WITH COLLECT { MATCH (p)-[:HAS_ROOM]->(way_in:RfpaRoom {entrance: true}) RETURN way_in } AS entrances
-    WITH CASE WHEN entrances <> [] THEN entrances
-      ELSE COLLECT {
-        MATCH (p)-[:HAS_ROOM]->(way_in:RfpaRoom) WHERE way_in.type IN ['hall', 'stair', 'living'] RETURN way_in
-      } END AS starts
+    // Most bedrooms open off the room with the front door, and need no walk.
     MATCH (p)-[:HAS_ROOM]->(bed:Bedroom:RfpaRoom)
+    WHERE NOT EXISTS { MATCH (bed)-[:DOOR {rfpa: true}]-(off {entrance: true}) WHERE off:Living OR off:Hall }
+    // A walk starts at the entrance or, where none is drawn, in any hall, stair or living room.
+    WITH DISTINCT p, bed
+    WITH bed, [(p)-[:HAS_ROOM]->(own:RfpaRoom) | own] AS all_rooms
+    WITH bed, all_rooms, [own IN all_rooms WHERE own.entrance] AS entrances
+    WITH bed, CASE WHEN entrances <> [] THEN entrances
+      ELSE [own IN all_rooms WHERE own.type IN ['hall', 'stair', 'living']] END AS starts
     // A living room that holds the front door serves as the hall.
     WHERE NOT bed IN starts AND NOT EXISTS {
       MATCH (bed) (()-[:DOOR {rfpa: true}]-(via) WHERE via.type IN ['hall', 'stair', 'storage', 'other']){0,9}
         ()-[:DOOR {rfpa: true}]-(front)
       WHERE front IN starts AND NOT front.type IN ['bedroom', 'bathroom', 'kitchen', 'study']
     }
-    WITH DISTINCT bed, starts
     UNWIND starts AS origin
     MATCH walk = shortestPath((bed)-[:DOOR*]-(origin))
     WHERE all(step IN relationships(walk) WHERE step.rfpa)
