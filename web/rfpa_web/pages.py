@@ -19,7 +19,7 @@ router = APIRouter(route_class=GuardedRoute)
 
 @router.get("/")
 async def page() -> Response:
-    """Every view. The query says which, and all addresses in it are relative, so it works under any prefix."""
+    """Every view; the query says which. All addresses in it are relative, so it works under any prefix."""
     return HTMLResponse(_document())
 
 

@@ -1,4 +1,5 @@
 // Waiting, having nothing to show, failing, asking first, and saying what was done.
+import { reshow } from "./address.js";
 import { fill, h } from "./dom.js";
 
 const PATIENCE = 500; // ms for which the last view stays up, so that a quick answer brings no flicker
@@ -6,11 +7,11 @@ const SAID_FOR = 6000;
 let silence;
 
 /** A part of a view that loads by itself, and fails by itself. */
-export const later = (load, placeholder) => region(load, placeholder)[0];
+export const later = (load, placeholder) => region(load, { placeholder })[0];
 
-/** The same, but worth a short wait. */
+/** The main part of a view, which is worth a short wait. */
 export async function soon(load) {
-  const [element, loaded] = region(load);
+  const [element, loaded] = region(load, { retry: reshow });
   await Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, PATIENCE))]);
   return element;
 }
@@ -76,11 +77,11 @@ export function say(words) {
   silence = setTimeout(() => fill(said), SAID_FOR);
 }
 
-function region(load, placeholder = h("p", { class: "loading" }, "Loading…")) {
+function region(load, { placeholder = h("p", { class: "loading" }, "Loading…"), retry }) {
   const element = h("div");
   async function start() {
     fill(element, placeholder).setAttribute("aria-busy", "true");
-    const nodes = await load().catch((error) => failure(error, start));
+    const nodes = await load().catch((error) => failure(error, retry ?? start));
     const focused = element.contains(document.activeElement) && document.activeElement.id;
     fill(element, nodes).removeAttribute("aria-busy");
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });

@@ -13,19 +13,14 @@ export async function correct(plans, correction, done) {
 }
 
 /** Why a plan's bedroom count is not shown, if it is not. */
-export function doubts(plan, ...remedies) {
+export function doubts(plan) {
   if (!needsReview(plan)) return null;
   const reasons = h(
     "ul",
     {},
     plan.review.map((reason) => h("li", {}, `${capitalised(reason)}.`)),
   );
-  return h("div", { class: "note doubts" }, h("b", {}, "The bedroom count is in doubt"), reasons, remedies);
-}
-
-export function acceptButton(plan) {
-  const accept = () => correct([plan.plan_id], { reviewed: true }, "Accepted.");
-  return action("Accept the count with the saved types", accept);
+  return h("div", { class: "note doubts" }, h("b", {}, "The bedroom count is in doubt"), reasons);
 }
 
 export const removeButton = (plan) => action("Remove", () => remove(plan), { class: "danger" });

@@ -2,7 +2,7 @@
 import { me } from "../api.js";
 import { choice, h, row, table } from "../dom.js";
 import { form, say } from "../states.js";
-import { COMPASS, size, tenths } from "../words.js";
+import { COMPASS, needsReview, size, tenths } from "../words.js";
 import { correct } from "./correcting.js";
 import { pointAt, swatch } from "./sheet.js";
 
@@ -15,7 +15,7 @@ export function schedule(plan, figure, { editable = false } = {}) {
     ["Type", (room) => typeOf(room, editable)],
     plan.storeys > 1 && ["Storey", (room) => room.storey],
     plan.area !== null && ["m²", (room) => tenths(room.area)],
-    plan.area !== null && !editable && ["Size, m", (room) => size(room)],
+    plan.area !== null && !editable && ["Size, m", size],
     plan.north !== null &&
       !editable && ["Faces", (room) => room.facing?.map((side) => COMPASS[side]).join(", ") || "–"],
   ].filter(Boolean);
@@ -32,16 +32,16 @@ export function schedule(plan, figure, { editable = false } = {}) {
     rows,
   );
   if (!editable) return rooms;
-  return form(
-    {},
-    (values) => save(plan, values),
-    rooms,
+  const buttons = [
     h("button", { class: "primary", id: "save-types" }, "Save room types"),
-  );
+    needsReview(plan) && h("button", { name: "reviewed" }, "Accept the count"),
+  ];
+  return form({}, (values) => save(plan, values), rooms, h("div", { class: "controls" }, buttons));
 }
 
 function typeOf(room, editable) {
-  const list = { name: room.room_id, "aria-label": `Type of ${room.name}` };
+  const onchange = ({ target }) => target.previousSibling.replaceWith(swatch(target.value));
+  const list = { name: room.room_id, "aria-label": `Type of ${room.name}`, onchange };
   const type = editable
     ? choice(
         list,
@@ -56,9 +56,11 @@ function typeOf(room, editable) {
   ];
 }
 
+/** Accepting the count saves the types too, so that what is accepted is what is on the screen. */
 async function save(plan, values) {
   const retyped = plan.rooms.filter((room) => values.get(room.room_id) !== room.type);
-  if (!retyped.length) return say("No type was changed.");
+  const reviewed = values.has("reviewed");
+  if (!retyped.length && !reviewed) return say("No type was changed.");
   const rooms = Object.fromEntries(retyped.map((room) => [room.room_id, values.get(room.room_id)]));
-  await correct([plan.plan_id], { rooms }, "Room types saved.");
+  await correct([plan.plan_id], { rooms, reviewed }, reviewed ? "Count accepted." : "Room types saved.");
 }

@@ -3,7 +3,7 @@ import { address, note, planAddress } from "../address.js";
 import { get, isEditor } from "../api.js";
 import { h, masthead, section } from "../dom.js";
 import { caption, pager, paging, thumbnail } from "../parts/cards.js";
-import { acceptButton, doubts } from "../parts/correcting.js";
+import { doubts } from "../parts/correcting.js";
 import { chips } from "../parts/narrowing.js";
 import { northForm } from "../parts/north.js";
 import { schedule } from "../parts/schedule.js";
@@ -91,7 +91,7 @@ async function desk(id, lack, next, asked, signal) {
       h(
         "div",
         {},
-        doubts(plan, isEditor() && acceptButton(plan)),
+        doubts(plan),
         lack === "north" ? [north, rooms] : [rooms, north],
       ),
     ),
