@@ -3,8 +3,11 @@
 import io
 import json
 import tempfile
+import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from http.client import HTTPConnection
 
 import geopandas
@@ -13,7 +16,7 @@ import pytest
 from rfpa_web import limits
 from rfpa_web.uploads import without_paths
 from tests.files import MYSTERY, ONE_BED, write_plans
-from tests.plans import TWO_BED
+from tests.plans import TWO_BED, build, two_bed
 from tests.service import Service, answer, send, upload
 
 A, B = "Mill/a.geojson#A", "Mill/a.geojson#B"
@@ -65,6 +68,28 @@ def test_the_last_of_several_revisions_stays(ann, file):
     upload(ann, "Mill", {"a.geojson": file}, north="5")
     assert {job["state"] for job in answer(ann.get("api/uploads"))} == {"done"}
     assert answer(ann.get("api/plan", params={"id": A}))["north"] == 5
+
+
+def test_readers_see_no_error_while_the_plans_that_they_read_are_revised(service, catalog):
+    revisions = [[replace(plan, plan_id=f"{i}") for i in range(20)] for plan in (two_bed(), build(*ONE_BED))]
+    catalog.add(revisions[0], project="Mill")
+    done = threading.Event()
+
+    def read(client):
+        while not done.is_set():
+            assert answer(client.get("api/plans", params={"thumbnails": True}))["total"] == 20
+            answer(client.get("api/plan", params={"id": "Mill/7"}))
+            answer(client.get("api/categories"))
+
+    with ThreadPoolExecutor(4) as threads:
+        readers = [threads.submit(read, service.client(f"reader {number}")) for number in range(4)]
+        try:
+            for turn in range(1, 9):
+                assert catalog.add(revisions[turn % 2], project="Mill").replaced == 20
+        finally:
+            done.set()
+    for reader in readers:
+        reader.result()
 
 
 def test_folders_zips_and_shapefiles_keep_their_shape(ann, file, tmp_path):

@@ -14,6 +14,7 @@ from rfpa_catalog.drawing import draw
 from rfpa_catalog.store.disclosure import SIGNATURES, disclose
 from rfpa_catalog.store.record import plans_of
 from rfpa_catalog.store.store import Store
+from rfpa_catalog.store.whole import whole_plans
 
 _RELEASE = metadata.version("rfpa-catalog")
 _STATE = ("rfpa_stamp", "rfpa_corrections", "changed_at")
@@ -57,7 +58,7 @@ class Drawings:
         with self._lock:
             drawn = {plan_id: self._kept[key] for plan_id, key in keys.items() if key in self._kept}
         missing = list(keys.keys() - drawn.keys())
-        rows = [(*row,) for row in store.read("store/plans", ids=missing)] if missing else []
+        rows = [(*row,) for row in whole_plans(store, missing)] if missing else []
         fresh = {plan.plan_id: draw(plan, **options) for plan in plans_of(rows)}
         with self._lock:
             self._kept.update({keys[plan_id]: svg for plan_id, svg in fresh.items()})

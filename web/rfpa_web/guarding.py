@@ -1,17 +1,21 @@
 """What every route of the library is wrapped in, whichever app it is mounted in."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
+from neo4j.exceptions import Neo4jError
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
+from rfpa_catalog.errors import DatabaseError
 from rfpa_web import limits
 from rfpa_web.failures import EXPECTED, answer_to, problem
 
+_SECONDS_TO_COMMIT = 0.5
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 HEADERS = {
     "Content-Security-Policy": (
@@ -35,12 +39,24 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
+        async def reading(request: Request) -> Response:
+            """Neo4j lets a read see part of a change that is committing, so a read that trips is repeated."""
+            try:
+                return await handle(request)
+            except Exception as error:
+                from_neo4j = isinstance(error, DatabaseError) and isinstance(error.__cause__, Neo4jError)
+                if isinstance(error, EXPECTED) and not from_neo4j:
+                    raise
+            await asyncio.sleep(_SECONDS_TO_COMMIT)
+            return await handle(request)
+
         async def guarded(request: Request) -> Response:
             try:
                 if request.method not in SAFE_METHODS and not bearer(request) and is_own(request) is False:
                     raise HTTPException(403, "A page of another site cannot make changes here.")
                 # A route that declares no body reads its own, once it knows the user, and sets its own limit.
-                response = await handle(limited(request, limits.BODY_BYTES) if self.body_field else request)
+                request = limited(request, limits.BODY_BYTES) if self.body_field else request
+                response = await (reading if request.method == "GET" else handle)(request)
             except EXPECTED as error:
                 response = answer_to(error)
             except ClientDisconnect:
