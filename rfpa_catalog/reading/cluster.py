@@ -94,7 +94,7 @@ class ClusterWorkers:
 def _connect(scheduler: str) -> Any:
     client: Any = None
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         client.wait_for_workers(1, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, RuntimeError) as error:
         if client:

@@ -22,6 +22,8 @@ from rfpa_catalog.server.folder import USERNAME, CatalogFolder, Launch, restrict
 if TYPE_CHECKING:
     import psutil
 
+_LEAST_ROOM = 16 * 2**20  # bytes: with less, Neo4j may neither start nor give up
+
 _PORTS = range(17687, 27687)  # below those that systems hand to outgoing connections
 _SECONDS_OF_SILENCE = 20
 
@@ -135,6 +137,7 @@ def _launch(catalog: CatalogFolder, idle_seconds: float) -> Launch:
     from rfpa_catalog.server.processes import detach
 
     adopt_restored_data(catalog)
+    _check_room(catalog)
     action = "Starting the" if catalog.has_data() else "Making a new"
     while True:
         port = _choose_port(catalog)
@@ -165,11 +168,24 @@ def _comes_up(catalog: CatalogFolder, launch: Launch) -> bool:
     while process and is_alive(process):
         if listens(process, launch.port):
             return True
+        try:
+            _check_room(catalog)
+        except DatabaseError:
+            process.kill()  # it serves no one yet, and would not heed a request
+            raise
         if time.monotonic() > speak_at:
             print("Still starting. After a crash it first recovers all that was stored.", file=sys.stderr)
             speak_at = float("inf")
         time.sleep(0.1)
     return False
+
+
+def _check_room(catalog: CatalogFolder) -> None:
+    if shutil.disk_usage(catalog.path).free < _LEAST_ROOM:
+        raise DatabaseError(
+            f"The database in {catalog.path} cannot start, for its disk is full. Make room, or move the folder; "
+            "all that was stored is kept."
+        )
 
 
 def _process(catalog: CatalogFolder, launch: Launch) -> "psutil.Process | None":

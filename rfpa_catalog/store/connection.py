@@ -151,12 +151,16 @@ class Connection:
                 deadline = deadline or time.monotonic() + _SECONDS_OF_RETRIES
                 if not (_may_pass(error) or driver is not self.driver) or time.monotonic() > deadline:
                     raise self._explain(error) from error
-                if isinstance(error, _LOST) and self._verify():
+                if isinstance(error, _LOST) and not self._may_be_electing() and self._verify():
                     deadline, restarts = None, restarts + 1
                     if restarts > _RESTARTS:
                         raise self._explain(error) from error
             time.sleep(pause * random.uniform(0.5, 1.5))
             pause = min(2 * pause, 2)
+
+    def _may_be_electing(self) -> bool:
+        """A cluster that has answered before may have no routing table while it changes its leader."""
+        return self.patient and self._release_checked and isinstance(self.driver, neo4j.Neo4jDriver)
 
     def _verify(self) -> bool:
         """Make sure that the server answers. Returns whether a private database had to be found again."""
@@ -216,6 +220,8 @@ class Connection:
             )
         if isinstance(error, (*_LOST, exceptions.ConnectionPoolError, ValueError)):
             advice = "Check that it is running, and the host, the port and the scheme (+s is for TLS)."
+            if "+s://" in (self.uri or ""):
+                advice += " SSL_CERT_FILE can name the authority of its certificate."
             if self.folder:
                 advice = f"Try again; its logs are in {CatalogFolder(self.folder).home}."
             return DatabaseError(f"{where} cannot be reached ({_said(error).splitlines()[-1]}). {advice}")
