@@ -22,7 +22,8 @@ STOPWATCH = f"""
 window.complete = new Promise((resolve) => {{
   const painted = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() / 1000)));
   new MutationObserver((_, observer) => {{
-    if (document.querySelectorAll(".thumbnail svg").length < {PAGE} || !document.querySelector("#foot")) return;
+    const drawn = document.querySelectorAll(".thumbnail svg").length === {PAGE};
+    if (!drawn || !document.querySelector("#foot")) return;
     observer.disconnect();
     painted();
   }}).observe(document, {{ childList: true, subtree: true }});

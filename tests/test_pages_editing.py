@@ -1,5 +1,6 @@
 """What an editor does in the browser: uploading, reviewing, correcting and removing."""
 
+# ruff: noqa: F811
 import math
 
 import pytest

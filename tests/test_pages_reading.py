@@ -1,5 +1,6 @@
 """What a reader does in the browser, on the demo library and a few unsettled plans."""
 
+# ruff: noqa: F811
 import csv
 import json
 import re

@@ -19,11 +19,20 @@ export class Problem extends Error {
 }
 
 export async function get(route, parameters, signal) {
-  return (await request(route, parameters, { signal })).json();
+  return (await request(route, parameters, { signal })).json().catch(unanswered);
+}
+
+/** Post a form, for an answer in JSON that changes nothing. */
+export async function ask(route, parameters, body, signal) {
+  return (await request(route, parameters, { method: "POST", body, signal })).json().catch(unanswered);
+}
+
+export async function getFile(route, parameters) {
+  return (await request(route, parameters)).blob().catch(unanswered);
 }
 
 export async function getDrawing(route, parameters, signal) {
-  return (await request(route, parameters, { signal })).text();
+  return (await request(route, parameters, { signal })).text().catch(unanswered);
 }
 
 export function post(route, body = {}) {
@@ -32,15 +41,16 @@ export function post(route, body = {}) {
 }
 
 /** A response that is a success; anything else is thrown as a `Problem`. */
-export async function request(route, parameters = {}, options = {}) {
+async function request(route, parameters = {}, options = {}) {
   // A firm's own app may send a stranger to its sign-in on another site, which a script must not follow.
   const response = await fetch(`api/${route}?${query(parameters)}`, { redirect: "manual", ...options }).catch(
-    () => {
-      throw new Problem(0);
-    },
+    unanswered,
   );
   if (response.ok) return response;
-  throw new Problem(response.type === "opaqueredirect" ? 401 : response.status, await response.text());
+  throw new Problem(
+    response.type === "opaqueredirect" ? 401 : response.status,
+    await response.text().catch(unanswered),
+  );
 }
 
 /** Post a form, telling `progress` what share of it has gone, which `fetch` cannot do. */
@@ -55,6 +65,10 @@ export function send(route, form, progress) {
     sending.open("POST", `api/${route}`);
     sending.send(form);
   });
+}
+
+function unanswered() {
+  throw new Problem(0);
 }
 
 function detailOf(body) {

@@ -1,5 +1,5 @@
 // Saving plans as a file.
-import { me, request } from "../api.js";
+import { getFile, me } from "../api.js";
 import { choice, h } from "../dom.js";
 import { form } from "../states.js";
 
@@ -9,7 +9,7 @@ const KEPT_FOR = 60_000; // ms, for the browser to take the file
 export function download(plans) {
   async function save(values) {
     const format = values.get("format");
-    const href = URL.createObjectURL(await (await request("export", { ...plans, format })).blob());
+    const href = URL.createObjectURL(await getFile("export", { ...plans, format }));
     h("a", { href, download: `plans.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEPT_FOR);
   }

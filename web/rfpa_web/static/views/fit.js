@@ -1,6 +1,6 @@
 // The plans that fit a rectangle, or an outline in a file.
 import { address, go } from "../address.js";
-import { get, request } from "../api.js";
+import { ask, get } from "../api.js";
 import { choice, field, h, masthead, tick } from "../dom.js";
 import { card, grid, leftOut, tally } from "../parts/cards.js";
 import { download } from "../parts/download.js";
@@ -88,9 +88,7 @@ async function results({ q, entrance, windows = "", width, depth, outline, layer
     return empty(byFile ? "Choose a file that holds one closed outline." : "Give a width and a depth.");
   const wanted = { q, entrance, windows: [...windows], k: SHOWN, thumbnails: true };
   const found = byFile
-    ? await (
-        await request("fit", wanted, { method: "POST", body: outlineBody(outline, { layer, unit }), signal })
-      ).json()
+    ? await ask("fit", wanted, outlineBody(outline, { layer, unit }), signal)
     : await get("fit", { ...wanted, width, depth }, signal);
   const ids = found.plans.map((plan) => plan.plan_id);
   return [

@@ -88,12 +88,7 @@ async function desk(id, lack, next, asked, signal) {
       "div",
       { class: "spread" },
       figure,
-      h(
-        "div",
-        {},
-        doubts(plan),
-        lack === "north" ? [north, rooms] : [rooms, north],
-      ),
+      h("div", {}, doubts(plan), lack === "north" ? [north, rooms] : [rooms, north]),
     ),
   ];
 }
