@@ -7,11 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from rfpa_catalog import server
 from rfpa_catalog.doctor import examine, installation
 from rfpa_catalog.doctor.examination import check_catalog
+from rfpa_catalog.errors import DatabaseError
 from rfpa_catalog.server import jars
 from rfpa_catalog.store import restore
 from rfpa_catalog.store.backup import back_up
+from rfpa_catalog.store.connection import Connection
 from tests.command import Command
 from tests.files import MYSTERY, ONE_BED, STUDY, turned, write_plans
 from tests.plans import TWO_BED
@@ -121,8 +124,6 @@ def test_ordinary_use_is_no_fault_and_mending_keeps_what_others_added(catalog, c
 def test_an_unfinished_restore_is_found_and_running_it_again_mends_it(
     catalog, library, tmp_path, monkeypatch
 ):
-    from rfpa_catalog.store.connection import Connection
-
     def interrupt(doing):
         if doing == "swapping":
             raise KeyboardInterrupt
@@ -167,6 +168,19 @@ def test_a_damaged_jar_is_found_and_mending_has_it_fetched_again(tmp_path, monke
     assert (finding.status, [*map(Path, finding.subjects)]) == ("fault", [jar])
     assert "fetches the rest" in installation.check_jars(mend=True)[0].detail
     assert not jar.exists()
+
+
+def test_a_full_disk_is_a_fault_and_no_database_is_started_on_it(tmp_path, monkeypatch):
+    for limit in (
+        "doctor.installation.LITTLE_ROOM",
+        "doctor.installation.NO_ROOM",
+        "server.lifecycle._LEAST_ROOM",
+    ):
+        monkeypatch.setattr(f"rfpa_catalog.{limit}", 2**62)
+    assert {finding.status for finding in installation.check_disks(tmp_path / "new")} == {"fault"}
+    with pytest.raises(DatabaseError, match="its disk is full"):
+        server.start(tmp_path / "new")
+    assert not server.status(tmp_path / "new").running
 
 
 def test_a_server_that_refuses_us_is_a_finding(catalog, monkeypatch):

@@ -183,8 +183,8 @@ def _comes_up(catalog: CatalogFolder, launch: Launch) -> bool:
 def _check_room(catalog: CatalogFolder) -> None:
     if shutil.disk_usage(catalog.path).free < _LEAST_ROOM:
         raise DatabaseError(
-            f"The database in {catalog.path} cannot start, for its disk is full. Make room, or move the folder; "
-            "all that was stored is kept."
+            f"The database in {catalog.path} cannot start, for its disk is full. Make room, or move the "
+            "folder; all that was stored is kept."
         )
 
 
