@@ -154,7 +154,7 @@ def readers_during_ingest(port: int, token: str, readers: int, plans: int) -> No
         print(f"  {count} × {error}")
 
 
-def by_turns(*jobs: Callable[[], object], rounds: int = 25) -> list[float]:
+def by_turns(*jobs: Callable[[], object], rounds: int = 15) -> list[float]:
     """The median time of each job. They take turns, so that a busy machine slows them alike."""
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(rounds):

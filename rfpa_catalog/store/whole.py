@@ -21,7 +21,7 @@ def whole_plans(store: Store, ids: list[str]) -> list[Row]:
     done: list[Row] = []
     rows = store.read("store/plans", ids=ids)
     for pause in _PAUSES:
-        torn = []
+        torn: list[Row] = []
         for row in rows:
             (done if _is_whole(row) else torn).append(row)
         if not torn:
