@@ -12,24 +12,25 @@ from benchmarks import synthetic
 from rfpa_catalog import Catalog, server
 
 PROJECT_SIZE = 10_000
+SEED = int(os.environ.get("RFPA_BENCH_SEED", "1"))
 
 
-def filled(n: int, *, seed: int = 1) -> Path:
+def filled(n: int, *, seed: int = SEED, style: synthetic.Style = "flat") -> Path:
     """The folder of a private database with `n` plans as varied as RPLAN's, in projects of 10,000."""
-    folder = database(f"catalog-{n}-{seed}")
+    folder = database(f"{'catalog' if style == 'flat' else style}-{n}-{seed}")
     with Catalog.open(folder) as catalog:
         sizes = catalog.projects()
         for number, start in enumerate(range(0, n, PROJECT_SIZE)):
             size, project = min(PROJECT_SIZE, n - start), f"scheme-{number}"
             if sizes.get(project) != size:
-                plans = synthetic.plans(size, 1000 * seed + number)
+                plans = synthetic.plans(size, 1000 * seed + number, style=style)
                 catalog.add(
                     (replace(plan, plan_id=f"{i:05}") for i, plan in enumerate(plans)), project=project
                 )
     return folder
 
 
-def pngs(n: int, *, seed: int = 1) -> Path:
+def pngs(n: int, *, seed: int = SEED) -> Path:
     """A folder of `n` plans in RPLAN's format."""
     folder = _home() / f"pngs-{n}-{seed}"
     if not folder.is_dir() or sum(1 for _ in folder.iterdir()) != n:

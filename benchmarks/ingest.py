@@ -32,10 +32,7 @@ PY2NEO_WARM_UP, PY2NEO_TIMED = 2500, 1500
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plans", type=int, default=10_000)
-    parser.add_argument("--seed", type=int, default=int(time.time()) % 1_000_000)
-    parser.add_argument("--cold", action="store_true", help="only the first ingest into a new database")
-    arguments = parser.parse_args()
-    n, seed = arguments.plans, arguments.seed
+    n, seed = parser.parse_args().plans, catalogs.SEED
     files = catalogs.pngs(n, seed=seed)
 
     folder = _new_database()
@@ -45,10 +42,9 @@ def main() -> None:
     within("The same ingest again", again.seconds, "the first", first.seconds, 0.1)
     refresh = rfpa("categorize", "--refresh", catalog=folder)
     within("`categorize --refresh`", refresh.seconds, "the first ingest", first.seconds, 1)
-    if not arguments.cold:
-        _storing(folder, seed + 1)
-        theirs = _py2neo_seconds_a_plan(_new_database(), seed) * n
-        faster(f"`rfpa ingest`, {n:,} PNGs", first.seconds, "py2neo, warm", theirs, 8 if n >= 80_000 else 4)
+    _storing(folder, seed + 1)
+    theirs = _py2neo_seconds_a_plan(_new_database(), seed) * n
+    faster(f"`rfpa ingest`, {n:,} PNGs", first.seconds, "py2neo, warm", theirs, 8 if n >= 80_000 else 4)
     catalogs.discard(folder)
 
 

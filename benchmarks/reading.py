@@ -30,7 +30,7 @@ def main() -> None:
             paths = synthetic.write_pngs(Path(scratch), options.plans)
         count = len(paths)
         ours, floor = _by_turns(lambda: _categorize(paths), lambda: _decode(paths))
-    within("RPLAN PNG to a categorised plan", ours / count, "only decoding it with Pillow", floor / count, 5)
+    within("RPLAN PNG to a categorised plan", ours / count, "only decoding it with Pillow", floor / count, 3)
 
     small, large = _block(20), _block(200)
     ours, floor = _by_turns(lambda: assemble(large), lambda: [assemble(small) for _ in range(10)])

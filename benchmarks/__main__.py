@@ -1,0 +1,36 @@
+"""Every benchmark but the million and the paper's, on a fresh seed: `python -m benchmarks`."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rfpa_catalog import server
+
+RUNS = (
+    *("metrics", "reading", "pictures", "ifc", "dxf", "tables --flats 45000", "drawing", "evaluation"),
+    *("ingest --plans 8000", "ingest --plans 10000", "ingest --plans 80000", "find", "queries"),
+    *("similar --plans 100000", "types", "fit", "http", "pages", "interfaces"),
+)
+
+
+def main() -> None:
+    seed = os.environ.get("RFPA_BENCH_SEED") or str(random.randrange(2, 1_000_000))
+    print(f"RFPA_BENCH_SEED={seed}")
+    with tempfile.TemporaryDirectory(prefix="rfpa-benchmark-") as scratch:
+        environment = {"RFPA_BENCH_FOLDER": scratch, **os.environ, "RFPA_BENCH_SEED": seed}
+        try:
+            for run in RUNS:
+                print(f"\n## {run}\n", flush=True)
+                subprocess.run(
+                    [sys.executable, "-m", *f"benchmarks.{run}".split()], env=environment, check=True
+                )
+        finally:
+            for folder in Path(scratch).iterdir():
+                server.stop(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""A million PNGs in one ingest, beside its first hundred thousand."""
+
+import argparse
+import os
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import psutil
+
+from benchmarks import catalogs, synthetic
+from benchmarks.timing import seconds, within
+from rfpa_catalog import Catalog
+from rfpa_catalog.reading.report import Report
+
+FOLDER = 10_000
+PHRASE = "two-bed plans with south balcony"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plans", type=int, default=1_000_000)
+    n = parser.parse_args().plans
+    files, folder = _files(n), catalogs.database("million")
+    catalogs.discard(folder)
+    os.environ.setdefault("RFPA_PAGE_CACHE", "8g")  # as the page on sizing advises
+    marks: dict[int, tuple[float, float]] = {}
+
+    def progress(report: Report) -> None:
+        if report.added // (n // 10) not in marks:
+            family = [psutil.Process(), *psutil.Process().children()]
+            memory = sum(each.memory_info().rss for each in family if "python" in each.name()) / 1e6
+            marks[report.added // (n // 10)] = time.perf_counter(), memory
+            print(
+                f"  {report.added:,} plans, {time.perf_counter() - start:,.0f} s, {memory:,.0f} MB",
+                flush=True,
+            )
+
+    with Catalog.open(folder) as catalog, Catalog.open(catalogs.filled(n // 10)) as tenth:
+        start = time.perf_counter()
+        assert catalog.ingest(files, progress=progress).added == n
+        whole = time.perf_counter() - start
+        within(
+            f"Ingest of {n:,} PNGs, a plan",
+            whole / n,
+            "its first tenth",
+            (marks[1][0] - start) / (n // 10),
+            1 / 0.7,
+        )
+        plans = list(synthetic.plans(20, catalogs.SEED + 1))
+        jobs = {
+            "First page of `find`": lambda library: library.find(PHRASE, limit=20),
+            "`similar`, 20 times": lambda library: [library.similar(plan) for plan in plans],
+        }
+        for job, run in jobs.items():
+            ours, smaller = (seconds(lambda run=run, each=each: run(each), 4) for each in (catalog, tenth))
+            within(f"{job}, {n:,} plans", ours, "a tenth of the plans", smaller, 3)
+    catalogs.discard(folder)
+
+
+def _files(n: int) -> Path:
+    """Folders of 10,000 PNGs, each from a seed of its own."""
+    home = catalogs.database(f"many-pngs-{n}-{catalogs.SEED}")
+    missing = [
+        number for number in range(n // FOLDER) if not (home / str(number) / f"{FOLDER - 1}.png").exists()
+    ]
+    for number in missing:
+        (home / str(number)).mkdir(parents=True, exist_ok=True)
+    with ProcessPoolExecutor() as pool:
+        folders, seeds = (
+            [home / str(number) for number in missing],
+            [1000 * catalogs.SEED + each for each in missing],
+        )
+        for _ in pool.map(synthetic.write_pngs, folders, [FOLDER] * len(missing), seeds):
+            pass
+    return home
+
+
+if __name__ == "__main__":
+    main()
