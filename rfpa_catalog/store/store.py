@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rfpa_catalog.errors import DatabaseError, NotFoundError, RefusedError
 from rfpa_catalog.store.disclosure import disclose
 from rfpa_catalog.store.properties import FORMAT, Properties
+from rfpa_catalog.store.whole import whole_plans
 from rfpa_catalog.text import suggestion
 from rfpa_cypher import statement, statements
 
@@ -80,7 +81,7 @@ class Store:
     def rows(self, ids: Iterable[str]) -> Iterator[Row]:
         """The `properties`, `rooms` and `links` of plans, in the order of their ids."""
         for batch in batches(ids, 4 * BATCH):
-            found = {row["properties"]["plan_id"]: row for row in self.read("store/plans", ids=batch)}
+            found = {row["properties"]["plan_id"]: row for row in whole_plans(self, batch)}
             for plan_id in batch:
                 if plan_id not in found:
                     raise self._unknown(plan_id)
