@@ -12,7 +12,7 @@ __all__ = ["TABLET", "Visitor", "browser", "visit"]
 
 DESKTOP = {"viewport": {"width": 1400, "height": 1000}}
 TABLET = {"viewport": {"width": 768, "height": 1024}, "has_touch": True, "is_mobile": True}
-PATIENCE = 40_000  # ms: a first search may have kernels to compile
+PATIENCE = 120_000  # ms: a first search may have kernels to compile
 expect.set_options(timeout=PATIENCE / 4)
 
 

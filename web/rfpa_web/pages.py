@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
-from jinja2 import Template
+from jinja2 import Environment
 
 from rfpa_catalog.errors import NotFoundError
 from rfpa_web.guarding import GuardedRoute
@@ -34,7 +34,7 @@ async def static(version: str, name: str) -> Response:
 
 @cache
 def _document() -> str:
-    template = Template((STATIC / "index.html").read_text(encoding="utf-8"), autoescape=True)
+    template = Environment(autoescape=True).from_string((STATIC / "index.html").read_text(encoding="utf-8"))
     return template.render(static=f"static/{_version()}", files=_files())
 
 
