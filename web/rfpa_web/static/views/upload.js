@@ -15,7 +15,7 @@ export async function upload({ job }, signal) {
     const more = h("a", { class: "button", href: address("upload") }, "Upload more");
     return [
       "Upload",
-      masthead("Upload", "You may leave this page; the reading goes on.", more),
+      masthead("Upload", "Files are read whether or not this page stays open.", more),
       await following(job, signal),
     ];
   }
