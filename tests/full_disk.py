@@ -29,7 +29,7 @@ def main():
         finally:
             (disk / "ballast").unlink(missing_ok=True)
             server.stop(disk / "catalog")
-            subprocess.run(["umount", disk], check=True)
+            subprocess.run(["umount", "--lazy", disk], check=True)  # the keeper holds the log a moment more
 
 
 def _try(disk, files):
