@@ -120,7 +120,7 @@ def test_a_wrong_password_and_an_unreachable_server(database):
     ("arguments", "absent"),
     [
         (["--help"], {"neo4j", "numba", "geopandas", "numpy"}),
-        (["find", "2 bed"], {"numba", "geopandas", "shapely"}),
+        (["find", "2 bed"], {"numba", "geopandas", "shapely", "pandas.core"}),
         (["show", A, "-o", "a.svg"], {"numba", "geopandas"}),
         (["categorize"], {"numba", "geopandas"}),
         (["ingest", "p"], {"numba", "geopandas"}),

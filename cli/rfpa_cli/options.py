@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -67,8 +68,15 @@ WhereOption = Annotated[
 
 def open_catalog(catalog: str | None) -> Catalog:
     """The catalog that `--catalog` names. The driver is imported only now."""
-    from rfpa_catalog import Catalog
-
+    # The driver imports these if it can, to take their types as parameters. No command passes one, and they
+    # would double the time of `rfpa find`.
+    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        from rfpa_catalog import Catalog
+    finally:
+        for name in hidden:
+            del sys.modules[name]
     return Catalog.open(catalog)
 
 
