@@ -4,8 +4,10 @@ import random
 from dataclasses import replace
 
 import pytest
+import shapely
 
 from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.layout import Stair
 from rfpa_catalog.reading.assembly import assemble
 from rfpa_catalog.reading.review import review_reasons
 from tests.block_of_flats import block_of_flats
@@ -403,3 +405,29 @@ def test_small_rooms_whose_names_are_all_unknown_are_kept_for_review():
     (plan,) = assemble(layout_of(*rooms, building=True)).plans
     assert len(plan.rooms) == 3
     assert "none of its rooms' names is recognised" in review_reasons(plan)
+
+
+@pytest.mark.parametrize("second", ["Bath2", "Bed4"])
+def test_a_flat_with_no_hall_and_no_named_kitchen_does_not_take_the_corridor(second):
+    plan = f"Bed1 Bed3 . Bed2 . / Bath1 Hall1 Corridor Living2 {second} / Kitchen1 Living1 . . ."
+    ways = f"{FIRST} Corridor-Hall1 Corridor-Living2 Living2-Bed2 Living2-{second}"
+    layout = sketch(plan, ways=ways)
+    assert bedrooms(layout) == ([1, 2] if second == "Bath2" else [2, 2])
+    assert shared(layout) == {"Corridor"}
+
+
+def test_two_suites_that_share_a_kitchen_are_one_house():
+    plan = "Bed1 Living Hall Lounge Bed2 / Bath1 . Kitchen . Bath2"
+    ways = "Hall-Living Hall-Lounge Hall-Kitchen Living-Bed1 Bed1-Bath1 Lounge-Bed2 Bed2-Bath2"
+    assert bedrooms(sketch(plan, ways=ways)) == [2]
+
+
+def test_a_maisonette_with_no_landing_does_not_climb_to_the_corridor():
+    ground = "Corridor0 " * 5 + "/ Hall1 Kitchen1 . Hall2 Kitchen2 / Living1 WC1 . Living2 WC2"
+    upper = "Corridor1 " * 5 + "/ . Bed1 . . Bed2 / Bed3 Bath1 . Bed4 Bath2"
+    ways = " ".join(
+        f"Corridor0-Hall{n} Hall{n}-Kitchen{n} Hall{n}-Living{n} Living{n}-WC{n} Bed{n}-Bath{n}" for n in "12"
+    )
+    layout = sketch(ground, upper, ways=ways)
+    layout.stairs = [Stair(shapely.box(x + 1, -3, x + 2, -0.1), 0, 1) for x in (0, 9)]
+    assert [plan.count("bedroom") for plan in assemble(layout).plans] == [2, 2]

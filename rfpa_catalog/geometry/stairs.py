@@ -16,6 +16,7 @@ from rfpa_catalog.plan import Link, Plan, Room
 
 _FILLS = 0.6  # the share of a space that a stair must cover to fill it
 _STACKED = 0.3  # the share of the smaller of two stair rooms that must lie over the other
+_LONGEST_LANDING = 6.0  # m from the well: a passage that runs on further may be the common corridor
 _NO_LANDING = frozenset({"shaft", "lift", "void", "roof", "outside", "gross", "ignore"})
 # Among the rooms round a stairwell, how likely each is to be the one that the stair arrives in.
 _LANDING = {"stair": 8, "hall": 6, "shared": 6, "living": 2, "bathroom": 0.2, "storage": 0.2, "balcony": 0.2}
@@ -51,8 +52,10 @@ class Stairwells:
 
     def links(self, uses: Sequence[str | None], *, one_dwelling: bool) -> list[Link]:
         """The links that the stairs make, then those of stair rooms that no drawn stair accounts for."""
+        several = not one_dwelling and min(uses.count("kitchen"), uses.count("living")) > 1
+        landing = self._own_landing if several else self._landing
         pairs = [
-            (self._landing(shape, lower, uses), self._landing(shape, upper, uses))
+            (landing(shape, lower, uses), landing(shape, upper, uses))
             for shape, lower, upper in self._stairs
             if lower != upper
             # In a building, a stair that stands in no space is a common one, and joins no flats.
@@ -102,6 +105,15 @@ class Stairwells:
         """The rooms that a stair stands in, unless it only grazes them."""
         under = {s: area for s, area in self._overlaps(shape, storey).items() if uses[s] not in _NO_LANDING}
         return under if sum(under.values()) >= _STACKED * shape.area else {}
+
+    def _own_landing(self, shape: BaseGeometry, storey: int, uses: Sequence[str | None]) -> int | None:
+        """Among several dwellings, what lies beside a well may be the neighbour's, or the common corridor."""
+        landing = self._landing(shape, storey, uses)
+        if landing is None or self._under(shape, storey, uses):
+            return landing
+        corners = shapely.points(shapely.get_coordinates(self._polygons[landing]))
+        near = shapely.distance(shape, corners).max() < _LONGEST_LANDING
+        return landing if uses[landing] in ("stair", "living") or (uses[landing] == "hall" and near) else None
 
     def _landing(self, shape: BaseGeometry, storey: int, uses: Sequence[str | None]) -> int | None:
         """The room that a stair stands in, or else the likeliest of those round its well."""

@@ -46,6 +46,8 @@ def _less_than_one(building: Building, home: Part, *, alone: bool) -> Iterator[s
         yield "a door joins it to another dwelling, so a room may be in the wrong one"
     if not home.has(*MAIN_ROOMS) or (home.whole and home.has("bathroom", "bedroom", "room")):
         return
+    if home.has("living") and home.has("bedroom") and _is_off_common_way(building, home):
+        return
     if not home.has("cooking", "living", "unknown", "nameless"):
         yield "it has no kitchen and no living room, so it may be part of a larger dwelling"
     elif not alone and not home.has("bathroom"):

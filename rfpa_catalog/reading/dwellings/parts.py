@@ -59,10 +59,10 @@ class Part:
 
     @property
     def homelike(self) -> bool:
-        """Whether it is whole, or lacks only a bathroom or only a kitchen."""
+        """Whether it is whole, or would be if all its rooms were drawn and its kitchen were named."""
         if self.whole or (self.has("cooking") and self.has("bedroom", "room")):
             return True
-        return self.has("living") and self.has("bathroom") and self.has("hall")
+        return self.has("living") and self.has("bathroom", "bedroom")
 
 
 class Building:

@@ -156,8 +156,15 @@ def _serves_several(part: Part) -> bool:
     """Whether a part has doors to two homes, and is none itself. A residents' lounge does not make it one."""
     if part.homelike and part.has("bedroom", "room"):
         return False
-    homes = (other for other in part.doors if other.homelike)
-    return next(homes, None) is not None and next(homes, None) is not None
+    if _are_several(other for other in part.doors if other.homelike and other.has("cooking")):
+        return True
+    # Rooms with no kitchen are no homes where the passage has one that they can share.
+    kitchen = any(each.has("cooking") and not each.has(*MAIN_ROOMS) for each in (part, *part.doors))
+    return not kitchen and _are_several(other for other in part.doors if other.homelike)
+
+
+def _are_several(parts: Iterator[Part]) -> bool:
+    return next(parts, None) is not None and next(parts, None) is not None
 
 
 def _fit(part: Part, other: Part) -> tuple[bool, int, bool, int]:
