@@ -11,11 +11,11 @@ from ezdxf.math import Matrix44
 
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.metrics.program import program
+from rfpa_catalog.reading.assembly import assemble
 from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.reading.review import review_reasons
 from rfpa_loaders import dxf
 from rfpa_loaders.dxf.layers import judged_role
-from rfpa_loaders.dxf.sheet import closed_outlines, open_sheet
 from tests.dxf_authoring import DOORS, FLAT, PROGRAM, WINDOWS, Draft, assert_the_flat, net, ways
 
 
@@ -318,16 +318,31 @@ def test_what_a_layer_holds(name, role):
     assert judged_role(name) == role
 
 
-def test_closed_outlines_come_largest_first(tmp_path):
-    draft = Draft().rooms(FLAT[:2])
-    draft.outline(shapely.box(0, 0, 30, 20), "Site")
-    draft.doc.saveas(tmp_path / "site.dxf")
-    found = closed_outlines(open_sheet(tmp_path / "site.dxf", Profile()))
-    assert [(layer, round(area.area)) for layer, area in found] == [
-        ("Site", 600),
-        ("Rooms", 18),
-        ("Rooms", 14),
-    ]
+@pytest.mark.parametrize(("layer", "height"), [("Rooms", 0.7), ("Rooms", 2.5), ("0", 2.5)])
+def test_names_in_letters_too_large_for_their_rooms(tmp_path, layer, height):
+    draft = Draft().rooms(layer=layer).doors()
+    for name, box in FLAT:
+        draft.text(name, net(box).centroid.coords[0], height=height)
+    assert_the_flat(draft.plans(tmp_path))
+
+
+@pytest.mark.parametrize("thickness", [0.1, 0.2, 0.3])
+def test_doors_drawn_as_rectangles_across_centre_lines(tmp_path, thickness):
+    draft = Draft().names()
+    for _, box in FLAT:
+        draft.outline(shapely.box(*box), "Rooms")
+    for ends in DOORS:
+        draft.outline(shapely.LineString(ends).buffer(thickness / 2, cap_style="flat"), "Doors")
+    (layout,) = draft.layouts(tmp_path)
+    assert len(layout.gaps) == len(DOORS)
+
+
+def test_lines_padded_with_spaces(tmp_path):
+    path = tmp_path / "padded.dxf"
+    Draft().flat().doc.saveas(path)
+    path.write_bytes(b"".join(line + b"  \r\n" for line in path.read_bytes().splitlines()))
+    (layout,) = dxf.read(path, Profile())
+    assert_the_flat(assemble(layout).plans)
 
 
 def test_refusals_name_the_cause(tmp_path):

@@ -226,8 +226,11 @@ def test_second_copies_of_rooms_and_areas_over_them_are_no_rooms(saved):
     assert assemble(layout).plans[0].dwelling == "Apartment 7"
 
 
-def test_storeys_that_lie_in_one_place_are_not_taken_for_copies(saved):
+@pytest.mark.parametrize("elevation_stated", [True, False])
+def test_storeys_that_lie_in_one_place_are_not_taken_for_copies(saved, elevation_stated):
     model = Model(STACK)
+    if not elevation_stated:
+        model.storeys[1].Elevation = None
     model.storeys[1].ObjectPlacement.RelativePlacement = model.axes()
     with pytest.raises(UnreadableError, match="at the same height"):
         saved(model)

@@ -52,6 +52,7 @@ class Label(NamedTuple):
     Attributes:
         point: Just inside the text from where it is anchored. A long name may run over a wall, so it is more
             surely in its room than `centre`.
+        anchor: Where its entity is inserted.
         up: The direction in which its letters stand.
         words: What is left of it to name a room; empty for a number, a code, a title or a long note.
         use: What `read_name` makes of those words.
@@ -65,6 +66,7 @@ class Label(NamedTuple):
     up: Point
     height: float
     layer: str
+    anchor: Point
     words: str = ""
     use: str | None = None
     area: float | None = None
@@ -72,10 +74,18 @@ class Label(NamedTuple):
 
     def scaled(self, unit: float) -> Label:
         """The label in metres."""
-        (x, y), (cx, cy) = self.point, self.centre
-        return self._replace(
-            point=(x * unit, y * unit), centre=(cx * unit, cy * unit), height=self.height * unit
+        return self._resized(unit, (0.0, 0.0))
+
+    def shrunk(self, factor: float) -> Label:
+        """The label in smaller letters, anchored where it was."""
+        return self._resized(factor, self.anchor)
+
+    def _resized(self, factor: float, about: Point) -> Label:
+        point, centre, anchor = (
+            (about[0] + (x - about[0]) * factor, about[1] + (y - about[1]) * factor)
+            for x, y in (self.point, self.centre, self.anchor)
         )
+        return self._replace(point=point, centre=centre, anchor=anchor, height=self.height * factor)
 
     def continues(self, above: Label) -> bool:
         """Whether this is the next line of the same caption, as "Essen" is under "Wohnen /"."""
@@ -132,7 +142,8 @@ def plain_lines(mark: Mark) -> Iterator[Label]:
             point = start + along * ((0.5 - left) * min(len(text), 2) * _LETTER_WIDTH)
             centre = start + along * ((0.5 - left) * len(text) * _LETTER_WIDTH)
             upright = up.x / height, up.y / height
-            yield Label(text, (point.x, point.y), (centre.x, centre.y), upright, height, mark.layer)
+            place = (point.x, point.y), (centre.x, centre.y)
+            yield Label(text, *place, upright, height, mark.layer, (anchor.x, anchor.y))
 
 
 def _understood(label: Label, mark: Mark, profile: Profile) -> Label:

@@ -243,7 +243,8 @@ def _along_walls(pieces: Points, site: _Site, *, doors: bool) -> Shapes:
     kept[jambs[lengths(spans[jambs]) < 0.65]] = False
     if doors:  # a cupboard's door, or a leaf that stands open, is out in the room
         depth = site.depth(pieces.mean(axis=1))
-        kept &= [depth[bundle].min() < 0.1 for bundle in bundles]
+        astride = site.depth(spans.mean(axis=1)) < 0.1  # of a wall that is only a centre line
+        kept &= astride | [depth[bundle].min() < 0.1 for bundle in bundles]
     return np.asarray(shapely.linestrings(spans[kept]))
 
 

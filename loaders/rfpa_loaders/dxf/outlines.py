@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import median
 
+import numpy as np
 import shapely
 from shapely import Polygon
 
@@ -21,6 +23,7 @@ _SMALLEST = 0.25  # m²
 _SLIGHT = 4.0  # m²
 _ADJOINS = 0.65  # m
 _THINNEST = 0.45  # m: an unnamed outline that is thinner is a wall
+_USUAL_LETTERS = 12  # heights of its name's letters, from a room's middle to its walls
 _FITTED = ("stairs", "lifts", "kitchens", "sanitary")  # layers that hold either a room or its fittings
 _PODS = ("bathroom", "storage", "stair", "shaft", "lift", "void")  # may stand free within another room
 
@@ -82,6 +85,24 @@ def on_other_layers(sheet: Sheet, profile: Profile, *, only_called: bool = False
         if mark.kind not in ("LINE", "ARC") and (not only_called or (called[mark.layer] and not mark.role))
         for outline in _outlines(mark, profile, slack=0.05)
     ]
+
+
+def lettering_excess(outlines: Sequence[Outline], names: Sequence[Label]) -> float:
+    """How many times too large the names are for their rooms, as default text is in a drawing in metres.
+
+    A box round a name is tight too, but it is on no layer of rooms, and the name fits in it.
+    """
+    anchors = shapely.points(np.reshape([name.anchor for name in names], (-1, 2)))
+    pairs = shapely.STRtree([outline.polygon for outline in outlines]).query(anchors, predicate="within")
+    largest = dict(sorted(pairs.T.tolist(), key=lambda pair: outlines[pair[1]].polygon.area))
+    excesses = []
+    for index, holder in largest.items():
+        name, polygon = names[index], outlines[holder].polygon
+        overflows = len(name.text) * name.height > polygon.length / 2
+        if outlines[holder].trusted or overflows:
+            excesses.append(_USUAL_LETTERS * name.height * polygon.length / (2 * polygon.area))
+    excess = median(excesses) if len(excesses) > len(names) / 2 else 1.0
+    return float(excess) if excess > 3 else 1.0
 
 
 def write_names_in(outlines: list[Outline], names: Sequence[Label]) -> None:

@@ -20,6 +20,7 @@ from rfpa_loaders.dxf.openings import Swing, find_openings, find_swings, settle_
 from rfpa_loaders.dxf.outlines import (
     Outline,
     choose_rooms,
+    lettering_excess,
     on_other_layers,
     on_room_layers,
     write_names_in,
@@ -65,6 +66,9 @@ def find_rooms(sheet: Sheet, profile: Profile) -> Rooms:
     labels = _labels(sheet, profile)
     names = room_names(labels)
     outlines = _candidates(sheet, names, profile)
+    if (excess := lettering_excess(outlines, names)) > 1:
+        labels = [label.shrunk(1 / excess) for label in labels]
+        names = room_names(labels)
     swings = find_swings(sheet, "doors" in profile.layers)
     write_names_in(outlines, names or _unknown_names(labels))
     leaves = [swing.radius for swing in swings if not swing.loose]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import struct
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,10 +23,12 @@ from shapely import Polygon
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.reading.loaders import HEAD_BYTES
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.dxf.layers import judged_role, stated_role
 from rfpa_loaders.dxf.strokes import DRAWN, FILLS, Points, flatten, is_closed
 
+_PADDED = re.compile(rb"\nSECTION[ \t]+\r?\n")
 _TEXTS = ("TEXT", "MTEXT", "ATTRIB")
 _SYMBOL_ROLES = (
     "north",
@@ -205,7 +209,7 @@ def open_sheet(path: Path, profile: Profile) -> Sheet:
         UnreadableError: It is damaged, cut short or too large.
     """
     try:
-        return Sheet(readfile(path, errors="replace"), profile)
+        return Sheet(_read_drawing(path), profile)
     except (
         DXFError,
         OSError,
@@ -221,8 +225,13 @@ def open_sheet(path: Path, profile: Profile) -> Sheet:
         ) from error
 
 
-def closed_outlines(sheet: Sheet) -> list[tuple[str, Polygon]]:
-    """Every closed outline that a sheet shows, with its layer, in drawing units and largest first."""
-    marks = [mark for marks in sheet.marks.values() for mark in marks]
-    found = [(mark.layer, outline) for mark in marks for outline in mark.outlines()]
-    return sorted(found, key=lambda item: -item[1].area)
+def _read_drawing(path: Path) -> Drawing:
+    """Some programs pad each line with spaces, which ezdxf takes for part of its value."""
+    with path.open("rb") as file:
+        if not _PADDED.search(file.read(HEAD_BYTES)):
+            return readfile(path, errors="replace")
+        file.seek(0)
+        with tempfile.TemporaryDirectory(prefix="rfpa-") as folder:
+            with (trimmed := Path(folder) / path.name).open("wb") as copy:
+                copy.writelines(line.rstrip(b" \t\r\n") + b"\n" for line in file)
+            return readfile(trimmed, errors="replace")

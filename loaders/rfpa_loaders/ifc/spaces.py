@@ -33,12 +33,17 @@ _FLAT_PROPERTY = re.compile(
 
 
 class Volume(NamedTuple):
-    """A space, not yet on a storey, with its floor's and ceiling's heights and its IFC storey's elevation."""
+    """A space, not yet on a storey, with its floor's and ceiling's heights.
+
+    Attributes:
+        filed_on: The id of its IfcBuildingStorey, whose stated height is `elevation`.
+    """
 
     space: Space
     use: str | None
     floor: float
     ceiling: float
+    filed_on: int | None
     elevation: float | None
 
 
@@ -73,7 +78,7 @@ def read_spaces(model: Model, profile: Profile) -> tuple[list[Volume], list[Spac
         )
         if outline:
             use = "gross" if getattr(entity, "PredefinedType", None) == "GFA" else space_use(space, profile)
-            volumes.append(Volume(space, use, floor, ceiling, _elevation(entity, metres)))
+            volumes.append(Volume(space, use, floor, ceiling, *_storey(entity, metres)))
         elif not entity.IsDecomposedBy:
             shapeless.append(space)
     return _without_overlays(volumes), shapeless
@@ -141,12 +146,12 @@ def _definitions(entity: Entity) -> Iterator[Entity]:
         yield from getattr(definition, "HasProperties", None) or getattr(definition, "Quantities", None) or ()
 
 
-def _elevation(entity: Entity, metres: float) -> float | None:
+def _storey(entity: Entity, metres: float) -> tuple[int | None, float | None]:
     for link in entity.Decomposes:
         if link.RelatingObject and link.RelatingObject.is_a("IfcBuildingStorey"):
             elevation = link.RelatingObject.Elevation
-            return elevation * metres if isinstance(elevation, float) else None
-    return None
+            return link.RelatingObject.id(), elevation * metres if isinstance(elevation, float) else None
+    return None, None
 
 
 def _without_overlays(volumes: list[Volume]) -> list[Volume]:
@@ -193,12 +198,15 @@ def _check_storeys(overlaid: list[tuple[Volume, Volume]]) -> None:
         first
         for first, second in overlaid
         if {first.use, second.use} <= {*ROOM_TYPES, "room"}
-        and first.elevation is not None
-        and second.elevation is not None
-        and abs(first.elevation - second.elevation) > 2 * _SAME_FLOOR
+        and len({first.filed_on, second.filed_on} - {None}) == 2
+        and (first.use != second.use or _are_floors_apart(first.elevation, second.elevation))
     ]
     if len(clashes) > 2:
         raise UnreadableError("the rooms of two of its storeys lie at the same height; export it again")
+
+
+def _are_floors_apart(first: float | None, second: float | None) -> bool:
+    return first is None or second is None or abs(first - second) > 2 * _SAME_FLOOR
 
 
 def _vagueness(use: str | None) -> int:
