@@ -20,4 +20,5 @@ DXF_NESTING = 32  # of blocks
 ROOMS = 250  # in one dwelling
 SPACES = 50_000  # in one building
 CORNERS = 10_000  # of one room
+COORDINATE = 1e9  # m from the origin, in an SVG
 PHRASE_LENGTH = 500

@@ -305,6 +305,13 @@ def test_generated_plans_survive_painting(tmp_path, model, change, touching):
     assert min(shares["doors"], shares["shape"]) > 0.85
 
 
+@pytest.mark.parametrize(("suffix", "warned"), [(".jpg", True), (".png", False)])
+def test_a_jpeg_that_may_have_lost_doors_says_so(tmp_path, suffix, warned):
+    drawn(FLAT[:7]).save(path := tmp_path / f"plan{suffix}", quality=95)
+    (layout,) = loaders.layouts(path, Profile())[1]
+    assert any("JPEG" in warning for warning in layout.warnings) == warned
+
+
 @pytest.fixture(scope="module")
 def conformance():
     return [next(loaders.layouts(CONFORMANCE / "rplan" / f"{n}.png", Profile())[1]) for n in range(200)]

@@ -156,16 +156,18 @@ def _groups(
 def _polygon(group: ElementTree.Element, matrix: Matrix) -> BaseGeometry | None:
     """A group's own first polygon, in metres."""
     import shapely
-    from shapely.affinity import affine_transform
 
     polygon = group.find("{*}polygon")
     numbers = re.findall(r"-?\d*\.?\d+(?:e[-+]?\d+)?", "" if polygon is None else polygon.get("points", ""))
     corners = [(float(x), float(y)) for x, y in zip(numbers[::2], numbers[1::2], strict=False)]
     if len(set(corners)) < 3:
         return None
-    return affine_transform(
-        shapely.Polygon(corners), [matrix.a, matrix.c, matrix.b, matrix.d, matrix.e, matrix.f]
-    )
+    placed = [
+        (matrix.a * x + matrix.c * y + matrix.e, matrix.b * x + matrix.d * y + matrix.f) for x, y in corners
+    ]
+    if not all(abs(x) + abs(y) < limits.COORDINATE for x, y in placed):
+        raise UnreadableError("a shape has a corner that is not a number, or far off the page; copy it again")
+    return shapely.Polygon(placed)
 
 
 def _titles(root: ElementTree.Element) -> Iterator[tuple[str, str]]:

@@ -102,7 +102,7 @@ def _parse(path: Path) -> Any:
             parser.ParseFile(file)
             file.seek(0)
             return SVG.parse(file, on_error="raise")
-    except expat.ExpatError as error:
+    except (expat.ExpatError, SyntaxError) as error:  # the second is ElementTree's
         raise UnreadableError(f"it is not well-formed XML ({error}); save or copy it again") from error
     except (ValueError, TypeError, IndexError, LookupError, RecursionError, ZeroDivisionError) as error:
         raise UnreadableError("it has a shape or size that cannot be read; generate it again") from error

@@ -22,8 +22,10 @@ def filled(rings: Sequence[NDArray[np.float64]], *, even_odd: bool = False) -> B
         return shapely.Polygon()
     if sum(map(len, rings)) > limits.CORNERS:
         raise UnreadableError(f"a room has more than {limits.CORNERS:,} corners; simplify it")
-    if not all(np.isfinite(ring).all() for ring in rings):
-        raise UnreadableError("a room has a corner that is not a number; generate the plan again")
+    if not all((np.abs(ring) < limits.COORDINATE).all() for ring in rings):
+        raise UnreadableError(
+            "a room has a corner that is not a number, or far off the page; generate the plan again"
+        )
     if len(rings) == 1 and (polygon := shapely.Polygon(rings[0])).is_valid:
         return polygon
     lines = shapely.union_all([shapely.LineString(ring) for ring in rings])

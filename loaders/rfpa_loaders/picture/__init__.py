@@ -13,11 +13,13 @@ ORDER = 20  # after RPLAN, whose label rasters are PNGs too
 SUFFIXES = (".png",)
 VERSION = 1
 
+_JPEG = b"\xff\xd8\xff"
+
 
 def recognizes(path: Path, head: bytes) -> bool:
     """Whether the file begins as a PNG, JPEG, WebP, GIF or BMP does."""
     return (
-        head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"))
+        head.startswith((b"\x89PNG", _JPEG, b"GIF87a", b"GIF89a"))
         or (head.startswith(b"RIFF") and head[8:12] == b"WEBP")
         or (head.startswith(b"BM") and head[6:10] == bytes(4))
     )
@@ -28,4 +30,6 @@ def read(path: Path, profile: Profile) -> list[Layout]:
     from rfpa_loaders.picture.decoding import decode
     from rfpa_loaders.picture.reader import read_pixels
 
-    return [read_pixels(decode(path), profile)]
+    with path.open("rb") as file:
+        jpeg = file.read(len(_JPEG)) == _JPEG
+    return [read_pixels(decode(path), profile, jpeg=jpeg)]

@@ -39,8 +39,8 @@ ADVICE = (
 MARGIN = np.array([-1, -1, 1, 1])  # widens a box by a pixel all round
 
 
-def read_pixels(pixels: Pixels, profile: Profile) -> Layout:
-    """The layout that a picture shows, given as rows × columns × RGB."""
+def read_pixels(pixels: Pixels, profile: Profile, *, jpeg: bool = False) -> Layout:
+    """The layout that a picture shows, given as rows × columns × RGB, perhaps from a `jpeg` file."""
     pixels, grain = denoise(pixels)
     palette = _palette(pixels, profile)
     canvas = Canvas(pixels, grain, palette)
@@ -64,7 +64,10 @@ def read_pixels(pixels: Pixels, profile: Profile) -> Layout:
         layout = palette.layout(spaces, [])
         layout.warnings.append("the picture is too small to show its doors; save it 128 px wide or more")
         return layout
-    return palette.layout(spaces, gaps)
+    layout = palette.layout(spaces, gaps)
+    if jpeg and "door" in palette.meanings and len(gaps) < len(spaces):
+        layout.warnings.append("it has fewer doors than rooms, and JPEG washes out thin doors; keep the PNG")
+    return layout
 
 
 def _palette(pixels: Pixels, profile: Profile) -> Palette:

@@ -77,7 +77,13 @@ _ALLOWED: dict[str, type] = {
 }
 
 
-class _Unpickler(pickle.Unpickler):
+class _Unpickler(pickle._Unpickler):
+    """Python's own. The one in C clears as many gigabytes as one damaged index asks for."""
+
+    dispatch = {  # noqa: RUF012
+        code: step for code, step in pickle._Unpickler.dispatch.items() if code != pickle.BYTEARRAY8[0]
+    }
+
     def find_class(self, module: str, name: str) -> type:
         if f"{module}.{name}" not in _ALLOWED:
             raise UnreadableError(
