@@ -67,18 +67,19 @@ def find(
     """A row of `COLUMNS` and the properties in `also` for each plan that matches, or for one page."""
     if offset < 0 or (limit or 0) < 0:
         raise UsageError("A limit or an offset cannot be negative.")
-    page = (
-        "" if limit is None and not offset else " SKIP $offset" + ("" if limit is None else " LIMIT $limit")
-    )
+    paged = limit is not None or offset > 0
+    tests = _left_out(search) | ({"total": search.where(), "all": "true"} if paged else {})
+    counted = _count(store, search, tests)
+    # Where matches are common, walking the ids in order meets a page of them sooner than sorting them all.
+    common = bool(limit) and (offset + (limit or 0)) * counted["all"] < counted["total"] ** 2
+    matching = _matching(search, order, by_index=common and order == "id" and not search.parameters)
+    page = " SKIP $offset" * paged + " LIMIT $limit" * (limit is not None)
     values = ", ".join(f"p.{column}" for column in COLUMNS)
-    rows = f"{_matching(search, order)}{page}\nRETURN collect([{values}] + [key IN $also | p[key]]) AS rows"
-    counts = _left_out(search) | ({"total": search.where()} if page else {})
-    cypher = f"CALL () {{\n{rows}\n}}\nRETURN rows, {_counting(counts)} AS counts"
-    given = {"offset": offset, "limit": limit, "also": list(also), **search.parameters}
-    found, counted = store.connection.read(cypher, **given)[0]
+    cypher = f"{matching}{page}\nRETURN collect([{values}] + [key IN $also | p[key]])"
+    rows = store.connection.read(cypher, offset=offset, limit=limit, also=list(also), **search.parameters)
     return Found(
-        (dict(zip((*COLUMNS, *also), row, strict=True)) for row in found),
-        total=counted.pop("total", None),
+        (dict(zip((*COLUMNS, *also), row, strict=True)) for row in rows[0][0]),
+        total=counted.get("total"),
         reading=search.reading,
         left_out={need: counted[need] for need in search.needs if counted[need]},
     )
@@ -92,9 +93,7 @@ def find_ids(store: Store, search: Search) -> list[str]:
 
 def left_out(store: Store, search: Search) -> dict[str, int]:
     """How many plans the search cannot tell, by what they lack."""
-    if not search.needs:
-        return {}
-    counted = store.connection.read(f"RETURN {_counting(_left_out(search))}", **search.parameters)[0][0]
+    counted = _count(store, search, _left_out(search))
     return {need: counted[need] for need in search.needs if counted[need]}
 
 
@@ -104,23 +103,26 @@ def cypher_of(search: Search, *, order: str = "id") -> str:
     return search.spelt_out(f"{_matching(search, order)}\nRETURN {values}")
 
 
-def _matching(search: Search, order: str) -> str:
+def _matching(search: Search, order: str, *, by_index: bool = False) -> str:
     if order not in ORDERS:
         raise UsageError(
             f"Plans cannot be sorted by {order!r}.{suggestion(order, ORDERS)} Use {', '.join(ORDERS)}."
         )
-    # Always true. It lets Neo4j walk the index of ids in order, and stop at the end of a page.
-    indexed = "\n  AND p.plan_id IS NOT NULL" if order == "id" else ""
-    return f"MATCH (p:RfpaPlan)\nWHERE {search.where()}{indexed}\nWITH p ORDER BY {ORDERS[order]}"
+    index = "USING INDEX p:RfpaPlan(plan_id)\nWHERE p.plan_id IS NOT NULL AND" if by_index else "WHERE"
+    return f"MATCH (p:RfpaPlan)\n{index} {search.where()}\nWITH p ORDER BY {ORDERS[order]}"
 
 
 def _left_out(search: Search) -> dict[str, str]:
     return {need: search.left_out(need) for need in search.needs}
 
 
-def _counting(tests: dict[str, str]) -> str:
-    return (
-        "{"
-        + ", ".join(f"{key}: COUNT {{ MATCH (p:RfpaPlan) WHERE {test} }}" for key, test in tests.items())
-        + "}"
-    )
+def _count(store: Store, search: Search, tests: dict[str, str]) -> dict[str, int]:
+    """How many plans pass each test. With no WHERE, Neo4j answers from a stored figure."""
+    if not tests:
+        return {}
+    wheres = {key: "" if test == "true" else f"WHERE {test}" for key, test in tests.items()}
+    counts = [
+        f"CALL () {{ MATCH (p:RfpaPlan) {where} RETURN count(p) AS `{key}` }}"
+        for key, where in wheres.items()
+    ]
+    return store.connection.read("\n".join([*counts, "RETURN *"]), **search.parameters)[0].data()
