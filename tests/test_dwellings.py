@@ -431,3 +431,10 @@ def test_a_maisonette_with_no_landing_does_not_climb_to_the_corridor():
     layout = sketch(ground, upper, ways=ways)
     layout.stairs = [Stair(shapely.box(x + 1, -3, x + 2, -0.1), 0, 1) for x in (0, 9)]
     assert [plan.count("bedroom") for plan in assemble(layout).plans] == [2, 2]
+
+
+def test_a_flat_with_no_named_kitchen_is_not_the_upper_floor_of_the_one_below():
+    ground, upper = "Living1 Bed1 / Kitchen Bath1", "Living2 Bed2 / . Bath2"
+    ways = "Living1-Kitchen " + " ".join(f"Living{n}-. Living{n}-Bed{n} Bed{n}-Bath{n}" for n in "12")
+    assert bedrooms(sketch(ground, upper, ways=ways)) == ["?", "?"]
+    assert bedrooms(sketch("Living1 Bed1 . Living2 Bed2 / Kitchen Bath1 . . Bath2", ways=ways)) == [1, 1]

@@ -53,9 +53,9 @@ class Stairwells:
     def links(self, uses: Sequence[str | None], *, one_dwelling: bool) -> list[Link]:
         """The links that the stairs make, then those of stair rooms that no drawn stair accounts for."""
         several = not one_dwelling and min(uses.count("kitchen"), uses.count("living")) > 1
-        landing = self._own_landing if several else self._landing
+        find = self._own_landing if several else self._landing
         pairs = [
-            (landing(shape, lower, uses), landing(shape, upper, uses))
+            (find(shape, lower, uses), find(shape, upper, uses))
             for shape, lower, upper in self._stairs
             if lower != upper
             # In a building, a stair that stands in no space is a common one, and joins no flats.

@@ -52,7 +52,7 @@ def _less_than_one(building: Building, home: Part, *, alone: bool) -> Iterator[s
         yield "it has no kitchen and no living room, so it may be part of a larger dwelling"
     elif not alone and not home.has("bathroom"):
         yield "it has no bathroom, so it may be part of another dwelling"
-    elif not (alone or home.has("cooking") or (home.homelike and _is_off_common_way(building, home))):
+    elif not (alone or home.has("cooking") or (home.homelike and _is_a_flat(building, home))):
         yield "it has no kitchen, so it may be part of another dwelling"
 
 
@@ -68,6 +68,17 @@ def _more_than_one(building: Building, home: Part) -> Iterator[str]:
 
 def _overlap(first: BaseGeometry, second: BaseGeometry) -> bool:
     return first.intersects(second) and bool((first & second).area > _TWICE * min(first.area, second.area))
+
+
+def _is_a_flat(building: Building, home: Part) -> bool:
+    """Whether a home is off a common way, or has its own front door on a storey with another's kitchen."""
+    if _is_off_common_way(building, home):
+        return True
+    storeys = {building.spaces[room].storey for room in home.spaces}
+    return building.is_self_contained(home) and any(
+        "cooking" in roles and building.spaces[room].storey in storeys and building.part_of[room].whole
+        for room, roles in building.roles.items()
+    )
 
 
 def _is_off_common_way(building: Building, home: Part) -> bool:

@@ -140,6 +140,12 @@ class Building:
             for other, link in self.ways[space].items()
         )
 
+    def is_self_contained(self, part: Part) -> bool:
+        """Whether a part has a living room, a bedroom, a bathroom, and a front door to no space."""
+        entered = (door.rooms[0] for door in self.blind_doors if self.part_of.get(door.rooms[0]) is part)
+        rooms = all(part.has(role) for role in ("living", "bedroom", "bathroom"))
+        return rooms and any(self.uses[room] in ("hall", "living") for room in entered)
+
     def on_one_storey(self, part: Part) -> bool:
         """Whether all of a part's rooms are on the same storey."""
         return len({self.spaces[space].storey for space in part.spaces}) == 1

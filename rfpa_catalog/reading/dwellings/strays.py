@@ -37,6 +37,7 @@ class _Adoption:
         )
         roles = building.gather(building.roles).roles
         second_kitchen = roles["cooking"] == 2 and roles["living"] == 1 and not roles["room"]
+        self.living_rooms = roles["living"]
         self.block = any(part.common for part in building.parts)
         self.one_home = not self.block and (roles["cooking"] <= 1 or roles["bathroom"] == 1 or second_kitchen)
         self.block |= "lift" in building.uses or "shared" in building.uses
@@ -162,7 +163,7 @@ class _Adoption:
         if part.whole:
             return False
         if storeys and self.one_home:
-            return True
+            return part.roles["living"] == self.living_rooms or not self.building.is_self_contained(part)
         if part.homelike:
             return not self._stands(part)
         return not (part.lived_in and len(part.spaces) > 2 and self._is_entered(part))
