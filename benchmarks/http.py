@@ -23,7 +23,7 @@ from urllib.parse import urlencode
 import httpx
 
 from benchmarks import catalogs
-from benchmarks.timing import duration, within
+from benchmarks.timing import duration, seconds, within
 from rfpa_catalog import Catalog
 from rfpa_catalog.search.filters import search_for
 from rfpa_web.ledger import Ledger
@@ -70,12 +70,19 @@ def main() -> None:
 
 
 def first_page(catalog: Catalog, client: Client, phrase: str, plans: int) -> None:
-    """The floor is what `rfpa find --cypher` prints, cut to a page, with a count for the total."""
+    """The floor is what `rfpa find --cypher` prints, cut to a page, with a count for the total.
+
+    It is tried as it stands and by walking the index of ids, and the faster way counts.
+    """
     cypher, driver = catalog.cypher(phrase), catalog.store.connection.driver
     matching, _, columns = cypher.rpartition("\nRETURN ")
     page = f"{matching} LIMIT {PAGE}\nRETURN {columns}"
     count = f"MATCH (p:RfpaPlan) WHERE {search_for(catalog.store, phrase).where()} RETURN count(p)"
     with driver.session(database="neo4j") as session:
+        walked = page.replace(
+            "\nWHERE", "\nUSING INDEX p:RfpaPlan(plan_id)\nWHERE p.plan_id IS NOT NULL AND", 1
+        )
+        page = min(page, walked, key=lambda text: seconds(lambda: list(session.run(text))))
 
         def bare() -> tuple[list[str], int]:
             return [row["plan_id"] for row in session.run(page)], session.run(count).value()[0]

@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import count, cycle, repeat
 from pathlib import Path
 
 import psutil
@@ -20,8 +22,10 @@ PHRASE = "two-bed plans with south balcony"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plans", type=int, default=1_000_000)
-    n = parser.parse_args().plans
-    files, folder = _files(n), catalogs.database("million")
+    parser.add_argument("--distinct", type=int, help="draw only so many plans, and repeat them")
+    arguments = parser.parse_args()
+    n = arguments.plans
+    files, folder = _files(n, arguments.distinct or n), catalogs.database("million")
     catalogs.discard(folder)
     os.environ.setdefault("RFPA_PAGE_CACHE", "8g")  # as the page on sizing advises
     marks: dict[int, tuple[float, float]] = {}
@@ -58,21 +62,19 @@ def main() -> None:
     catalogs.discard(folder)
 
 
-def _files(n: int) -> Path:
-    """Folders of 10,000 PNGs, each from a seed of its own."""
-    home = catalogs.database(f"many-pngs-{n}-{catalogs.SEED}")
-    missing = [
-        number for number in range(n // FOLDER) if not (home / str(number) / f"{FOLDER - 1}.png").exists()
-    ]
-    for number in missing:
-        (home / str(number)).mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor() as pool:
-        folders, seeds = (
-            [home / str(number) for number in missing],
-            [1000 * catalogs.SEED + each for each in missing],
-        )
-        for _ in pool.map(synthetic.write_pngs, folders, [FOLDER] * len(missing), seeds):
-            pass
+def _files(n: int, distinct: int) -> Path:
+    """Folders of 10,000 PNGs, each from a seed of its own, and then hard links to those."""
+    home = catalogs.database(f"many-pngs-{n}-{distinct}-{catalogs.SEED}")
+    folders = [home / str(number) for number in range(n // FOLDER)]
+    drawn = folders[: distinct // FOLDER]
+    if not (folders[-1] / f"{FOLDER - 1}.png").exists():
+        shutil.rmtree(home, ignore_errors=True)
+        for folder in drawn:
+            folder.mkdir(parents=True)
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(synthetic.write_pngs, drawn, repeat(FOLDER), count(1000 * catalogs.SEED)))
+        for original, folder in zip(cycle(drawn), folders[len(drawn) :]):
+            shutil.copytree(original, folder, copy_function=os.link)
     return home
 
 

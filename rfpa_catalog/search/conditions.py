@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rfpa_catalog.errors import UsageError
-from rfpa_catalog.plan import COMPASS
+from rfpa_catalog.plan import COMPASS, ROOM_TYPES
 from rfpa_catalog.search.named import NamedQuery
 from rfpa_catalog.store.disclosure import SIGNATURE_LENGTH, SIGNATURES
 from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS, ROOM_LABELS
@@ -139,6 +139,8 @@ def rooms(
     where = f" WHERE {' AND '.join(tests)}" if tests else ""
     pattern = f"{{ (p)-[:HAS_ROOM]->(room:{ROOM_LABELS[room_type]}:RfpaRoom){where} }}"
     exists = f"EXISTS {pattern}"
+    if not tests and room_type in ROOM_TYPES[5:]:  # a program spells these types out, if it has them
+        exists = f"p.program CONTAINS '-{room_type}'"
     if room_type == "balcony" and len(quadrants) == len(tests) == 1:
         exists = f"p:{BALCONY_LABELS[quadrants[0]]}"
     if (
