@@ -70,7 +70,9 @@ def test_a_stored_catalog_opens_whole(catalog, database, tmp_path, format):
     assert catalog.query_rows("MATCH (:Plan)-[:HAD_ROOM]->(r:Quiet) RETURN r.finish AS finish") == [
         {"finish": "oak"}
     ]
-    assert catalog.similar("Studies/nominal", k=1)[0]["rfp_iou"] == 1
+    assert [(row["plan_id"], row["rfp_iou"]) for row in catalog.similar(two_bed(), k=1)] == [
+        ("Studies/nominal", 1)
+    ]
     with pytest.raises(RefusedError, match="client"):
         catalog.remove("Mill Lane/flats.geojson#D")
 
