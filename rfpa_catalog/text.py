@@ -1,4 +1,4 @@
-"""Users' text stays text in terminals and spreadsheets, and a slip in it gets a suggestion."""
+"""Text: counts, a suggestion for a slip, and users' text made safe in terminals and spreadsheets."""
 
 from __future__ import annotations
 
@@ -15,6 +15,11 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 def printable(text: str) -> str:
     """The text with a space for each control character."""
     return _CONTROL.sub(" ", text)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 plan` or `1,200 plans`, for a noun whose plural ends in s."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

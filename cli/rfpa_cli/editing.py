@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from rfpa_catalog.errors import UsageError
+from rfpa_catalog.text import counted
 from rfpa_cli.options import (
     CatalogOption,
     FindOption,
@@ -94,6 +95,6 @@ def remove(
 
 def _print_count(done: str, count: int, format: Format) -> None:
     if format is Format.table:
-        print(f"{done.capitalize()} {count:,} plan{'s' * (count != 1)}")
+        print(f"{done.capitalize()} {counted(count, 'plan')}")
     else:
         print_record({done: count}, format)

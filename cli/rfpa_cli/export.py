@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from rfpa_catalog.export import SUFFIXES, check_target
+from rfpa_catalog.text import counted
 from rfpa_cli.options import CatalogOption, FindOption, PlansArgument, ProjectOption, open_catalog
 from rfpa_cli.output import note, note_search, progress
 
@@ -38,4 +39,4 @@ def export(
             note_search(library.find(find, project=project, limit=0))
         with progress("Exporting") as show:
             library.export(ids, output, progress=lambda done: show(f"{done:,} of {len(ids):,}"))
-    note(f"Wrote {len(ids):,} plan{'s' * (len(ids) != 1)} to {output}")
+    note(f"Wrote {counted(len(ids), 'plan')} to {output}")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rfpa_catalog.text import printable, write_csv
+from rfpa_catalog.text import counted, printable, write_csv
 from rfpa_cli.options import Format
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def print_rows(
         if first:
             _print_table(first, columns or list(first[0]))
         more = f", the first {len(first)} shown; --format csv or json gives all" if total > len(first) else ""
-        print(f"{total:,} {noun}{'s' * (total != 1)}{more}")
+        print(f"{counted(total, noun)}{more}")
 
 
 def print_record(record: Mapping[str, Any], format: Format) -> None:

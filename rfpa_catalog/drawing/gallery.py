@@ -10,6 +10,7 @@ from rfpa_catalog.drawing.page import render
 from rfpa_catalog.metrics.descriptions import describe_graph, describe_location, describe_program
 from rfpa_catalog.plan import ROOM_TYPES, Plan
 from rfpa_catalog.reading.review import review_reasons
+from rfpa_catalog.text import counted
 
 if TYPE_CHECKING:
     from rfpa_catalog.metrics.category import Category
@@ -101,7 +102,7 @@ def bedrooms_in_words(plan: Plan) -> str:
     count = plan.count("bedroom")
     if not count:
         return "Studio" if plan.count("living") else "No bedroom"
-    return f"{count} bedroom{'s' * (count > 1)}"
+    return counted(count, "bedroom")
 
 
 def _program(members: list[Entry]) -> Group:

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rfpa_catalog.drawing import palette
 from rfpa_catalog.drawing.labels import square_metres
 from rfpa_catalog.drawing.svg import FONTS, legible
+from rfpa_catalog.text import counted
 
 
 def render(template: str, **values: object) -> str:
@@ -24,9 +25,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(palette=palette, fonts=FONTS)
-    environment.filters.update(legible=legible, counted=_counted, square_metres=square_metres)
+    environment.filters.update(legible=legible, counted=counted, square_metres=square_metres)
     return environment
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -13,6 +13,7 @@ from rfpa_catalog.drawing.palette import GREY
 from rfpa_catalog.drawing.sheet import BROAD_PEN, Sheet
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.reading.review import review_reasons
+from rfpa_catalog.text import counted
 
 _TITLE = 64 * BROAD_PEN  # cm of the sheet, over each drawing
 _MARGIN = 20 * BROAD_PEN
@@ -42,8 +43,7 @@ def _sheet(plans: Sequence[Plan]) -> str:
 
 
 def _title(plan: Plan, sheet: Sheet) -> str:
-    count = plan.count("bedroom")
-    bedrooms = "needs review" if review_reasons(plan) else f"{count} bedroom{'s' * (count != 1)}"
+    bedrooms = "needs review" if review_reasons(plan) else counted(plan.count("bedroom"), "bedroom")
     size = "no scale" if plan.area is None else square_metres(plan.area)
     letters = min(15 * BROAD_PEN, sheet.width / (_LETTER * max(len(plan.plan_id), 1)))
     name = svg.text(plan.plan_id, sheet.width / 2, -0.5 * _TITLE, letters, 'font-weight="600"')
