@@ -12,7 +12,6 @@ from shapely import LineString, MultiPolygon, Point, Polygon, affinity, box
 
 from benchmarks import synthetic
 from rfpa_catalog.geometry.stairs import stairs_of
-from rfpa_catalog.geometry.survey import gap_of
 from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
 from rfpa_catalog.reading.assembly import assemble
 from tests.plans import AWKWARD, TWO_BED, build, door, layout, moved, room, shaped, two_bed
@@ -267,7 +266,8 @@ def _exportable():
 def test_a_plans_rooms_and_openings_read_back_as_the_same_plan():
     for plan in _exportable():
         spaces = [Space(each.name, each.polygon, each.type, each.storey) for each in plan.rooms]
-        (again,) = assemble(Layout(spaces, [gap_of(each) for each in plan.openings], stairs_of(plan))).plans
+        gaps = [Gap(each.kind, LineString([each.start, each.end]), each.storey) for each in plan.openings]
+        (again,) = assemble(Layout(spaces, gaps, stairs_of(plan))).plans
         assert kinds(again) == kinds(plan)
         assert [(each.kind, each.rooms) for each in again.openings] == [
             (o.kind, o.rooms) for o in plan.openings

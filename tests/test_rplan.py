@@ -28,7 +28,7 @@ def pixels_of(plan):
 @pytest.mark.parametrize("seed", range(8))
 def test_traced_regions_cover_exactly_their_pixels(seed):
     labels = np.random.default_rng(seed).choice(3, (14, 17), p=(0.2, 0.6, 0.2))
-    regions = raster.regions(labels, pixel=0.5)
+    regions = raster.grid_regions(labels.astype(np.int32), np.arange(18) / 2, np.arange(14, -1, -1) / 2)
     assert all(polygon.is_valid and polygon.geom_type == "Polygon" for _, polygon in regions)
     for label in (1, 2):
         rows, columns = np.nonzero(labels == label)

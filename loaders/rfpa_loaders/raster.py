@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import shapely
 from numba import njit
@@ -14,20 +12,13 @@ from rfpa_catalog.geometry.edges import Floats, Ints, Shapes
 Labels = NDArray[np.int32]
 
 
-def regions(labels: NDArray[Any], *, pixel: float) -> list[tuple[int, shapely.Polygon]]:
-    """The label and valid polygon of each patch of pixels that share a label and join along their sides.
+def grid_regions(labels: Labels, xs: Floats, ys: Floats) -> list[tuple[int, shapely.Polygon]]:
+    """The label and valid polygon of each patch of cells that share a label and join along their sides.
 
     Args:
         labels: Rows of integers, top row first. 0 is background.
-        pixel: A pixel's side in metres. The picture's lower left corner is the origin, and y is up.
+        xs, ys: The grid lines between which the cells lie, from the left and from the top.
     """
-    height, width = labels.shape
-    xs, ys = np.arange(width + 1.0) * pixel, np.arange(height, -1.0, -1) * pixel
-    return grid_regions(np.ascontiguousarray(labels, np.int32), xs, ys)
-
-
-def grid_regions(labels: Labels, xs: Floats, ys: Floats) -> list[tuple[int, shapely.Polygon]]:
-    """As `regions`, for cells of any size, between the grid lines `xs` and `ys`."""
     points, owners, rings, plain = _trace(labels, xs, ys)
     if not len(rings):
         return []

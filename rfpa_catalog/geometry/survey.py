@@ -96,11 +96,6 @@ def survey(layout: Layout, polygons: Shapes, uses: Sequence[str | None]) -> Surv
     return Survey(links, openings, sources, loose, measures, outlooks, windows_known)
 
 
-def gap_of(opening: Opening) -> Gap:
-    """The gap to export for an opening. Read back with the same rooms, it gives the same opening."""
-    return Gap(opening.kind, LineString([opening.start, opening.end]), opening.storey)
-
-
 def _simple(gaps: Sequence[Gap]) -> list[Gap]:
     """The gaps as single polygons and lines. A point stands for a door of ordinary width."""
     simple = []
