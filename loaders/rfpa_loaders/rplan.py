@@ -81,5 +81,5 @@ def layout_of(pixels: bytes, width: int) -> Layout:
     for number, parts in sorted(rooms.items()):
         name, room_type = CLASSES[classes[number]]
         polygon = parts[0] if len(parts) == 1 else MultiPolygon(parts)
-        spaces.append(Space(name, polygon, room_type, source_id=str(number)))
+        spaces.append(Space(name, polygon, room_type))
     return Layout(spaces, gaps, origins=dict(ORIGINS))

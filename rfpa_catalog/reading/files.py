@@ -25,7 +25,7 @@ class Reading(Generic[T]):
     """What one file gave.
 
     Attributes:
-        digest: A hash of the file and its `companions`, taken before it was read.
+        digest: A hash of the file and its `companions`.
         several: Whether its format can hold several dwellings, so that their ids end in `#dwelling`.
         dwellings: The source's name for each dwelling, where it has one.
         plans: What was kept of each dwelling.

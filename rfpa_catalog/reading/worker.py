@@ -7,6 +7,7 @@ Executors share their pipes, and wait for ever for a worker that dies in the mid
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
 import pickle
 import subprocess
@@ -88,6 +89,7 @@ def serve() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    gc.set_threshold(50_000)  # parsers make many objects and few cycles
     waiting: SimpleQueue[bytes] = SimpleQueue()
 
     def listen() -> None:
