@@ -6,8 +6,10 @@ import csv
 import difflib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TextIO
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TextIO, TypeVar
+
+T = TypeVar("T")
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -20,6 +22,12 @@ def printable(text: str) -> str:
 def counted(count: int, noun: str) -> str:
     """`1 plan` or `1,200 plans`, for a noun whose plural ends in s."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def first_few(items: Sequence[T], word: Callable[[T], str] = str, *, most: int = 3) -> str:
+    """`a, b, c and 2 more`. Only the items that are shown are put into words."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(word, items[:most])) + more
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from rfpa_catalog.evaluation.steps import Entry, Step
 from rfpa_catalog.evaluation.truth import Truth
 from rfpa_catalog.reading.pool import Task, read_each
 from rfpa_catalog.reading.review import review_reasons
-from rfpa_catalog.text import counted
+from rfpa_catalog.text import counted, first_few
 
 SHOWN_FAILURES = 36  # of a set, in its report
 NO_DOORS = "No doors are drawn, so its graphs and locations cannot be set beside those of a set with doors."
@@ -165,5 +165,4 @@ class Outcome:
 
 def _some(names: Sequence[str], most: int = 3) -> str:
     """`5 plans: a, b, c and 2 more`."""
-    listed = ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
-    return f"{counted(len(names), 'plan')}: {listed}"
+    return f"{counted(len(names), 'plan')}: {first_few(names, most=most)}"

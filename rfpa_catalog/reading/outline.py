@@ -17,7 +17,7 @@ from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError, UsageError, cause_of
 from rfpa_catalog.reading import loaders
 from rfpa_catalog.reading.profile import UNITS
-from rfpa_catalog.text import suggestion
+from rfpa_catalog.text import first_few, suggestion
 
 Given: TypeAlias = "Sequence[float] | Polygon | str | os.PathLike[str]"
 """A width and depth in metres, a polygon in metres, text such as `8x10`, a file, or `file#layer`."""
@@ -239,4 +239,4 @@ def _areas(faces: list[Polygon]) -> list[Polygon]:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:12])) + (f" and {len(names) - 12} more" if names[12:] else "")
+    return first_few(names, repr, most=12)

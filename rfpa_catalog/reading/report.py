@@ -11,6 +11,7 @@ from typing import Any
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.reading.files import Reading
 from rfpa_catalog.reading.sources import Source
+from rfpa_catalog.text import first_few
 
 NEW_NAMED = 20_000
 _TO_EXPORT = {".rvt": "Revit", ".pln": "ArchiCAD", ".dwg": "AutoCAD", ".pdf": "PDF"}
@@ -70,7 +71,7 @@ class Report:
         for message in reading.warnings:
             self.warn(source, message)
         if names := reading.unknown_names:
-            listed = ", ".join(map(repr, names[:20])) + (f" and {len(names) - 20} more" if names[20:] else "")
+            listed = first_few(names, repr, most=20)
             self.warn(source, f"room names that are not recognised: {listed}; map them in a profile")
 
     def accompanied(self, source: Source, names: Iterable[str]) -> None:

@@ -15,6 +15,7 @@ from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
 from rfpa_catalog.plan import ROOM_TYPES, NorthSource, OpeningKind, TypedBy
 from rfpa_catalog.reading.names import NOT_ROOMS
 from rfpa_catalog.reading.profile import Profile
+from rfpa_catalog.text import first_few
 from rfpa_loaders.table.coordinates import METRES, Ground, to_ground
 from rfpa_loaders.table.rows import Label, Rows, join, overlap
 from rfpa_loaders.table.sheet import Sheet, number, storey
@@ -283,6 +284,4 @@ class _Table:
         return UnreadableError(f"{self.rows.place(row)} {fault}")
 
     def _left_out(self, rows: list[int], why: str) -> list[str]:
-        places = ", ".join(self.rows.place(row) for row in rows[:3])
-        more = f" and {len(rows) - 3} more" if len(rows) > 3 else ""
-        return [f"rows {why} are left out: {places}{more}"] if rows else []
+        return [f"rows {why} are left out: {first_few(rows, self.rows.place)}"] if rows else []

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from rfpa_catalog.layout import Layout
 from rfpa_catalog.plan import Link, Opening
 from rfpa_catalog.reading.names import HABITABLE_AREA, NOT_ROOMS, has_kitchen
+from rfpa_catalog.text import first_few
 
 MAIN_ROOMS = ("living", "bedroom", "room")
 HOME_ROOMS = (*MAIN_ROOMS, "kitchen", "dining")
@@ -153,8 +154,7 @@ class Building:
     def called(self, part: Part) -> str:
         """A part's rooms for a message, those that may be bedrooms first."""
         spaces = sorted(part.spaces, key=lambda space: self.roles[space][0] not in (*MAIN_ROOMS, "unknown"))
-        names = [repr(self.spaces[space].name.strip() or "an unnamed room") for space in spaces[:3]]
-        return ", ".join(names) + (f" and {len(spaces) - 3} more" if len(spaces) > 3 else "")
+        return first_few([self.spaces[space].name.strip() or "an unnamed room" for space in spaces], repr)
 
     def _roles(self, space: int) -> tuple[str, ...]:
         use, large = self.uses[space], self.spaces[space].polygon.area >= HABITABLE_AREA
