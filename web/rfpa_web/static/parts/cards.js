@@ -52,7 +52,7 @@ export function leftOut({ left_out, notes }, project) {
   });
 }
 
-export const pageOf = (asked) => Math.max(1, parseInt(asked.page) || 1);
+const pageOf = (asked) => Math.max(1, parseInt(asked.page) || 1);
 
 /** What the API needs to give the page that an address names. */
 export const paging = (asked, size = PAGE) => ({
