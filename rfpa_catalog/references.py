@@ -8,8 +8,8 @@ from pathlib import Path, PurePath
 from rfpa_catalog.errors import DatabaseError, NotFoundError
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.reading.batch import read_plan, split_dwelling
+from rfpa_catalog.server.address import locate
 from rfpa_catalog.server.folder import CatalogFolder
-from rfpa_catalog.store.address import locate
 
 
 def plan_at(reference: str, catalog: str | None) -> Plan | str:

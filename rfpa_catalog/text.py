@@ -37,6 +37,17 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {by_lower[near[0]]!r}?" if near else ""
 
 
+def typed(text: str) -> Any:
+    """A number, a truth value or JSON where the text is plainly that. `007`, `1.10` and `NaN` stay text."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    if isinstance(value, int | float):
+        return value if abs(value) < 2**63 and json.dumps(value) == text else text
+    return text if value is None else value
+
+
 def write_csv(rows: Sequence[Mapping[str, Any]], file: TextIO) -> None:
     """Write rows so that no spreadsheet takes a cell for a formula."""
     columns = list(dict.fromkeys(column for row in rows for column in row))

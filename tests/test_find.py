@@ -49,6 +49,7 @@ QUESTIONS = {
     "at least three bedrooms, 2 bath": lambda p: (beds(p) or 0) >= 3 and p.count("bathroom") == 2,
     "1 or 3 bed without study": lambda p: beds(p) in (1, 3) and not p.count("study"),
     "without north kitchen": lambda p: oriented(p) and "N" not in sides(p, "kitchen"),
+    "with storage or a dining room": lambda p: p.count("storage") or p.count("dining"),
     "east or west balcony": lambda p: oriented(p) and sides(p, "balcony") & {"E", "W"},
     "west-facing balcony": lambda p: (
         oriented(p) and any(p.facing(r)[:1] == ["W"] for r in p.rooms if r.type == "balcony")

@@ -18,9 +18,9 @@ import pytest
 
 from rfpa_catalog import server
 from rfpa_catalog.errors import DatabaseError, UsageError
+from rfpa_catalog.server.address import locate
 from rfpa_catalog.server.folder import CatalogFolder, Launch
 from rfpa_catalog.server.jars import fetch_jars
-from rfpa_catalog.store.address import locate
 from rfpa_catalog.store.connection import Connection
 
 IDLE_SECONDS = 3

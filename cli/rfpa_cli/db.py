@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rfpa_catalog.errors import UsageError
 from rfpa_cli.options import CatalogOption, Format, FormatOption
 from rfpa_cli.output import note, print_record, progress
 
 if TYPE_CHECKING:
-    from rfpa_catalog.store.backup import Transfer
-
     from rfpa_catalog.server import Status
+    from rfpa_catalog.store.backup import Transfer
 
 app = typer.Typer(help="Start, stop, back up and restore the database.", no_args_is_help=True)
 
@@ -28,7 +26,7 @@ def start(catalog: CatalogOption = None, format: FormatOption = Format.table) ->
     """
     from rfpa_catalog import server
 
-    print_record(_record(server.start(_folder(catalog))), format)
+    print_record(_record(server.start(catalog)), format)
 
 
 @app.command()
@@ -36,7 +34,7 @@ def stop(catalog: CatalogOption = None) -> None:
     """Stop the private database. The next command that needs it starts it again."""
     from rfpa_catalog import server
 
-    folder = _folder(catalog)
+    folder = server.status(catalog).folder
     note(f"Stopped the database in {folder}" if server.stop(folder) else f"No database runs in {folder}")
 
 
@@ -52,7 +50,7 @@ def status(
     """Say whether the private database runs, and at which address."""
     from rfpa_catalog import server
 
-    state = server.status(_folder(catalog))
+    state = server.status(catalog)
     credentials = {"username": state.username, "password": state.password} if show_password else {}
     print_record(_record(state) | credentials, format)
 
@@ -91,17 +89,6 @@ def restore(
     with progress("Restoring") as report:
         transfer = restore.restore(file, catalog, force=force, progress=report)
     _print_transfer(transfer, format)
-
-
-def _folder(catalog: str | None) -> Path:
-    from rfpa_catalog.store.address import locate
-
-    place = locate(catalog)
-    if not isinstance(place, Path):
-        raise UsageError(
-            f"{place} is a server that rfpa does not run. Give --catalog a private database's folder."
-        )
-    return place
 
 
 def _record(state: Status) -> dict[str, Any]:

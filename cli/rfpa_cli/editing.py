@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from rfpa_catalog.errors import UsageError
-from rfpa_catalog.text import counted
+from rfpa_catalog.text import counted, typed
 from rfpa_cli.options import (
     CatalogOption,
     FindOption,
@@ -19,7 +19,6 @@ from rfpa_cli.options import (
     ProjectOption,
     assignments,
     open_catalog,
-    typed,
 )
 from rfpa_cli.output import print_record
 

@@ -73,7 +73,8 @@ def compare(
 
     _check_svg(output)
     plans = plans_at([a, b], catalog)
-    result = compare(*plans, doors_only=doors_only).to_dict() | {"differences": differences(*plans)}
+    result = compare(*plans, doors_only=doors_only).to_dict()
+    result["differences"] = differences(*plans)
     for warning in result["warnings"]:
         note(f"Warning: {warning}")
     if format is Format.table:

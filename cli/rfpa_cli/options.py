@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import Plan
+from rfpa_catalog.text import typed
 
 if TYPE_CHECKING:
     from rfpa_catalog import Catalog
@@ -86,15 +86,6 @@ def assignments(pairs: list[str] | None) -> dict[str, str]:
         if "=" not in pair[1:]:
             raise UsageError(f"{pair!r} is not of the form key=value.")
     return dict(pair.split("=", 1) for pair in pairs or ())
-
-
-def typed(text: str) -> Any:
-    """A number, truth value or list where the text is plainly one. `007` and `1.10` stay text."""
-    try:
-        value = json.loads(text)
-    except ValueError:
-        return text
-    return value if isinstance(value, str | list | dict) or json.dumps(value) == text else text
 
 
 def filters(

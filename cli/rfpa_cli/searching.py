@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from rfpa_catalog.errors import UsageError
-from rfpa_catalog.text import printable
+from rfpa_catalog.text import printable, typed
 from rfpa_cli.options import (
     AreaOption,
     BalconiesOption,
@@ -24,7 +24,6 @@ from rfpa_cli.options import (
     filters,
     open_catalog,
     plans_at,
-    typed,
 )
 from rfpa_cli.output import TABLE_ROWS, note, note_search, print_rows, progress, write_file
 

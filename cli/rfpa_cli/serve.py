@@ -101,8 +101,8 @@ def revoke(name: NameArgument, catalog: CatalogOption = None) -> None:
 
 def _tokens(catalog: str | None) -> Tokens:
     """No database is needed, so a token can be revoked while it is down."""
+    from rfpa_catalog.server.address import locate
     from rfpa_catalog.server.folder import CatalogFolder
-    from rfpa_catalog.store.address import locate
     from rfpa_web.ledger import Ledger
     from rfpa_web.tokens import Tokens
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from rfpa_catalog.doctor import installation
 from rfpa_catalog.doctor.findings import MEND, Finding, about
 from rfpa_catalog.errors import DatabaseError
+from rfpa_catalog.server.address import locate
 from rfpa_catalog.server.folder import CatalogFolder
-from rfpa_catalog.store.address import locate
 from rfpa_catalog.store.connection import Connection
 from rfpa_catalog.store.store import Store, run
 from rfpa_cypher import statement

@@ -107,10 +107,11 @@ def free_suffixes(taken: Collection[str]) -> Iterator[str]:
 def _told_apart(assembly: Assembly, met: Counter[str]) -> list[Plan]:
     """Give a second dwelling called `A` the name `A (2)`."""
     for index, plan in enumerate(assembly.plans):
-        if (name := plan.dwelling) is not None:
+        if (given := plan.dwelling) is not None:
+            name = given
             while met[name]:
-                met[plan.dwelling] += 1
-                name = f"{plan.dwelling} ({met[plan.dwelling]})"
+                met[given] += 1
+                name = f"{given} ({met[given]})"
                 assembly.plans[index] = replace(plan, dwelling=name)
             met[name] += 1
     return assembly.plans

@@ -14,7 +14,7 @@ from rfpa_catalog.reading.sources import Source
 from rfpa_catalog.text import first_few
 
 NEW_NAMED = 20_000
-_TO_EXPORT = {".rvt": "Revit", ".pln": "ArchiCAD", ".dwg": "AutoCAD", ".pdf": "PDF"}
+_TO_EXPORT = {".rvt": "Revit", ".pln": "Archicad", ".dwg": "AutoCAD", ".pdf": "PDF"}
 _HOW = "export the plans as IFC or DXF, as docs/exporting.md describes"
 
 

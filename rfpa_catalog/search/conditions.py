@@ -154,7 +154,10 @@ def rooms(
         cypher = count.cypher(f"p.{_COUNTED[room_type]}")
     else:
         cypher = {SOME: exists, NONE: f"NOT {exists}"}.get(count) or count.cypher(f"COUNT {pattern}")
-    bounds = {room_type: Span(count.low), (room_type, where) if tests else room_type: count}
+    bounds: dict[Hashable, Span] = {
+        room_type: Span(count.low),
+        (room_type, where) if tests else room_type: count,
+    }
     return Condition(words, cypher, frozenset(needs), bounds)
 
 

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rfpa_catalog.errors import DatabaseError, UsageError
+from rfpa_catalog.server.address import private_folder
 from rfpa_catalog.server.folder import USERNAME, CatalogFolder, Launch, restrict_to_owner, write_private
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def start(
     With `keep` it stays up until `stop`; without, until it has had no client for `idle_seconds`, which by
     default are those of RFPA_IDLE_MINUTES.
     """
-    catalog = CatalogFolder(folder)
+    catalog = private_folder(folder)
     with locked(catalog):
         launch = catalog.launch()
         if launch is None or launch.folder != str(catalog.path) or not _comes_up(catalog, launch):
@@ -61,7 +62,7 @@ def start(
 
 def stop(folder: str | Path | None = None) -> bool:
     """Stop the database in a folder and wait until it is down. Returns whether it was running."""
-    catalog = CatalogFolder(folder)
+    catalog = private_folder(folder)
     if not catalog.is_catalog():
         return False
     with locked(catalog):
@@ -70,7 +71,7 @@ def stop(folder: str | Path | None = None) -> bool:
 
 def status(folder: str | Path | None = None) -> Status:
     """Whether the database in a folder runs, and how to connect to it. Starts and makes nothing."""
-    catalog = CatalogFolder(folder)
+    catalog = private_folder(folder)
     with reporting(catalog):
         password = catalog.password() if catalog.password_file.exists() else None
     launch = catalog.launch()

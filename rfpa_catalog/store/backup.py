@@ -12,9 +12,9 @@ from pathlib import Path
 import neo4j
 
 from rfpa_catalog.errors import NotFoundError, RefusedError, UsageError
+from rfpa_catalog.server.address import locate
 from rfpa_catalog.server.folder import CatalogFolder, restrict_to_owner
 from rfpa_catalog.store import archive
-from rfpa_catalog.store.address import locate
 from rfpa_catalog.store.connection import Connection
 from rfpa_catalog.store.store import run
 from rfpa_cypher import statement, statements

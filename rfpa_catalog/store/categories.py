@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 LEVELS = ("program", "graph", "location")
 _SIGNATURES = ("program", "graph_signature", "location_signature")
-_DESCRIBE = (describe_program, describe_graph, describe_location)
+_DESCRIBE: tuple[Callable[[str], str], ...] = (describe_program, describe_graph, describe_location)
 
 
 @dataclass(slots=True)

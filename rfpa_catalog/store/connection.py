@@ -16,8 +16,8 @@ from neo4j import exceptions
 
 from rfpa_catalog import server
 from rfpa_catalog.errors import DatabaseError, RfpaError, UsageError
+from rfpa_catalog.server.address import locate
 from rfpa_catalog.server.folder import USERNAME, CatalogFolder
-from rfpa_catalog.store.address import locate
 
 T = TypeVar("T")
 

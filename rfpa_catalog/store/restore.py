@@ -22,9 +22,9 @@ from neo4j import ManagedTransaction
 from rfpa_catalog import server
 from rfpa_catalog.errors import DatabaseError, RefusedError, UsageError
 from rfpa_catalog.server import lifecycle
+from rfpa_catalog.server.address import locate
 from rfpa_catalog.server.folder import CatalogFolder, write_private
 from rfpa_catalog.store import archive
-from rfpa_catalog.store.address import locate
 from rfpa_catalog.store.backup import Transfer, access_file
 from rfpa_catalog.store.connection import Connection
 from rfpa_catalog.store.properties import FORMAT

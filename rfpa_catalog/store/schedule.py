@@ -27,7 +27,7 @@ def schedule(plan: Properties, rooms: list[Properties], links: Iterable[Sequence
         "rooms": [_public(room, _ROOM_FIRST) for room in sorted(rooms, key=lambda room: room["rfpa_index"])],
         "links": [
             {"a": a, "b": b, "type": "WALL" if kind == "wall" else "DOOR", "kind": kind, "length": length}
-            for a, b, kind, length in sorted(links)
+            for a, b, kind, length in sorted(map(tuple, links))
         ],
     }
 

@@ -1,11 +1,11 @@
 """What requests hold. A parameter that is not known is refused, so that a slip never widens a search."""
 
-import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictBool, StrictInt
 
 from rfpa_catalog.search.filters import Filters
+from rfpa_catalog.text import typed
 from rfpa_web import limits
 
 OnePerType = Annotated[bool, Field(description="Leave out the repeats of a flat.")]
@@ -54,7 +54,7 @@ class Narrowed(Asked):
             "area": self.area or None,
             "project": self.project or None,
             "category": self.category or None,
-            "where": {key: _typed(value) for key, _, value in pairs},
+            "where": {key: typed(value) for key, _, value in pairs},
         }
 
 
@@ -92,13 +92,3 @@ class Removal(Selection):
     """Plans to delete."""
 
     force: bool = Field(False, description="Destroy what others have added to them too.")
-
-
-def _typed(text: str) -> Any:
-    """A number or truth value where the text is plainly one. `007` stays text."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-    plain = isinstance(value, int | float) and abs(value) < 2**63 and json.dumps(value) == text
-    return value if plain else text

@@ -33,6 +33,16 @@ def locate(catalog: str | Path | None) -> str | Path:
     return CatalogFolder(name).path
 
 
+def private_folder(catalog: str | Path | None) -> CatalogFolder:
+    """The folder that `locate` finds. An address is refused."""
+    place = locate(catalog)
+    if not isinstance(place, Path):
+        raise UsageError(
+            f"{place} is a server that rfpa does not run. Give --catalog a private database's folder."
+        )
+    return CatalogFolder(place)
+
+
 def _checked(address: str) -> str:
     if "@" in address:
         raise UsageError("Leave the user out of the address, and set NEO4J_USERNAME and NEO4J_PASSWORD.")
