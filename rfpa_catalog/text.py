@@ -38,14 +38,14 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def typed(text: str) -> Any:
-    """A number, a truth value or JSON where the text is plainly that. `007`, `1.10` and `NaN` stay text."""
+    """A number, a truth value or a list where the text is plainly that. `007`, `1.10` and `NaN` stay text."""
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return text
-    if isinstance(value, int | float):
-        return value if abs(value) < 2**63 and json.dumps(value) == text else text
-    return text if value is None else value
+    if isinstance(value, list):
+        return value if all(map(_storable, value)) else text
+    return value if _storable(value) and json.dumps(value, ensure_ascii=False) == text else text
 
 
 def write_csv(rows: Sequence[Mapping[str, Any]], file: TextIO) -> None:
@@ -64,3 +64,9 @@ def inert(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
         return "'" + value
     return value
+
+
+def _storable(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.isprintable()
+    return isinstance(value, int | float) and abs(value) < 2**63

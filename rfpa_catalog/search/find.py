@@ -9,7 +9,7 @@ from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search.conditions import NEEDS
 from rfpa_catalog.search.filters import Search
 from rfpa_catalog.store.store import Store
-from rfpa_catalog.text import suggestion
+from rfpa_catalog.text import counted, suggestion
 
 COLUMNS = (
     *("plan_id", "project", "name", "bedrooms", "bathrooms", "balconies", "area", "storeys"),
@@ -50,7 +50,7 @@ class Found(list[dict[str, Any]]):
     def notes(self) -> list[str]:
         """What was left out and how to bring it in, in words."""
         return [
-            f"Left out {count:,} plan{'s' * (count != 1)} whose {NEEDS[need].reason}."
+            f"Left out {counted(count, 'plan')} whose {NEEDS[need].reason}."
             for need, count in self.left_out.items()
         ]
 
@@ -69,9 +69,9 @@ def find(
         raise UsageError("A limit or an offset cannot be negative.")
     paged = limit is not None or offset > 0
     tests = _left_out(search) | ({"total": search.where(), "all": "true"} if paged else {})
-    counted = _count(store, search, tests)
+    counts = _count(store, search, tests)
     # Where matches are common, walking the ids in order meets a page of them sooner than sorting them all.
-    common = bool(limit) and (offset + (limit or 0)) * counted["all"] < counted["total"] ** 2
+    common = bool(limit) and (offset + (limit or 0)) * counts["all"] < counts["total"] ** 2
     matching = _matching(search, order, by_index=common and order == "id" and not search.parameters)
     page = " SKIP $offset" * paged + " LIMIT $limit" * (limit is not None)
     values = ", ".join(f"p.{column}" for column in COLUMNS)
@@ -79,9 +79,9 @@ def find(
     rows = store.connection.read(cypher, offset=offset, limit=limit, also=list(also), **search.parameters)
     return Found(
         (dict(zip((*COLUMNS, *also), row, strict=True)) for row in rows[0][0]),
-        total=counted.get("total"),
+        total=counts.get("total"),
         reading=search.reading,
-        left_out={need: counted[need] for need in search.needs if counted[need]},
+        left_out={need: counts[need] for need in search.needs if counts[need]},
     )
 
 
@@ -93,8 +93,8 @@ def find_ids(store: Store, search: Search) -> list[str]:
 
 def left_out(store: Store, search: Search) -> dict[str, int]:
     """How many plans the search cannot tell, by what they lack."""
-    counted = _count(store, search, _left_out(search))
-    return {need: counted[need] for need in search.needs if counted[need]}
+    counts = _count(store, search, _left_out(search))
+    return {need: counts[need] for need in search.needs if counts[need]}
 
 
 def cypher_of(search: Search, *, order: str = "id") -> str:
