@@ -70,10 +70,10 @@ def test_the_catalog_is_the_local_one_though_a_worker_is_killed(catalog, cluster
     killed, readers = [], []
 
     def kill_a_busy_worker(_):
-        busy = [worker for worker in list(cluster.scheduler.workers.values()) if worker.processing]
-        if busy and not killed:
-            (nanny,) = (each for each in cluster.workers.values() if each.worker_address == busy[0].address)
-            killed.append(psutil.Process(nanny.pid))
+        busy = {worker.address for worker in list(cluster.scheduler.workers.values()) if worker.processing}
+        nannies = [] if killed else [each for each in cluster.workers.values() if each.worker_address in busy]
+        if reading := [process for each in nannies if (process := psutil.Process(each.pid)).children()]:
+            killed.append(reading[0])
             readers.extend(killed[0].children())
             assert all(each.environ()["CLIENTS_DISK"] for each in readers)
             killed[0].kill()

@@ -1,4 +1,5 @@
 // Change just these properties and labels, and leave the rest. A null removes a property.
+CYPHER replan=skip
 UNWIND $changes AS change
 MATCH (node) WHERE elementId(node) = change.node
 SET node += change.properties

@@ -1,4 +1,5 @@
 // New categories of one level, each within its parent if it has one.
+CYPHER replan=skip
 UNWIND $categories AS row
 CREATE (c:PlanCategory:RfpaCategory)
 SET c = row.properties

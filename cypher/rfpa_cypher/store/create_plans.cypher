@@ -1,4 +1,5 @@
 // New plans with their rooms and links. Rooms are held in a list, so that links look nothing up.
+CYPHER replan=skip
 UNWIND $plans AS row
 MATCH (category:RfpaCategory {signature: row.properties.location_signature})
 USING INDEX SEEK category:RfpaCategory(signature)

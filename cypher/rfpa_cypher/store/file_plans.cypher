@@ -1,4 +1,5 @@
 // The ids of the plans that came from each of these files.
+CYPHER replan=skip
 UNWIND $file_ids AS file_id
 MATCH (p:RfpaPlan)
 USING INDEX SEEK p:RfpaPlan(plan_id)

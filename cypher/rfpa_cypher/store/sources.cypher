@@ -1,4 +1,5 @@
 // What the catalog remembers of the files at these paths or with these ids, and how many of their plans it has.
+CYPHER replan=skip
 CALL () {
   UNWIND $paths AS path
   MATCH (s:RfpaSource {path: path})
