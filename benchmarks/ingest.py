@@ -42,9 +42,18 @@ def main() -> None:
     within("The same ingest again", again.seconds, "the first", first.seconds, 0.1)
     refresh = rfpa("categorize", "--refresh", catalog=folder)
     within("`categorize --refresh`", refresh.seconds, "the first ingest", first.seconds, 1)
+    second = _ingest(catalogs.pngs(n, seed=seed + 1), folder, added=n) if n <= 10_000 else None
     _storing(folder, seed + 1)
     theirs = _py2neo_seconds_a_plan(_new_database(), seed) * n
-    faster(f"`rfpa ingest`, {n:,} PNGs", first.seconds, "py2neo, warm", theirs, 8 if n >= 80_000 else 4)
+    faster(
+        f"`rfpa ingest`, {n:,} PNGs, new server",
+        first.seconds,
+        "py2neo, warm",
+        theirs,
+        8 if n >= 80_000 else 4,
+    )
+    if second:
+        faster("As many more, into that catalog", second.seconds, "py2neo, warm", theirs, 4)
     catalogs.discard(folder)
 
 

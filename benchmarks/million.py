@@ -11,11 +11,13 @@ from pathlib import Path
 import psutil
 
 from benchmarks import catalogs, synthetic
+from benchmarks.command import rfpa
 from benchmarks.timing import seconds, within
 from rfpa_catalog import Catalog
 from rfpa_catalog.reading.report import Report
 
 FOLDER = 10_000
+ADVISED = {"RFPA_HEAP": "4g", "RFPA_PAGE_CACHE": "8g", "RFPA_JAVA_OPTIONS": "-XX:TieredStopAtLevel=4"}
 PHRASE = "two-bed plans with south balcony"
 
 
@@ -27,7 +29,7 @@ def main() -> None:
     n = arguments.plans
     files, folder = _files(n, arguments.distinct or n), catalogs.database("million")
     catalogs.discard(folder)
-    os.environ.setdefault("RFPA_PAGE_CACHE", "8g")  # as the page on sizing advises
+    os.environ.update(ADVISED)
     marks: dict[int, tuple[float, float]] = {}
 
     def progress(report: Report) -> None:
@@ -59,6 +61,11 @@ def main() -> None:
         for job, run in jobs.items():
             ours, smaller = (seconds(lambda run=run, each=each: run(each), 4) for each in (catalog, tenth))
             within(f"{job}, {n:,} plans", ours, "a tenth of the plans", smaller, 3)
+    ours, smaller = (
+        rfpa("find", PHRASE, catalog=each, repeat=3).seconds for each in (folder, catalogs.filled(n // 10))
+    )
+    within(f"`rfpa find`, whole command, {n:,} plans", ours, "a tenth of the plans", smaller, 3)
+    print(f"  {sum(file.stat().st_size for file in folder.rglob('*')) / 1e9:.1f} GB on disk")
     catalogs.discard(folder)
 
 
