@@ -9,7 +9,7 @@ NAMES = {
     Sala de estar | Sala | Soggiorno-pranzo | Soggiorno con angolo cottura | Sala de estar e jantar
     Vardagsrum | Stue/kjøkken | OH | Olohuone | Stofa | Pokój dzienny z aneksem | Студия-гостиная
     Кухня-гостиная | 客厅 | 客餐厅 | ＬＤＫ 12.5帖 | リビング・ダイニング | ﾘﾋﾞﾝｸﾞ | Stor stue
-    Living (double height) | Estar/Jantar | Liv/Din
+    Living (double height) | Estar/Jantar | Liv/Din | Большая комната | Duży pokój | Main Room
     """,
     "bedroom": """
     Bedroon | Chambr 2 | Rec. Ppal | Elternsuite
@@ -64,14 +64,14 @@ NAMES = {
     Walk-in | KELLERRAUM-2-1 | Keller 2 | Abstellraum | Flurschrank | Ankleide Eltern | Schlafzimmerschrank
     HWR | Dressing chambre 1 | Placard entrée | Chambre froide | Inloopkast | Vestidor | Cabina armadio
     Förråd | Quarto de arrumos | Гардеробная | 主卧衣帽间 | 納戸 | Speisekammer | Bedroom 2 - Walk In
-    Master Walk-in
+    Master Walk-in | Bedroom 1 BIC | Bike Room
     """,
     "other": """
     Garage | Laundry | Technik | Galerie | Hobbyraum | Heizungskeller | Local technique | Garage à bateau
     Buanderie | Гараж | Sauna | Playroom | Sala de máquinas | Sala de juegos | Bedroom Alcove
     """,
     "room": """
-    Room | ROOM 3 | room_2 | ZIMMER-1-2 | Zi. 2 | Raum | Комната | Большая комната | Pokój 1 | 洋室(1)
+    Room | ROOM 3 | room_2 | ZIMMER-1-2 | Zi. 2 | Raum | Комната | Малая комната | Pokój 1 | 洋室(1)
     Værelse | Zimmer gross | Whg 3 Zimmer 2 | Kamer | Zimmer/Büro | Attic Room | Gartenzimmer
     Balkonzimmer
     """,
@@ -102,7 +102,7 @@ NAMES = {
     Diving | Bedrock | River Bed | Master Plan | CH 2400 | CH=2.50 | Inspection Chamber | Storey 1
     Conference 1 | Loft | Zimmer Garten | Bedroom Garden | Roof Room | Balcony Room | Terrace Bedroom
     Bedroom Window | Power | Bonus Room | Sala de xadrez | Guest Xyzzy | Bed Size | Stare | Restore
-    Marshall | Embed | 多功能室 | Door
+    Marshall | Embed | 多功能室 | Door | Cellar Bedroom | Bedroom below | Camera de zi
     """,
 }
 

@@ -438,3 +438,25 @@ def test_a_flat_with_no_named_kitchen_is_not_the_upper_floor_of_the_one_below():
     ways = "Living1-Kitchen " + " ".join(f"Living{n}-. Living{n}-Bed{n} Bed{n}-Bath{n}" for n in "12")
     assert bedrooms(sketch(ground, upper, ways=ways)) == ["?", "?"]
     assert bedrooms(sketch("Living1 Bed1 . Living2 Bed2 / Kitchen Bath1 . . Bath2", ways=ways)) == [1, 1]
+
+
+@pytest.mark.parametrize("beside", ["Stair", "Lift", "Communal_stair", "."])
+@pytest.mark.parametrize("first", ["Hall2", "Bed4"])
+def test_a_bedroom_and_bathroom_across_the_landing_from_a_flat_may_be_a_dwelling(beside, first):
+    plan = f"Bed1 Bed3 {beside} Bed2 . / Bath1 Hall1 Landing {first} Bath2 / Kitchen1 Living1 . . ."
+    ways = f"{FIRST} Landing-Hall1 Landing-{first} {first}-Bed2 {first}-Bath2 Landing-{beside}"
+    assert "?" in bedrooms(sketch(plan, ways=ways))
+
+
+@pytest.mark.parametrize("front_door", ["Hall1-.", "Passage-."])
+def test_a_wing_behind_the_front_door_is_the_dwellings(front_door):
+    plan = "Bed1 Bed3 . . . / Bath1 Hall1 Passage Bed2 Bath2 / Living1 Hall1 . . . / Kitchen1 . . . ."
+    layout = sketch(plan, ways=f"{FIRST} Passage-Hall1 Passage-Bed2 Bed2-Bath2 {front_door}")
+    layout.gaps[-1] = layout.gaps[-1]._replace(kind="entrance" if "Passage" in front_door else "door")
+    assert bedrooms(layout) == [3]
+
+
+def test_a_day_hall_and_a_night_hall_off_one_entrance_are_one_flat():
+    plan = "WC . . Bed1 . / Kitchen Hall1 Foyer Hall2 Bath / . Living . Bed2 ."
+    ways = "Foyer-Hall1 Foyer-Hall2 Hall1-Kitchen Kitchen-WC Hall1-Living Hall2-Bed1 Hall2-Bed2 Hall2-Bath"
+    assert bedrooms(sketch(plan, ways=ways)) == [2]

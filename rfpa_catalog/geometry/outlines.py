@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ _SPECK = 0.02  # of a room's area: a loop or loose part this small is a slip of 
 _SMALLEST, _LARGEST = 0.01, 1e7  # metres round an outline
 _SCRAP = 0.5  # m² of loose parts that are left out of any room without a word
 _CRACK = 0.02  # parts this close are one room
+_TWICE = 0.3  # the share of a room that, lying in another, is more than careless drawing
 
 
 class Mended(NamedTuple):
@@ -50,6 +52,16 @@ def twins(polygons: Shapes, storeys: Sequence[int]) -> Iterator[tuple[int, int]]
         if first != second:
             a, b = polygons[first], polygons[second]
             if (a & b).area > 0.9 * max(a.area, b.area):
+                yield first, second
+
+
+def overlaps(polygons: Sequence[BaseGeometry], storeys: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The pairs of polygons on one storey of which one lies in good part within the other."""
+    boxes = enumerate(shapely.bounds(polygons).tolist())
+    for (first, a), (second, b) in combinations(boxes, 2):
+        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] and storeys[first] == storeys[second]:
+            one, other = shapely.make_valid([polygons[first], polygons[second]])
+            if (one & other).area > _TWICE * min(one.area, other.area):
                 yield first, second
 
 

@@ -26,7 +26,7 @@ _SERVED = frozenset(["living", "bedroom", "kitchen", "dining", "study", "other"]
 _PLACES = frozenset(["roof", "outside", "lift"])
 _PARTS = ("entrance", "door", "window", "opening", "wall", "furniture")
 _HEAD_LAST = frozenset(["en", "zh", "ja"])
-_HEAD_ALWAYS_FIRST = frozenset(["fr", "es", "it", "pt", "pl", "ru"])
+HEAD_ALWAYS_FIRST = frozenset(["fr", "es", "it", "pt", "pl", "ru"])
 # Initials before a measure or a postcode: "CH 2400" is a ceiling height, and no chambre.
 _MEASURE = re.compile(r"[a-z]\.?[a-z]\.?\s*([=:+]\s*\d|-?\s*\d{4}|\d+').*", re.IGNORECASE)
 # A flat named for its size: "2 Bed Flat", "3.5-Zimmer-Wohnung".
@@ -203,7 +203,7 @@ def _head(nouns: list[Term]) -> str:
     if uses[0] in _PLACES:
         return uses[0]
     uses = [use for use in uses if use not in _PLACES]
-    if languages and languages <= _HEAD_ALWAYS_FIRST and uses[0] in _SERVED:  # "Chambre dressing"
+    if languages and languages <= HEAD_ALWAYS_FIRST and uses[0] in _SERVED:  # "Chambre dressing"
         uses = [use for use in uses if use in _SERVED]
     if hole := next((use for use in uses if use in ("shaft", "void")), None):
         return hole

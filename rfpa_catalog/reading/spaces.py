@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +11,7 @@ import shapely
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.geometry.edges import Shapes
-from rfpa_catalog.geometry.outlines import mend, sound, twins
+from rfpa_catalog.geometry.outlines import mend, overlaps, sound, twins
 from rfpa_catalog.layout import Layout, Space
 from rfpa_catalog.reading.names import NOT_ROOMS, space_use
 from rfpa_catalog.reading.profile import Profile
@@ -56,6 +57,8 @@ def sound_spaces(layout: Layout, profile: Profile) -> SoundSpaces:
         raise UnreadableError(f"{name} has over {limits.CORNERS:,} corners, the limit; simplify its outline")
     left_out = _mend(found, strict=not layout.building)
     left_out |= _copies(found)
+    if layout.name is not None and not layout.building:  # a building's are checked once it is split
+        _doubt_overlaps(found, left_out)
     if not left_out:
         return found
     kept = [index for index in range(len(spaces)) if index not in left_out]
@@ -75,6 +78,13 @@ def check_rooms(count: int) -> None:
             f"one dwelling has {count:,} rooms, over the limit of {limits.ROOMS}; "
             "if it is several dwellings, give each room its flat's number"
         )
+
+
+def drawn_twice(rooms: Sequence[Space]) -> Iterator[str]:
+    """A doubt for each two of a dwelling's rooms that overlap."""
+    rooms = rooms[: limits.ROOMS]
+    for first, second in overlaps([room.polygon for room in rooms], [room.storey for room in rooms]):
+        yield f"{rooms[first].name!r} and {rooms[second].name!r} overlap, so one room may be drawn twice"
 
 
 def _mend(found: SoundSpaces, *, strict: bool) -> set[int]:
@@ -119,6 +129,15 @@ def _copies(found: SoundSpaces) -> set[int]:
         if uses[0] in _SLEPT_IN or uses[1] in _SLEPT_IN:
             found.faults[first] = found.faults[second] = message
     return copies
+
+
+def _doubt_overlaps(found: SoundSpaces, left_out: set[int]) -> None:
+    """Put a dwelling in doubt where rooms that its bedroom count rests on overlap, as a bed does its room."""
+    mains = [
+        i for i, use in enumerate(found.uses) if use in ("living", "bedroom", "room") and i not in left_out
+    ]
+    if doubt := next(drawn_twice([found.spaces[index] for index in mains]), None):
+        found.faults.setdefault(mains[0], doubt)
 
 
 def _polygons(spaces: list[Space]) -> Shapes:

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
 
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog import limits
-from rfpa_catalog.reading.dwellings.parts import MAIN_ROOMS, Building, Part
-
-_TWICE = 0.3  # the share of a room that, lying in another, is more than careless drawing
+from rfpa_catalog.reading.dwellings.parts import MAIN_ROOMS, PASSAGES, Building, Part
+from rfpa_catalog.reading.spaces import drawn_twice
 
 
 def doubt_nearest(building: Building, homes: list[Part]) -> None:
@@ -30,14 +27,14 @@ def own_doubts(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
     """What a dwelling's own rooms show. It is `alone` if the building has no other."""
     if not home.name:
         yield from _less_than_one(building, home, alone=alone)
+        yield from _unit_off_landing(building, home)
     yield from _more_than_one(building, home)
     sleeps = home.has("bedroom", "room", "unknown")
     if home.has("stair") and home.has("living") and not sleeps and building.on_one_storey(home):
         yield "it has a stair and no bedroom, so a storey may be missing"
-    mains = [building.spaces[room] for room in home.spaces if building.roles[room][0] in MAIN_ROOMS]
-    for first, second in combinations(mains[: limits.ROOMS], 2):
-        if first.storey == second.storey and _overlap(first.polygon, second.polygon):
-            yield f"{first.name!r} and {second.name!r} overlap, so one room may be drawn twice"
+    yield from drawn_twice(
+        [building.spaces[room] for room in home.spaces if building.roles[room][0] in MAIN_ROOMS]
+    )
 
 
 def _less_than_one(building: Building, home: Part, *, alone: bool) -> Iterator[str]:
@@ -66,8 +63,44 @@ def _more_than_one(building: Building, home: Part) -> Iterator[str]:
         yield "it has two living rooms and an unknown room that may be a kitchen, so it may be two dwellings"
 
 
-def _overlap(first: BaseGeometry, second: BaseGeometry) -> bool:
-    return first.intersects(second) and bool((first & second).area > _TWICE * min(first.area, second.area))
+def _unit_off_landing(building: Building, home: Part) -> Iterator[str]:
+    """A bedroom and bathroom may be a unit of their own, where a passage leads only to them and to a home."""
+    if home.roles["bathroom"] < 2 or not home.has("cooking") or len(home.spaces) > limits.ROOMS:
+        return
+    entered = {room for pair in building.entrances for room in pair}
+    entered.update(door.rooms[0] for door in building.blind_doors if building.uses[door.rooms[0]] in PASSAGES)
+    for landing in (room for room in home.spaces if building.uses[room] in PASSAGES):
+        ways = building.ways[landing]
+        if any(landing in pair for pair in building.entrances):
+            continue
+        branches = {door: _behind(building, home, landing, door) for door in ways if door in home.spaces}
+        lived_in = sorted(
+            (door for door in branches if branches[door].lived_in), key=lambda door: branches[door].whole
+        )
+        if len(lived_in) != 2 or any(ways[door].kind != "door" for door in lived_in):
+            continue
+        unit, flat = (branches[door] for door in lived_in)
+        if unit.has("cooking") or not (unit.has("bathroom") and unit.has("bedroom", "room") and flat.whole):
+            continue
+        # A stair that leads to none of its rooms is someone else's way home. Without one, it takes a flat
+        # that has both its own hall and its own bedroom, since many have a day hall and a night hall.
+        climbs = not {"stair", "lift"}.isdisjoint(building.uses[room] for room in (landing, *ways))
+        level = building.on_one_storey(building.gather([*unit.spaces, *flat.spaces]))
+        complete = building.uses[lived_in[1]] == "hall" and flat.has("bedroom", "room")
+        if entered.isdisjoint(flat.spaces) and (complete or (climbs and level)):
+            yield f"the rooms {building.called(unit)} may be a dwelling of their own"
+            return
+
+
+def _behind(building: Building, home: Part, passage: int, first: int) -> Part:
+    """The rooms of a home that one reaches from `first` without going back through a passage."""
+    reached = [first]
+    left = set(home.spaces) - {passage, first}
+    for room in reached:
+        more = left.intersection(building.ways[room])
+        reached += sorted(more)
+        left -= more
+    return building.gather(reached)
 
 
 def _is_a_flat(building: Building, home: Part) -> bool:
