@@ -119,6 +119,18 @@ def test_balconies_that_are_only_slabs_are_found_above_ground(saved):
     assert [c.graph_signature for c in categorize(plans[2:])] == graphs(STACK.layout())[2:]
 
 
+@pytest.mark.parametrize(("name", "balconies"), [("Balkon 1", 1), ("Slab", 0)])
+def test_a_ledge_is_a_balcony_only_by_its_name(saved, name, balconies):
+    model = Model(STACK, balcony_slabs=True)
+    for slab in model.file.by_type("IfcSlab"):
+        model.file.remove(slab)
+    indoors = shapely.union_all([shapely.box(*room.box) for room in STACK.rooms if room.name != "Balcony"])
+    for room in (room for room in STACK.rooms if room.name == "Balcony"):
+        ledge = shapely.box(*room.box) & indoors.buffer(0.4, join_style="mitre")
+        model.solid("IfcSlab", ledge, room.storey, -0.3, 0.3, Name=name)
+    assert [plan.count("balcony") for plan in assemble(saved(model)).plans] == [0, 0, balconies, balconies]
+
+
 def test_a_landing_with_no_space_is_no_balcony(saved):
     model = Model(STACK)
     for number in ("C101", "11"):

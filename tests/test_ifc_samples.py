@@ -33,18 +33,22 @@ def read(name):
 )
 def test_rooms_areas_and_ways_match_the_answers(name, answers):
     dwellings = json.loads((DATA / "ifc" / "answers" / f"{answers}.json").read_text("utf-8"))["dwellings"]
-    plans = {frozenset(room.source_id for room in plan.rooms): plan for plan in read(name).plans}
+    plans = {
+        frozenset(room.source_id for room in plan.rooms if room.type != "balcony"): plan
+        for plan in read(name).plans
+    }
     assert len(plans) == len(dwellings)
     for dwelling in dwellings.values():
         known = {room["guid"]: room for room in dwelling["rooms"]}
         plan = plans[frozenset(known)]
-        for room in plan.rooms:
+        for room in plan.rooms[: len(known)]:  # the answers have no slabs, which come last
             answer = known[room.source_id]
             assert (room.type, room.area) == (answer["type"], pytest.approx(answer["area_m2"], rel=0.02))
-        numbers = [known[room.source_id]["name"] for room in plan.rooms]
+        numbers = [known[room.source_id]["name"] for room in plan.rooms[: len(known)]]
+        links = [link for link in plan.links if link.b < len(known)]
         doors = [door["pair"] for door in dwelling["doors"] if "OUT" not in door["pair"]]
         for kind, pairs in (("door", doors), ("open", dwelling["open"]), ("stair", dwelling["stairs"])):
-            found = [sorted((numbers[link.a], numbers[link.b])) for link in plan.links if link.kind == kind]
+            found = [sorted((numbers[link.a], numbers[link.b])) for link in links if link.kind == kind]
             assert sorted(found) == sorted(map(sorted, pairs))
 
 
@@ -55,7 +59,7 @@ def test_rooms_areas_and_ways_match_the_answers(name, answers):
         ("duplex-earlier-revision.ifc", {"A": 2, "B": 2}),
         ("fzk-haus.ifc", {None: 1}),
         ("smiley-west.ifc", {f"Haus-{number}": 4 for number in range(1, 6)}),
-        ("renga-house.ifc", {None: 4}),
+        ("renga-house.ifc", {None: 3}),
         ("aalseth-lane.ifczip", {None: 3}),
         ("small-house.ifczip", {None: 1}),
     ],
@@ -87,9 +91,10 @@ def test_the_declared_area_stands_beside_the_measured_one():
     assert (living.area, living.declared_area) == pytest.approx((27.66, 30.14), abs=0.01)
 
 
-def test_slabs_are_balconies_where_one_can_stand_on_them():
+def test_slabs_are_balconies_where_one_can_stand_on_them_or_they_are_named_so():
     assert read("renga-house.ifc").plans[0].count("balcony") == 2
-    assert sum(door.storey > 0 for door in read("smiley-west.ifc").unpaired_doors) == 20
+    assert [plan.count("balcony") for plan in read("smiley-west.ifc").plans] == [4] * 5
+    assert not any(door.storey > 0 for door in read("smiley-west.ifc").unpaired_doors)
 
 
 @pytest.mark.parametrize("name", ["niedriha.ifc", "house-with-garage.ifc"])

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from rfpa_catalog.layout import Layout
     from rfpa_catalog.reading.profile import Profile
 
-__all__ = ["ORDER", "SUFFIXES", "companions", "read", "recognizes"]
+__all__ = ["ORDER", "SUFFIXES", "VERSION", "companions", "read", "recognizes"]
 
 ORDER = 10
+VERSION = 2
 SUFFIXES = (".ifc", ".ifczip")
 _HEADER = re.compile(rb"ISO-10303-21\s*;.*?FILE_SCHEMA\s*\(\s*\(\s*'\s*IFC", re.DOTALL | re.IGNORECASE)
 

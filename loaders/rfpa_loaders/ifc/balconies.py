@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog.layout import Space
+from rfpa_catalog.reading.names import read_name
+from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.ifc.bodies import bodies
 from rfpa_loaders.ifc.fabric import Fabric
 from rfpa_loaders.ifc.levels import Levels
@@ -16,16 +18,23 @@ from rfpa_loaders.ifc.parsing import Model
 
 _STEP = 0.5  # m: the most that a balcony lies above or below its room
 _SLIVER = 0.2  # m: half the width of a ledge, or of a wall that the model lacks
+_LEDGE = 0.1  # m: half the depth of the shallowest French balcony
 _AREAS = (1.0, 80.0)  # m²: less is a sill, and more is a roof
 _REACH = 0.25  # m: from a door to the floor outside it
 
 
 def slab_balconies(
-    models: list[Model], spaces: Sequence[Space], uses: Sequence[str | None], fabric: Fabric, levels: Levels
+    models: list[Model],
+    spaces: Sequence[Space],
+    uses: Sequence[str | None],
+    fabric: Fabric,
+    levels: Levels,
+    profile: Profile,
 ) -> list[Space]:
     """The open-air floors above ground to which a room's door leads.
 
-    A floor that only halls open onto is an access gallery, and one that walls enclose is a landing.
+    A floor that only halls open onto is an access gallery, and one that walls enclose is a landing. One
+    too narrow to stand on counts only where its slab is named as a balcony.
     """
     on_storey = defaultdict(list)
     for space, use in zip(spaces, uses, strict=True):
@@ -34,10 +43,12 @@ def slab_balconies(
     if not any(doors.values()):
         return []
     slabs = []
+    named: set[str] = set()
     for model in models:
         entities = model.by_type("IfcSlab")
         solids = bodies(model, entities)
         slabs += [(entity.GlobalId, solids[entity.id()]) for entity in entities if entity.id() in solids]
+        named.update(each.GlobalId for each in entities if read_name(str(each.Name), profile) == "balcony")
 
     balconies = []
     for storey, outer in doors.items():
@@ -51,10 +62,18 @@ def slab_balconies(
         keys = shapely.STRtree([body.footprint for _, body in level])
         reached = shapely.STRtree(outer)
         taken = set()
-        for floor in _floors(shapely.union_all(keys.geometries, grid_size=1e-4) - indoors):
+        outdoors = shapely.union_all(keys.geometries, grid_size=1e-4) - indoors
+        floors = _floors(outdoors, _SLIVER, _AREAS[0])
+        called = shapely.union_all([body.footprint for key, body in level if key in named], grid_size=1e-4)
+        ledges = _floors(called - indoors, _LEDGE, 0) if named else []
+        floors += [ledge for ledge in ledges if not shapely.intersects(ledge, floors).any()]
+        for floor in floors:
             if len(reached.query(floor, predicate="dwithin", distance=_REACH)):
                 key = min(
-                    (level[slab][0] for slab in keys.query(floor.buffer(-0.1), predicate="intersects")),
+                    (
+                        level[slab][0]
+                        for slab in keys.query(floor.buffer(-_LEDGE / 2), predicate="intersects")
+                    ),
                     default=None,
                 )
                 source_id = None if key in taken else key
@@ -84,7 +103,7 @@ def _enclosed(shapes: list[BaseGeometry]) -> BaseGeometry:
     return filled.buffer(-0.05, join_style="mitre")
 
 
-def _floors(area: BaseGeometry) -> Iterator[BaseGeometry]:
-    """The parts of an area that one can stand on."""
-    roomy = area.buffer(-_SLIVER, join_style="mitre").buffer(_SLIVER, join_style="mitre")
-    return (part.simplify(0.001) for part in shapely.get_parts(roomy) if _AREAS[0] <= part.area <= _AREAS[1])
+def _floors(area: BaseGeometry, half_width: float, smallest: float) -> list[BaseGeometry]:
+    """The parts of an area that are wide enough, and of a balcony's size."""
+    roomy = area.buffer(-half_width, join_style="mitre").buffer(half_width, join_style="mitre")
+    return [part.simplify(0.001) for part in shapely.get_parts(roomy) if smallest < part.area <= _AREAS[1]]

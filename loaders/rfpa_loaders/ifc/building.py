@@ -25,7 +25,9 @@ from rfpa_loaders.ifc.spaces import read_spaces
 
 _THINNEST_WALL = 0.06  # m: spaces that are closer, with no wall between, are open to each other
 _ROOM_AREAS = (0.5, 2000.0)  # m²: outside these, the middling space shows that the unit is wrong
-_EXPORT_ROOMS = "export it again with its rooms or zones as spaces (see docs/exporting.md)"
+_EXPORT_ROOMS = (
+    "export it again with its rooms as spaces: in Revit place Rooms and export them; in Archicad export Zones"
+)
 
 
 def read_model(path: Path, profile: Profile) -> list[Layout]:
@@ -58,7 +60,7 @@ def _building(path: Path, model: Model, profile: Profile, *, lost: bool) -> Layo
     for volume, storey in levels.stairwell_storeys(fabric.gaps):
         spaces.append(volume.space._replace(storey=storey, source_id=f"{volume.space.source_id}/{storey}"))
         uses.append(volume.use)
-    spaces += slab_balconies(models, spaces, uses, fabric, levels)
+    spaces += slab_balconies(models, spaces, uses, fabric, levels, profile)
     north, reason = north_of(model)
     layout = Layout(
         spaces,
