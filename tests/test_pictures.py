@@ -305,11 +305,16 @@ def test_generated_plans_survive_painting(tmp_path, model, change, touching):
     assert min(shares["doors"], shares["shape"]) > 0.85
 
 
-@pytest.mark.parametrize(("suffix", "warned"), [(".jpg", True), (".png", False)])
-def test_a_jpeg_that_may_have_lost_doors_says_so(tmp_path, suffix, warned):
-    drawn(FLAT[:7]).save(path := tmp_path / f"plan{suffix}", quality=95)
-    (layout,) = loaders.layouts(path, Profile())[1]
-    assert any("JPEG" in warning for warning in layout.warnings) == warned
+@pytest.mark.parametrize(
+    ("suffix", "options", "lossy"),
+    [(".jpg", {}, True), (".webp", {}, True), (".webp", {"lossless": True}, False), (".png", {}, False)],
+)
+def test_a_lossy_picture_has_known_doors_only_if_every_room_has_one(tmp_path, suffix, options, lossy):
+    for shapes, known in (FLAT, True), (FLAT[:7], not lossy):
+        drawn(shapes).save(path := tmp_path / f"plan{suffix}", quality=95, subsampling=0, **options)
+        (layout,) = loaders.layouts(path, Profile())[1]
+        assert any("wash out" in warning for warning in layout.warnings) == lossy
+        assert assemble(layout).plans[0].doors_known == known
 
 
 @pytest.fixture(scope="module")

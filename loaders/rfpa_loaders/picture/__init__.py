@@ -11,9 +11,10 @@ if TYPE_CHECKING:
 
 ORDER = 20  # after RPLAN, whose label rasters are PNGs too
 SUFFIXES = (".png",)
-VERSION = 1
+VERSION = 2
 
 _JPEG = b"\xff\xd8\xff"
+_CHUNKS_WITHIN = 8192  # bytes: a WebP names its coding after any colour profile
 
 
 def recognizes(path: Path, head: bytes) -> bool:
@@ -31,5 +32,6 @@ def read(path: Path, profile: Profile) -> list[Layout]:
     from rfpa_loaders.picture.reader import read_pixels
 
     with path.open("rb") as file:
-        jpeg = file.read(len(_JPEG)) == _JPEG
-    return [read_pixels(decode(path), profile, jpeg=jpeg)]
+        head = file.read(_CHUNKS_WITHIN)
+    lossy = head.startswith(_JPEG) or (head.startswith(b"RIFF") and b"VP8L" not in head)
+    return [read_pixels(decode(path), profile, lossy=lossy)]

@@ -39,8 +39,8 @@ ADVICE = (
 MARGIN = np.array([-1, -1, 1, 1])  # widens a box by a pixel all round
 
 
-def read_pixels(pixels: Pixels, profile: Profile, *, jpeg: bool = False) -> Layout:
-    """The layout that a picture shows, given as rows × columns × RGB, perhaps from a `jpeg` file."""
+def read_pixels(pixels: Pixels, profile: Profile, *, lossy: bool = False) -> Layout:
+    """The layout that a picture shows, given as rows × columns × RGB, perhaps from a `lossy` file."""
     pixels, grain = denoise(pixels)
     palette = _palette(pixels, profile)
     canvas = Canvas(pixels, grain, palette)
@@ -65,9 +65,21 @@ def read_pixels(pixels: Pixels, profile: Profile, *, jpeg: bool = False) -> Layo
         layout.warnings.append("the picture is too small to show its doors; save it 128 px wide or more")
         return layout
     layout = palette.layout(spaces, gaps)
-    if jpeg and "door" in palette.meanings and len(gaps) < len(spaces):
-        layout.warnings.append("it has fewer doors than rooms, and JPEG washes out thin doors; keep the PNG")
+    if lossy and "door" in palette.meanings:
+        _doubt_doors(layout)
     return layout
+
+
+def _doubt_doors(layout: Layout) -> None:
+    """Lossy coding washes out thin doors, so those that are left are believed only if every room has one."""
+    doors = [gap.shape for gap in layout.gaps if gap.kind == "door"]
+    rooms = [space.polygon for space in layout.spaces]
+    cause = "JPEG and lossy WebP wash out thin doors"
+    if len(doors) >= len(rooms) - 1 and all(shapely.dwithin(room, doors, WALL).any() for room in rooms):
+        layout.warnings.append(f"{cause}, so a door may be missing; keep the PNG")
+        return
+    layout.gaps, layout.doors_known = [gap for gap in layout.gaps if gap.kind != "door"], False
+    layout.warnings.append(f"{cause}, and not every room has one, so its doors are unknown; keep the PNG")
 
 
 def _palette(pixels: Pixels, profile: Profile) -> Palette:
