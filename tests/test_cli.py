@@ -122,6 +122,9 @@ def test_a_wrong_password_and_an_unreachable_server(database):
         (["--help"], {"neo4j", "numba", "geopandas", "numpy"}),
         (["find", "2 bed"], {"numba", "geopandas", "shapely", "pandas.core"}),
         (["show", A, "-o", "a.svg"], {"numba", "geopandas"}),
+        (["compare", A, A], {"scipy.linalg", "geopandas"}),
+        (["similar", A], {"scipy.linalg", "geopandas"}),
+        (["export", A, "-o", "a.geojson"], {"numba", "geopandas", "pandas.core"}),
         (["categorize"], {"numba", "geopandas"}),
         (["ingest", "p"], {"numba", "geopandas"}),
         (["remove", A], {"numba", "geopandas"}),
@@ -137,3 +140,14 @@ def test_commands_import_only_what_they_need(rfpa, catalog, file, tmp_path, argu
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not absent & imported
+
+
+def test_the_demo_goes_where_the_catalog_option_says(catalog, database, tmp_path):
+    Command(cwd=tmp_path)("--catalog", database, "demo")
+    assert list(catalog.projects()) == ["demo"]
+
+
+def test_help_lists_the_filters_and_gives_switches_no_value():
+    text = Command()("types", "-h").stdout
+    assert "--bedrooms N|LOW:HIGH" in text
+    assert "<bool>" not in text

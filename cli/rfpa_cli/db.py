@@ -20,9 +20,10 @@ app = typer.Typer(help="Start, stop, back up and restore the database.", no_args
 
 @app.command()
 def start(catalog: CatalogOption = None, format: FormatOption = Format.table) -> None:
-    """Start the private database, and keep it up until `rfpa db stop`.
+    """Start the private database, and keep it up.
 
-    Other commands start it by themselves, and it then stops after 30 minutes with no client.
+    It runs until `rfpa db stop`. Other commands start it by themselves, and it then stops after
+    30 minutes with no client.
     """
     from rfpa_catalog import server
 
@@ -57,12 +58,12 @@ def status(
 
 @app.command()
 def backup(
-    file: Annotated[Path, typer.Argument(help="The file to write.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")],
     force: Annotated[bool, typer.Option("--force", help="Overwrite the file if it exists.")] = False,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Write the catalog, with all that users added to it, to one file.
+    """Write the catalog to one file. It holds all that users added, too.
 
     Example: rfpa db backup monday.rfpa
     """
@@ -75,12 +76,12 @@ def backup(
 
 @app.command()
 def restore(
-    file: Annotated[Path, typer.Argument(help="A file that `rfpa db backup` wrote.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file that `rfpa db backup` wrote.")],
     force: Annotated[bool, typer.Option("--force", help="Replace a catalog that is not empty.")] = False,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Bring a backup into a private database or onto a server, whole or not at all.
+    """Bring a backup back, whole or not at all. It may go into a private database or onto a server.
 
     Example: rfpa db restore monday.rfpa --catalog bolt://graph.example.com
     """

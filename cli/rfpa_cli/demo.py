@@ -19,20 +19,25 @@ PHRASE = "two-bed plans with south balcony"
 
 @app.command()
 def demo(
-    html: Annotated[Path, typer.Option(help="Where to write the gallery.")] = Path("rfpa-demo.html"),
+    context: typer.Context,
+    html: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the gallery.")] = Path(
+        "rfpa-demo.html"
+    ),
     catalog: Annotated[
         str | None, typer.Option(metavar="FOLDER|ADDRESS", help="The default is a catalog of its own.")
     ] = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Load a sample library into a catalog of its own, search it, and write a gallery.
+    """Load a sample library, search it, and write a gallery.
 
-    The first run fetches Neo4j (123 MB). Your own catalog is not touched, even if RFPA_CATALOG names it.
+    It has a catalog of its own, whatever RFPA_CATALOG says. The first run fetches Neo4j (123 MB).
     """
     from rfpa_catalog.demo import write_library
     from rfpa_catalog.server import default_folder
 
-    catalog = catalog or os.fspath(default_folder().with_name("demo"))
+    catalog = (
+        catalog or context.find_root().params["catalog"] or os.fspath(default_folder().with_name("demo"))
+    )
     with open_catalog(catalog) as library, tempfile.TemporaryDirectory() as folder:
         with progress("Reading the sample library; the first run also compiles the kernels"):
             report = library.ingest(*write_library(folder), project="demo", uploaded=True)

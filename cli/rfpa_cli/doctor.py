@@ -22,7 +22,10 @@ def doctor(
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Check the installation and the catalog, and say how to mend each fault. Exits with 1 on a fault."""
+    """Check the installation and the catalog.
+
+    It says how to mend each fault, and exits with 1 if there is one.
+    """
     from rfpa_catalog.doctor import examine
 
     with progress("Checking") as show:

@@ -15,10 +15,12 @@ from rfpa_cli.options import (
     FindOption,
     Format,
     FormatOption,
+    NorthOption,
     PlansArgument,
     ProjectOption,
     assignments,
     open_catalog,
+    without_blas,
 )
 from rfpa_cli.output import print_record
 
@@ -29,9 +31,9 @@ app = typer.Typer()
 def set_(
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PLAN]... [KEY=VALUE]...", help="Ids, and the firm's own fields."),
+        typer.Argument(metavar="PLAN|KEY=VALUE", help="Ids, and the firm's own fields."),
     ] = None,
-    north: Annotated[float | None, typer.Option(metavar="DEG", help="Clockwise from up the drawing.")] = None,
+    north: NorthOption = None,
     room: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=TYPE", help="The type of the rooms of a name or room_id."),
@@ -55,7 +57,7 @@ def set_(
     if bad := [each for each in room or () if "=" not in each]:
         raise UsageError(f"--room takes NAME=TYPE, as in --room '{bad[0]}=bedroom'.")
     rooms = dict(each.rsplit("=", 1) for each in room or ())
-    with open_catalog(catalog) as library:
+    with open_catalog(catalog) as library, without_blas():
         # An id always holds a slash and a field's name never does, but a project's name may hold "=".
         ids = [each for each in arguments or () if each not in pairs or ("/" in each and each in library)]
         fields = {

@@ -9,20 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rfpa_catalog.errors import UsageError
+from rfpa_cli.filters import FilterOptions, filtered
 from rfpa_cli.options import (
-    AreaOption,
-    BalconiesOption,
-    BathroomsOption,
-    BedroomsOption,
     CatalogOption,
-    CategoryOption,
     Format,
     FormatOption,
+    LoaderOption,
+    NorthOption,
+    PhraseArgument,
     ProfileOption,
-    ProjectOption,
     SchedulerOption,
-    WhereOption,
-    filters,
+    TimeoutOption,
     open_catalog,
 )
 from rfpa_cli.output import TABLE_ROWS, note, note_search, print_rows, progress, write_file
@@ -46,16 +43,18 @@ class TableFormat(StrEnum):
 @app.command()
 def evaluate(
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Folders, zips or files: a row each.")
+        list[str] | None, typer.Argument(metavar="PATH", help="Folders, zips or files: a row each.")
     ] = None,
-    project: Annotated[list[str] | None, typer.Option(help="A stored project, as a further row.")] = None,
+    project: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A stored project, as a further row.")
+    ] = None,
     rooms: Annotated[
         list[str] | None, typer.Option(metavar="TYPE=N,...", help="Such as living=1,bedroom=2.")
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="No other types of room may be there.")] = False,
     brief: Annotated[Path | None, _BRIEF] = None,
     truth: Annotated[str | None, typer.Option(metavar="PATH", help="Ground truth, paired by name.")] = None,
-    steps: Annotated[str, typer.Option(help="The steps to take, in order, by number or name.")] = "1,2,3,4",
+    steps: Annotated[str, typer.Option(metavar="STEP,...", help="In order, by number or name.")] = "1,2,3,4",
     parallel: Annotated[bool, typer.Option("--parallel", help="Take every step on all plans.")] = False,
     rough: Annotated[bool, typer.Option("--rough", help="RFP-GED β from the ground truth, not α.")] = False,
     doors_only: Annotated[bool, typer.Option("--doors-only", help="Ignore shared walls.")] = False,
@@ -66,16 +65,20 @@ def evaluate(
     explain: Annotated[
         str | None, typer.Option(metavar="PLAN", help="Say instead which step this plan fails, and why.")
     ] = None,
-    html: Annotated[Path | None, typer.Option(help="Also write a report with drawings.")] = None,
-    north: Annotated[float | None, typer.Option(metavar="DEG", help="Clockwise from up the drawing.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a report with drawings.")
+    ] = None,
+    north: NorthOption = None,
     profile: ProfileOption = None,
-    loader: Annotated[str | None, typer.Option(help="Read every file with this loader.")] = None,
-    timeout: Annotated[float | None, typer.Option(min=1, metavar="SECONDS", help="For one file.")] = None,
+    loader: LoaderOption = None,
+    timeout: TimeoutOption = None,
     scheduler: SchedulerOption = None,
     catalog: CatalogOption = None,
     format: Annotated[TableFormat, typer.Option("--format", help="How to print it.")] = TableFormat.table,
 ) -> None:
-    """Score sets of plans, such as a generator's, for accuracy and diversity. Files need no database.
+    """Score sets of plans for accuracy and diversity.
+
+    A set may be a generator's output or a stored project. Files need no database.
 
     \b
     rfpa evaluate run1 run2 --rooms living=1,bedroom=2,bathroom=1,kitchen=1,balcony=1 --exact
@@ -123,20 +126,16 @@ def evaluate(
 
 
 @app.command()
+@filtered
 def check(
     brief: Annotated[Path, _BRIEF],
-    phrase: Annotated[list[str] | None, typer.Argument(metavar="[PHRASE]", help="Which plans.")] = None,
-    bedrooms: BedroomsOption = None,
-    bathrooms: BathroomsOption = None,
-    balconies: BalconiesOption = None,
-    area: AreaOption = None,
-    project: ProjectOption = None,
-    category: CategoryOption = None,
-    where: WhereOption = None,
+    phrase: PhraseArgument = None,
+    *,
+    filters: FilterOptions,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """List where stored plans miss a brief, and by how much. It takes the phrase and options of find.
+    """List where stored plans miss a brief, and by how much.
 
     Example: rfpa check --brief standards.toml "two-bed plans in Mill Lane"
     """
@@ -144,9 +143,8 @@ def check(
     from rfpa_catalog.evaluation.check import check
 
     wanted = brief_for(brief)
-    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
     with open_catalog(catalog) as library, progress("Checking"):
-        found = check(library.store, wanted, " ".join(phrase or ()), **options)
+        found = check(library.store, wanted, " ".join(phrase or ()), **filters)
     note_search(found)
     print_rows(found, format, noun="shortfall", columns=("plan_id", "room", "measure", "by", "reason"))
     note(f"Plans that miss the brief: {len(found.ids):,}. Plans that meet it: {found.met:,}.")

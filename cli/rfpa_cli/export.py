@@ -25,7 +25,7 @@ def export(
     find: FindOption = None,
     catalog: CatalogOption = None,
 ) -> None:
-    """Write plans for GIS, CAD or BIM, as a sheet of drawings, or as schedules.
+    """Write plans for GIS, CAD or BIM, or as drawings or schedules.
 
     \b
     rfpa export "Mill Lane/flat-3" -o flat-3.dxf

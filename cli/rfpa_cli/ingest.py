@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rfpa_catalog.errors import UsageError
-from rfpa_cli.options import CatalogOption, Format, FormatOption, ProfileOption, SchedulerOption, open_catalog
+from rfpa_cli.options import (
+    CatalogOption,
+    Format,
+    FormatOption,
+    LoaderOption,
+    NorthOption,
+    ProfileOption,
+    SchedulerOption,
+    TimeoutOption,
+    open_catalog,
+)
 from rfpa_cli.output import TABLE_ROWS, note, print_record, print_rows, progress, write_file
 
 if TYPE_CHECKING:
@@ -21,27 +31,33 @@ _COUNTS = ("added", "replaced", "unchanged", "removed")
 
 @app.command()
 def ingest(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders and zips.")],
-    project: Annotated[str | None, typer.Option(help="The default is the folder's name.")] = None,
-    north: Annotated[float | None, typer.Option(metavar="DEG", help="Clockwise from up the drawing.")] = None,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Files, folders and zips.")],
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The default is the folder's name.")
+    ] = None,
+    north: NorthOption = None,
     profile: ProfileOption = None,
-    loader: Annotated[str | None, typer.Option(help="Read every file with this loader.")] = None,
+    loader: LoaderOption = None,
     replace: Annotated[bool, typer.Option("--replace", help="Let a file take another file's id.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Report what is found, with no database.")
     ] = False,
-    html: Annotated[Path | None, typer.Option(help="With --dry-run: draw each floor by dwelling.")] = None,
-    draft_profile: Annotated[
-        Path | None, typer.Option(help="With --dry-run: write a first profile of the unknown names.")
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --dry-run: draw each floor by dwelling.")
     ] = None,
-    timeout: Annotated[float | None, typer.Option(min=1, metavar="SECONDS", help="For one file.")] = None,
+    draft_profile: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --dry-run: write a first profile of the unknown names."),
+    ] = None,
+    timeout: TimeoutOption = None,
     scheduler: SchedulerOption = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Read plans into the catalog: IFC, DXF, GIS tables, RPLAN, data sets and generators' output.
+    """Read plans into the catalog.
 
-    Run it again when files change. Only what has changed is read, and corrections and notes stay.
+    It reads IFC, DXF, GIS tables, RPLAN, data sets and generators' output. Run it again when files change:
+    only what has changed is read, and corrections and notes stay.
 
     Example: rfpa ingest "Mill Lane" --dry-run --html check.html
     """
@@ -110,4 +126,4 @@ def _tell(report: Report, format: Format) -> None:
     for failure in report.failed:
         note(f"Failed: {failure['source']}: {failure['reason']}")
     if not (report.failed or any(getattr(report, key) for key in _COUNTS)):
-        note("No file here is in a format that we read; docs/formats.md lists them.")
+        note("No file here holds plans. Give IFC, DXF, a GIS table, or the files of a data set or generator.")

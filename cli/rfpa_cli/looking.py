@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.text import printable
-from rfpa_cli.options import CatalogOption, Format, FormatOption, PlanArgument, open_catalog, plans_at
+from rfpa_cli.options import (
+    CatalogOption,
+    DrawingOption,
+    Format,
+    FormatOption,
+    PlanArgument,
+    check_drawing,
+    open_catalog,
+    plans_at,
+    without_blas,
+)
 from rfpa_cli.output import note, print_record, print_rows, write_file
 
 app = typer.Typer()
-DrawingOption = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE.svg", help="Also draw it.")
-]
 _SUMMARY = ("plan_id", "category", "program", "bedrooms", "area", "north", "north_source", "source")
 
 
@@ -33,13 +38,13 @@ def show(
 
     Example: rfpa show "Mill Lane/block-a.ifc#A" -o flat-a.svg --graph
     """
-    from rfpa_catalog import draw
     from rfpa_catalog.references import plan_at
-    from rfpa_catalog.store.schedule import schedule_of
 
-    _check_svg(output)
+    check_drawing(output)
     found = plan_at(plan, catalog)
     if isinstance(found, Plan):
+        from rfpa_catalog.store.schedule import schedule_of
+
         schedule = schedule_of(found)
     else:
         with open_catalog(catalog) as library:
@@ -51,29 +56,33 @@ def show(
     else:
         _print_schedule(schedule)
     if output:
+        from rfpa_catalog import draw
+
         write_file(output, draw(found, graph=graph, quadrants=quadrants))
 
 
 @app.command()
 def compare(
-    a: Annotated[str, typer.Argument(help="A plan's id, a file, or file#dwelling.")],
-    b: Annotated[str, typer.Argument(help="Another.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="A plan's id, a file, or file#dwelling.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="Another.")],
     doors_only: Annotated[bool, typer.Option("--doors-only", help="Ignore shared walls.")] = False,
     output: DrawingOption = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Compare two plans by program, graph, location, RFP-GED and RFP-IoU. Files need no database.
+    """Compare two plans.
+
+    It gives their programs, graphs and locations, RFP-GED and RFP-IoU. Files need no database.
 
     Example: rfpa compare option-1.dxf option-2.dxf
     """
     from rfpa_catalog import compare
-    from rfpa_catalog.drawing.comparison import draw_comparison
     from rfpa_catalog.search.differences import differences
 
-    _check_svg(output)
+    check_drawing(output)
     plans = plans_at([a, b], catalog)
-    result = compare(*plans, doors_only=doors_only).to_dict()
+    with without_blas():
+        result = compare(*plans, doors_only=doors_only).to_dict()
     result["differences"] = differences(*plans)
     for warning in result["warnings"]:
         note(f"Warning: {warning}")
@@ -86,12 +95,9 @@ def compare(
     else:
         print_record(result, format)
     if output:
+        from rfpa_catalog.drawing.comparison import draw_comparison
+
         write_file(output, draw_comparison(*plans))
-
-
-def _check_svg(output: Path | None) -> None:
-    if output and output.suffix.lower() != ".svg":
-        raise UsageError(f"A drawing is SVG. Name it {output.stem}.svg.")
 
 
 def _print_schedule(schedule: dict[str, Any]) -> None:

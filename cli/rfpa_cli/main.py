@@ -27,10 +27,15 @@ from rfpa_cli import (
     serve,
     similar,
 )
-from rfpa_cli.options import CatalogOption
 from rfpa_cli.output import note
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 for module in (
     demo,
     ingest,
@@ -58,7 +63,9 @@ def _version(asked: bool) -> None:
 
 @app.callback()
 def _rfpa(
-    catalog: CatalogOption = None,
+    catalog: Annotated[
+        str | None, typer.Option(metavar="FOLDER|ADDRESS", help="The same as --catalog after the command.")
+    ] = None,
     _: Annotated[
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,

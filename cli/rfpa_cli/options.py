@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,11 +13,9 @@ import typer
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import Plan
-from rfpa_catalog.text import typed
 
 if TYPE_CHECKING:
     from rfpa_catalog import Catalog
-    from rfpa_catalog.search.filters import Filters
 
 
 class Format(StrEnum):
@@ -38,31 +38,33 @@ CatalogOption = Annotated[
 FormatOption = Annotated[
     Format, typer.Option("--format", help="A table shows the first rows; the others all.")
 ]
-PlansArgument = Annotated[list[str] | None, typer.Argument(metavar="[PLAN]...", help="Plan ids.")]
-ProjectOption = Annotated[str | None, typer.Option("--project", help="Only this project's plans.")]
+PlansArgument = Annotated[list[str] | None, typer.Argument(metavar="PLAN", help="Plan ids.")]
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", metavar="NAME", help="Only this project's plans.")
+]
 FindOption = Annotated[
     str | None, typer.Option("--find", metavar="PHRASE", help="The plans that this finds.")
 ]
 ProfileOption = Annotated[
-    Path | None, typer.Option("--profile", help="An office's names, layers, units and north, in TOML.")
+    Path | None,
+    typer.Option("--profile", metavar="FILE", help="An office's names, layers, units and north, in TOML."),
 ]
 SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Read the files on this Dask cluster.")
 ]
 PlanArgument = Annotated[str, typer.Argument(metavar="PLAN", help="A plan's id, a file, or file#dwelling.")]
-BedroomsOption = Annotated[
-    str | None, typer.Option("--bedrooms", metavar="N|LOW:HIGH", help="Such as 2, 2:3 or 3:")
+PhraseArgument = Annotated[
+    list[str] | None, typer.Argument(metavar="PHRASE", help='Which plans, such as "two-bed with balcony".')
 ]
-BathroomsOption = Annotated[str | None, typer.Option("--bathrooms", metavar="N|LOW:HIGH", help="WCs count.")]
-BalconiesOption = Annotated[
-    str | None, typer.Option("--balconies", metavar="N|LOW:HIGH", help="Terraces count.")
+NorthOption = Annotated[
+    float | None, typer.Option(metavar="DEG", help="Where north is, clockwise from up the drawing.")
 ]
-AreaOption = Annotated[
-    str | None, typer.Option("--area", metavar="LOW:HIGH", help="In m², without balconies.")
+LoaderOption = Annotated[str | None, typer.Option(metavar="NAME", help="Read every file with this loader.")]
+TimeoutOption = Annotated[
+    float | None, typer.Option(min=1, metavar="SECONDS", help="The time that one file may take.")
 ]
-CategoryOption = Annotated[str | None, typer.Option("--category", help="Such as 1-2-1-1-1 or 1-2-1-1-1/3/2.")]
-WhereOption = Annotated[
-    list[str] | None, typer.Option("--where", metavar="KEY=VALUE", help="A field, such as status=built.")
+DrawingOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE.svg", help="Also draw it.")
 ]
 
 
@@ -70,14 +72,14 @@ def open_catalog(catalog: str | None) -> Catalog:
     """The catalog that `--catalog` names. The driver is imported only now."""
     # The driver imports these if it can, to take their types as parameters. No command passes one, and they
     # would double the time of `rfpa find`.
-    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
+    with _hidden("pandas", "pyarrow"):
         from rfpa_catalog import Catalog
-    finally:
-        for name in hidden:
-            del sys.modules[name]
     return Catalog.open(catalog)
+
+
+def without_blas() -> AbstractContextManager[None]:
+    """Keep numba from importing scipy.linalg in search of a BLAS, which the metrics do not use."""
+    return _hidden("scipy.linalg.cython_blas")
 
 
 def assignments(pairs: list[str] | None) -> dict[str, str]:
@@ -86,27 +88,6 @@ def assignments(pairs: list[str] | None) -> dict[str, str]:
         if "=" not in pair[1:]:
             raise UsageError(f"{pair!r} is not of the form key=value.")
     return dict(pair.split("=", 1) for pair in pairs or ())
-
-
-def filters(
-    bedrooms: str | None,
-    bathrooms: str | None,
-    balconies: str | None,
-    area: str | None,
-    project: str | None,
-    category: str | None,
-    where: list[str] | None,
-) -> Filters:
-    """The search options, as the library takes them."""
-    return {
-        "bedrooms": bedrooms,
-        "bathrooms": bathrooms,
-        "balconies": balconies,
-        "area": area,
-        "project": project,
-        "category": category,
-        "where": {key: typed(value) for key, value in assignments(where).items()},
-    }
 
 
 def plans_at(references: list[str], catalog: str | None) -> list[Plan]:
@@ -118,3 +99,21 @@ def plans_at(references: list[str], catalog: str | None) -> list[Plan]:
         return [plan for plan in found if isinstance(plan, Plan)]
     with open_catalog(catalog) as library:
         return [library.plan(plan) for plan in found]
+
+
+def check_drawing(output: Path | None) -> None:
+    """Refuse an `-o` that names no SVG."""
+    if output and output.suffix.lower() != ".svg":
+        raise UsageError(f"-o writes an SVG, so name it {output.stem}.svg.")
+
+
+@contextmanager
+def _hidden(*modules: str) -> Iterator[None]:
+    """For a while, those of these modules that are not yet imported seem not to be installed."""
+    hidden = [name for name in modules if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]

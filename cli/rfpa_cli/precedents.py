@@ -8,19 +8,15 @@ from typing import Annotated
 import typer
 
 from rfpa_catalog.errors import UsageError
+from rfpa_cli.filters import FilterOptions, filtered
 from rfpa_cli.options import (
-    AreaOption,
-    BalconiesOption,
-    BathroomsOption,
-    BedroomsOption,
     CatalogOption,
-    CategoryOption,
     Format,
     FormatOption,
-    ProjectOption,
-    WhereOption,
-    filters,
+    PhraseArgument,
+    check_drawing,
     open_catalog,
+    without_blas,
 )
 from rfpa_cli.output import TABLE_ROWS, note, note_search, print_rows, write_file
 from rfpa_cli.searching import PLAN_COLUMNS
@@ -31,17 +27,15 @@ _FIT_COLUMNS = ("plan_id", "overlap", "width", "depth", "turn", "mirrored", "bed
 
 
 @app.command()
+@filtered
 def types(
-    phrase: Annotated[list[str] | None, typer.Argument(metavar="[PHRASE]", help="As for find.")] = None,
+    phrase: PhraseArgument = None,
     of: Annotated[str | None, typer.Option(metavar="PLAN", help="List this plan's copies instead.")] = None,
-    bedrooms: BedroomsOption = None,
-    bathrooms: BathroomsOption = None,
-    balconies: BalconiesOption = None,
-    area: AreaOption = None,
-    project: ProjectOption = None,
-    category: CategoryOption = None,
-    where: WhereOption = None,
-    limit: Annotated[int | None, typer.Option(min=0, max=10**9, help="At most this many types.")] = None,
+    *,
+    filters: FilterOptions,
+    limit: Annotated[
+        int | None, typer.Option(min=0, max=10**9, metavar="N", help="At most this many types.")
+    ] = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -52,13 +46,12 @@ def types(
     rfpa types "two-bed plans" --project "Mill Lane"
     rfpa types --of "Mill Lane/block-a.ifc#A"
     """
-    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
-    if of is not None and (phrase or limit is not None or any(options.values())):
+    if of is not None and (phrase or limit is not None or any(filters.values())):
         raise UsageError("--of lists all of one plan's copies, so it takes no phrase, filter or limit.")
     first = TABLE_ROWS if format is Format.table and limit is None else limit
-    with open_catalog(catalog) as library:
+    with open_catalog(catalog) as library, without_blas():
         if of is None:
-            found = library.types(" ".join(phrase or ()), limit=first, **options)
+            found = library.types(" ".join(phrase or ()), limit=first, **filters)
         else:
             found = library.instances(of)
     note_search(found)
@@ -67,13 +60,14 @@ def types(
 
 
 @app.command()
+@filtered
 def fit(
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SIZE|FILE] [PHRASE]", help="Such as 8x10 or plot.dxf; then as for find."),
+        typer.Argument(metavar="OUTLINE PHRASE", help="Such as 8x10 or plot.dxf, then which plans."),
     ] = None,
-    width: Annotated[float | None, typer.Option(help="West to east, in metres.")] = None,
-    depth: Annotated[float | None, typer.Option(help="South to north, in metres.")] = None,
+    width: Annotated[float | None, typer.Option(metavar="M", help="West to east, in metres.")] = None,
+    depth: Annotated[float | None, typer.Option(metavar="M", help="South to north, in metres.")] = None,
     outline: Annotated[
         str | None, typer.Option(metavar="FILE[#LAYER]", help="A closed line in a DXF or GeoJSON file.")
     ] = None,
@@ -82,20 +76,23 @@ def fit(
     windows: Annotated[
         list[str] | None, typer.Option(metavar="SIDES", help="The sides that may have windows, such as N,S.")
     ] = None,
-    k: Annotated[int, typer.Option("-k", "--limit", min=0, max=10**9, help="How many plans.")] = 20,
-    bedrooms: BedroomsOption = None,
-    bathrooms: BathroomsOption = None,
-    balconies: BalconiesOption = None,
-    area: AreaOption = None,
-    project: ProjectOption = None,
-    category: CategoryOption = None,
-    where: WhereOption = None,
-    html: Annotated[Path | None, typer.Option(help="Also draw each plan over the outline.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Draw the best as an SVG.")] = None,
+    k: Annotated[
+        int, typer.Option("-k", "--limit", min=0, max=10**9, metavar="N", help="How many plans.")
+    ] = 20,
+    *,
+    filters: FilterOptions,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw each plan over the outline.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.svg", help="Also draw the best.")
+    ] = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Find the plans that fit an outline, turned or mirrored, those that fill most of it first.
+    """Find the plans that fit an outline.
+
+    They may be turned or mirrored. Those that fill most of it come first.
 
     \b
     rfpa fit 8x10
@@ -104,15 +101,11 @@ def fit(
     """
     from rfpa_catalog.reading.outline import outline_of
 
-    if output and output.suffix.lower() != ".svg":
-        raise UsageError(
-            f"-o writes an SVG, so name it {output.stem}.svg. --html writes a page of all the plans."
-        )
+    check_drawing(output)
     given, phrase = _outline_and_phrase(words or [], width, depth, outline)
     polygon = outline_of(given, unit=unit)
-    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
     with open_catalog(catalog) as library:
-        found = library.fit(polygon, phrase, entrance=entrance, windows=windows or (), k=k, **options)
+        found = library.fit(polygon, phrase, entrance=entrance, windows=windows or (), k=k, **filters)
         plans = library.plans(found.ids[: None if html else bool(output)])
     note_search(found)
     print_rows(found, format, noun="plan", columns=_FIT_COLUMNS, shown=k)

@@ -9,19 +9,14 @@ import typer
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.text import printable, typed
+from rfpa_cli.filters import FilterOptions, filtered
 from rfpa_cli.options import (
-    AreaOption,
-    BalconiesOption,
-    BathroomsOption,
-    BedroomsOption,
     CatalogOption,
-    CategoryOption,
     Format,
     FormatOption,
+    PhraseArgument,
     ProjectOption,
-    WhereOption,
     assignments,
-    filters,
     open_catalog,
     plans_at,
 )
@@ -34,20 +29,20 @@ _BRANCHES = {"program": 12, "graph": 3, "location": 2}  # of each that the table
 
 
 @app.command()
+@filtered
 def find(
-    phrase: Annotated[list[str] | None, typer.Argument(metavar="[PHRASE]", help="What to look for.")] = None,
-    bedrooms: BedroomsOption = None,
-    bathrooms: BathroomsOption = None,
-    balconies: BalconiesOption = None,
-    area: AreaOption = None,
-    project: ProjectOption = None,
-    category: CategoryOption = None,
-    where: WhereOption = None,
+    phrase: PhraseArgument = None,
+    *,
+    filters: FilterOptions,
     sort: Annotated[str, typer.Option(metavar="id|area|bedrooms", help="The order of the rows.")] = "id",
-    limit: Annotated[int | None, typer.Option(min=0, max=10**9, help="At most this many plans.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=0, max=10**9, metavar="N", help="At most this many plans.")
+    ] = None,
     one_per_type: Annotated[bool, typer.Option("--one-per-type", help="Leave out copies.")] = False,
     cypher: Annotated[bool, typer.Option("--cypher", help="Print the query instead of running it.")] = False,
-    html: Annotated[Path | None, typer.Option(help="Also write a gallery of drawings.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a gallery of drawings.")
+    ] = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -62,14 +57,13 @@ def find(
     if cypher and one_per_type:
         raise UsageError("Types are told apart outside the database, so --one-per-type has no --cypher.")
     words = " ".join(phrase or ())
-    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
     with open_catalog(catalog) as library:
         if cypher:
-            print(library.cypher(words, order=sort, **options))
+            print(library.cypher(words, order=sort, **filters))
             return
         first = (GALLERY_PLANS if html else TABLE_ROWS) if format is Format.table else None
         found = library.find(
-            words, order=sort, limit=first if limit is None else limit, one_per_type=one_per_type, **options
+            words, order=sort, limit=first if limit is None else limit, one_per_type=one_per_type, **filters
         )
         note_search(found)
         print_rows(
@@ -85,9 +79,7 @@ def find(
 
 @app.command()
 def query(
-    text: Annotated[
-        str | None, typer.Argument(metavar="CYPHER-OR-NAME", help="Cypher, or a query's name.")
-    ] = None,
+    text: Annotated[str | None, typer.Argument(metavar="QUERY", help="Cypher, or a query's name.")] = None,
     parameter: Annotated[
         list[str] | None, typer.Option("--param", "-p", metavar="KEY=VALUE", help="A value for $KEY.")
     ] = None,
@@ -131,7 +123,7 @@ def categorize(
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Show the program → graph → location tree, each category in plain words."""
+    """Show the program → graph → location tree in plain words."""
     with open_catalog(catalog) as library, progress("Categorising") as show:
         rows = library.categorize(project=project, refresh=refresh, progress=lambda done: show(f"{done:,}"))
     if format is Format.table:

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 app = typer.Typer()
 token = typer.Typer(help="Create, list and revoke the tokens of `rfpa serve`.", no_args_is_help=True)
 app.add_typer(token, name="token")
-NameArgument = Annotated[str, typer.Argument(help="Whose it is. Their changes carry this name.")]
+NameArgument = Annotated[
+    str, typer.Argument(metavar="NAME", help="Whose it is. Their changes carry this name.")
+]
 
 
 class Role(StrEnum):
@@ -31,8 +33,10 @@ class Role(StrEnum):
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     free_cypher: Annotated[
         bool, typer.Option("--free-cypher", help="Let tokens that see all projects run read-only Cypher.")
     ] = False,
@@ -72,7 +76,8 @@ def create(
     name: NameArgument,
     role: Annotated[Role, typer.Option(help="Editors also upload, correct and remove.")] = Role.reader,
     project: Annotated[
-        list[str] | None, typer.Option("--project", help="Only this project exists for it. May be repeated.")
+        list[str] | None,
+        typer.Option("--project", metavar="NAME", help="Only this project exists for it. May be repeated."),
     ] = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,

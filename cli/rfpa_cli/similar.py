@@ -7,21 +7,15 @@ from typing import Annotated
 
 import typer
 
+from rfpa_cli.filters import FilterOptions, filtered
 from rfpa_cli.options import (
-    AreaOption,
-    BalconiesOption,
-    BathroomsOption,
-    BedroomsOption,
     CatalogOption,
-    CategoryOption,
     FindOption,
     Format,
     FormatOption,
     PlanArgument,
-    ProjectOption,
-    WhereOption,
-    filters,
     open_catalog,
+    without_blas,
 )
 from rfpa_cli.output import note_search, print_rows, write_file
 
@@ -31,21 +25,19 @@ GIST = 3  # differences in a row of the table
 
 
 @app.command()
+@filtered
 def similar(
     plan: PlanArgument,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many plans.")] = 10,
+    k: Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many plans.")] = 10,
     any_orientation: Annotated[
         bool, typer.Option("--any-orientation", help="Let plans be turned and mirrored to match.")
     ] = False,
     find: FindOption = None,
-    bedrooms: BedroomsOption = None,
-    bathrooms: BathroomsOption = None,
-    balconies: BalconiesOption = None,
-    area: AreaOption = None,
-    project: ProjectOption = None,
-    category: CategoryOption = None,
-    where: WhereOption = None,
-    html: Annotated[Path | None, typer.Option(help="Also write a gallery, nearest first.")] = None,
+    *,
+    filters: FilterOptions,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a gallery, nearest first.")
+    ] = None,
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -60,10 +52,9 @@ def similar(
     """
     from rfpa_catalog.references import plan_at
 
-    options = filters(bedrooms, bathrooms, balconies, area, project, category, where)
     reference = plan_at(plan, catalog)
-    with open_catalog(catalog) as library:
-        found = library.similar(reference, find or "", k=k, any_orientation=any_orientation, **options)
+    with open_catalog(catalog) as library, without_blas():
+        found = library.similar(reference, find or "", k=k, any_orientation=any_orientation, **filters)
     note_search(found)
     rows = (
         [{**row, "difference": _gist(row["difference"])} for row in found]
