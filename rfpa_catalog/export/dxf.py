@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ from rfpa_catalog.drawing.walls import Walls
 from rfpa_catalog.export import convention
 from rfpa_catalog.export.convention import PlanFacts, RoomFacts, lettered, room_layer
 from rfpa_catalog.export.placing import Bounds, bounds, moved, shifts
-from rfpa_catalog.geometry.stairs import stairs_of
+from rfpa_catalog.export.stairs import stairs_of
 from rfpa_catalog.plan import ROOM_TYPES, Opening, Plan, Point, Room
 
 SWINGS = "A-DOOR-SYMB"
@@ -138,9 +139,10 @@ class _Floor:
             outline = self._ring(room.polygon.exterior, layer)
         self._attach(outline, RoomFacts.of(room))
         # Where rooms overlap, a name belongs to the smallest that holds it.
-        smaller = [other.polygon for other in self._rooms if other.area <= room.area and other is not room]
-        whole = room.polygon.buffer(0)
-        clear = whole - shapely.union_all(shapely.buffer(smaller, 0)) or whole
+        clear = room.polygon.buffer(0)
+        met = compress(self._rooms, shapely.intersects(clear, [other.polygon for other in self._rooms]))
+        if smaller := [other.polygon for other in met if other is not room and other.area <= room.area]:
+            clear = clear - shapely.union_all(shapely.buffer(smaller, 0)) or clear
         radius = shapely.maximum_inscribed_circle(clear, 0.05)
         roomy = clear.contains(clear.centroid.buffer(0.8 * radius.length, 2))
         (x, y), name = (clear.centroid if roomy else radius).coords[0], lettered(room.name)

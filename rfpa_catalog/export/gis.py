@@ -14,12 +14,13 @@ import shapely
 
 from rfpa_catalog.errors import RefusedError
 from rfpa_catalog.export.convention import PlanFacts
-from rfpa_catalog.geometry.stairs import stairs_of
+from rfpa_catalog.export.stairs import stairs_of
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.store.store import BATCH, batches
 
 Row = dict[str, Any]
 
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _ANY_ROW = {"plan": "str", "type": "str", "storey": "int64", "scaled": "bool"}
 _LAYERS = {
     "rooms": {
@@ -53,7 +54,7 @@ def _write_geojson(plans: Iterable[Plan], path: Path) -> None:
             _, shapes, rows = zip(*_features(plan), strict=True)
             for geometry, row in zip(shapely.to_geojson(shapely.orient_polygons(shapes)), rows, strict=True):
                 known = {key: value for key, value in row.items() if value is not None}
-                properties = json.dumps(known, ensure_ascii=False, separators=(",", ":"))
+                properties = _JSON.encode(known)
                 file.write(f'{comma}{{"type":"Feature","properties":{properties},"geometry":{geometry}}}')
                 comma = ",\n"
         file.write("\n]}\n")

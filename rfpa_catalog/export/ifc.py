@@ -23,7 +23,7 @@ from rfpa_catalog.export.convention import (
     RoomFacts,
 )
 from rfpa_catalog.export.placing import bounds, moved, shifts
-from rfpa_catalog.geometry.stairs import stairs_of
+from rfpa_catalog.export.stairs import stairs_of
 from rfpa_catalog.plan import Opening, Plan, Point, Room
 
 Entity = Any
