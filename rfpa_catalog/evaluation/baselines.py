@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,11 +16,12 @@ from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 from rfpa_catalog import toml_files
-from rfpa_catalog.errors import UsageError
+from rfpa_catalog.errors import UnreadableError, UsageError
 from rfpa_catalog.evaluation.pictures import opened, painted
 from rfpa_catalog.evaluation.sets import PlanSet, Sample
 from rfpa_catalog.evaluation.truth import Truth
 from rfpa_catalog.plan import ROOM_TYPES, Plan
+from rfpa_catalog.reading.pool import Task, read_each
 
 NAMES = ("ged", "iou", "psnr", "ssim", "ssig", "fid")
 GED_SECONDS = 10.0  # for one pair, after which networkx gives the least distance that it has found
@@ -48,18 +50,20 @@ def chosen_baselines(names: str | Iterable[str]) -> list[str]:
 
 def measure(names: Sequence[str], generated: PlanSet, real: PlanSet, truth: Truth) -> Baselines:
     """The mean of each baseline over the pairs, on all cores; and FID between the whole sets."""
-    from loky import get_reusable_executor
-
     own_pixels = all(
         each.loader == "picture" for side in (generated, real) for each in side.samples if each.plan
     )
     paired = [name for name in names if name != "fid" and not (truth.no_graphs and name in ("ged", "ssig"))]
-    jobs = [
-        (paired, plans, [sample.file for sample in truth.pairs[name] if own_pixels])
+    tasks = [
+        Task("", (paired, plans, [sample.file for sample in truth.pairs[name] if own_pixels]), name)
         for name, plans in truth.plans.items()
         if paired
     ]
-    results = list(get_reusable_executor().map(_measure_pair, jobs, chunksize=1 + len(jobs) // 64))
+    results = []
+    for name, result in read_each(_measure_pair, tasks):
+        if isinstance(result, UnreadableError):
+            raise UnreadableError(f"The baselines of {name} cannot be measured: {result}")
+        results.append(result)
     figures = {
         name: fmean(each[name] for each, _ in results) if results and name in paired else None
         for name in names
@@ -133,7 +137,9 @@ def ssim(picture: Image.Image, truth: Image.Image) -> float:
     return float(structural_similarity(*_pixels(picture, truth), channel_axis=2))
 
 
-def _measure_pair(job: tuple[list[str], tuple[Plan, Plan], list[str]]) -> tuple[dict[str, float], bool]:
+def _measure_pair(
+    _: Path, job: tuple[list[str], tuple[Plan, Plan], list[str]]
+) -> tuple[dict[str, float], bool]:
     """One pair's figures, and whether networkx ran out of time."""
     names, plans, files = job
     figures, late = {}, False

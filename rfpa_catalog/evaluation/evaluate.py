@@ -13,7 +13,7 @@ from rfpa_catalog.evaluation.brief import Brief, BriefLike, brief_for
 from rfpa_catalog.evaluation.outcome import Method, Outcome
 from rfpa_catalog.evaluation.results import Evaluation
 from rfpa_catalog.evaluation.rules import STEPS
-from rfpa_catalog.evaluation.sets import PlanSet, distinct_names, given_set, read_set
+from rfpa_catalog.evaluation.sets import PlanSet, collector_paused, distinct_names, given_set, read_set
 from rfpa_catalog.evaluation.steps import chosen_steps, entries_of, judge_by_brief, run_steps
 from rfpa_catalog.evaluation.truth import Truth
 from rfpa_catalog.plan import Plan
@@ -106,8 +106,9 @@ def _outcome(
                 f"{real.samples[0].name} show. Name each file after its partner; the suffix may differ."
             )
         judge = truth.judge
-    entries = entries_of(plans.samples, doors_only=method.doors_only)
-    steps = run_steps(entries, judge, method.steps, parallel=method.parallel)
+    with collector_paused():
+        entries = entries_of(plans.samples, doors_only=method.doors_only)
+        steps = run_steps(entries, judge, method.steps, parallel=method.parallel)
     outcome = Outcome(name, plans, entries, steps, truth)
     if real and truth and measures:
         from rfpa_catalog.evaluation.baselines import measure

@@ -43,7 +43,8 @@ class Method(NamedTuple):
     @property
     def manner(self) -> str:
         """The steps and their options, in words."""
-        ways = [f"Steps {', '.join(map(str, self.steps))} in {'parallel' if self.parallel else 'series'}"]
+        several = f"Steps {', '.join(map(str, self.steps))} in {'parallel' if self.parallel else 'series'}"
+        ways = [several if self.steps[1:] else f"Step {self.steps[0]} alone"]
         ways += ["doors only"] * self.doors_only + ["RFP-GED β"] * (self.rough and self.has_truth)
         return ", ".join(ways)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,6 +69,18 @@ class PlanSet(NamedTuple):
         return [sample.plan for sample in self.samples if sample.plan]
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Hold back the search for cycles, which would walk a whole set of plans again and again as it grows."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def read_set(
     path: str | os.PathLike[str],
     found: Iterable[Source],
@@ -88,12 +102,13 @@ def read_set(
         for plan in named_plans(source, reading)
     ]
     if not samples and not report.unreadable:
-        raise NotFoundError(f"{path} holds no plans; docs/formats.md lists the formats that are read.")
+        raise NotFoundError(f"{path} holds no plans. Give a generator's output, IFC, DXF or GIS tables.")
     order = {source.file: number for number, source in enumerate(files)}
     samples = sorted(samples + report.unreadable, key=lambda sample: order[sample.file])
     return PlanSet(place.parts, samples, dict(report.skipped_kinds), report.warnings)
 
 
+@collector_paused()
 def stored_set(store: Store, project: str) -> PlanSet:
     """A project's plans, each named as its file is."""
     plans = store.plans(store.plan_ids(project))
