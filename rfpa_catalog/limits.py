@@ -1,6 +1,6 @@
 """The sizes past which input is refused. Each is well above real use. Those of HTTP are in `rfpa_web`."""
 
-FILE_BYTES = 4 * 2**30  # also what an .ifczip or a workbook unzips to
+FILE_BYTES = 4 * 2**30  # also what an .ifczip unzips to
 SECONDS_A_FILE = 120.0
 SECONDS_A_MEGABYTE = 5.0  # on top of that
 
@@ -10,6 +10,10 @@ ZIP_MEMBERS = 2_000_000
 ZIP_NESTING = 3
 ZIP_RATIO = 200  # unzipped size to zipped size
 ZIP_RATIO_FROM = 2**24  # bytes: what unzips to less may have any ratio
+
+# A Parquet, MATLAB or Excel file unpacks to at most FILE_BYTES, and ZIP_RATIO times its size.
+PACKED_RATIO_FROM = 2**28  # bytes: what unpacks to less may have any ratio, for repeated flats pack well
+SHEET_ROWS = 1_048_576  # of a workbook's sheet, as in Excel
 
 PIXELS = 64_000_000
 SVG_ELEMENTS = 5_000  # in a generator's plan, which has a few dozen

@@ -169,6 +169,15 @@ def test_graph2plan_rooms_are_cut_in_its_order(tmp_path, order, living):
     assert not plan.doors_known
 
 
+def test_a_graph2plan_room_ends_at_a_neck_of_no_width(tmp_path):
+    neck = 60 - 1e-11
+    outline = [(90, 60), (0, 60), (0, 0), (50, 0), (50, neck), (85, neck), (85, 30), (90, 30)]
+    savemat(
+        tmp_path / "1.mat", {"data": {"rType": [0], "rBoundary": np.array([outline])}}, do_compression=True
+    )
+    assert read(tmp_path / "1.mat").rooms[0].polygon.bounds[2] == pytest.approx(50 * PIXEL)
+
+
 def test_one_bad_record_does_not_lose_the_others(tmp_path):
     records = [graph2plan(), graph2plan(rType=[0]), graph2plan(doors=[1, 2, 3])]
     data = np.empty(3, [(field, object) for field in records[0]])

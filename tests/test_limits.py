@@ -10,7 +10,11 @@ import zlib
 from pathlib import Path
 
 import ezdxf
+import pyarrow
 import pytest
+from openpyxl import Workbook
+from pyarrow import parquet
+from scipy.io import savemat
 from shapely import Point
 
 from rfpa_catalog import dry_run, limits
@@ -19,6 +23,7 @@ from rfpa_web import limits as http_limits
 from tests.files import write_plans
 from tests.plans import room, shaped
 
+TRIANGLE = "POLYGON ((0 0, 3 0, 3 4, 0 0))"
 MEMORY = 2**30
 CPU_SECONDS = 10  # for one file, with whatever it has to import
 CAPPED = f"""
@@ -56,6 +61,13 @@ CAUSES = {
     "dense.ifczip": "200 times its size",
     "large.xlsx": "more than the limit of 4 GiB",
     "dense.xlsx": "200 times its size",
+    "repeated.xlsx": "unpack to more than 256 MiB",
+    "long.xlsx": "more than 1,048,576 rows",
+    "dense.parquet": "unpack to more than 256 MiB",
+    "repeated.parquet": "unpack to more than 256 MiB",
+    "categories.parquet": "unpack to more than 256 MiB",
+    "long.parquet": "unpack to more than 256 MiB",
+    "dense.mat": "unpack to more than 256 MiB",
     "wide.png": "more than 64,000,000 pixels",
     "vast.png": "more than 64,000,000 pixels",
     "rooms.geojson": "over the limit of 250",
@@ -103,7 +115,50 @@ def blocks(path, depth, copies):
     drawing.saveas(path)
 
 
+def write_parquets(folder):
+    """Files of a few kilobytes: of packed text, of one text many times over, and of very many rows."""
+
+    def write(name, text, rows, *, groups=1, **options):
+        column = pyarrow.DictionaryArray.from_arrays(pyarrow.repeat(pyarrow.scalar(0, "int8"), rows), [text])
+        table = pyarrow.table({"wkt": column})
+        with parquet.ParquetWriter(folder / name, table.schema, compression="zstd", **options) as writer:
+            for _ in range(groups):
+                writer.write_table(table)
+
+    write("dense.parquet", TRIANGLE.ljust(2**24), 1, groups=20)
+    write("repeated.parquet", TRIANGLE.ljust(2**20), 10**4, store_schema=False)
+    write("categories.parquet", TRIANGLE.ljust(2**20), 10**4)
+    write("long.parquet", TRIANGLE, 10**6, groups=20)
+
+
+def workbook(rows):
+    """A workbook with these numbered rows, each of which has the one long text that it stores."""
+    book, content = Workbook(), io.BytesIO()
+    book.save(content)
+    with zipfile.ZipFile(content) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    xml = '<{0} xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">{1}</{0}>'.format
+    cells = "".join(f'<row r="{row}"><c t="s"><v>0</v></c></row>' for row in rows)
+    members["xl/worksheets/sheet1.xml"] = xml("worksheet", f"<sheetData>{cells}</sheetData>")
+    members["xl/sharedStrings.xml"] = xml("sst", f"<si><t>{' ' * 2**20}{TRIANGLE}</t></si>")
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    strings = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
+    members["[Content_Types].xml"] = members["[Content_Types].xml"].replace("</Types>", strings)
+    return zipped(members)
+
+
+def matlab():
+    """A struct called data, packed together with more zeros than the limit."""
+    content, packer = io.BytesIO(), zlib.compressobj()
+    savemat(content, {"data": {"rType": [0]}})
+    header, variable = content.getvalue()[:128], content.getvalue()[128:]
+    pieces = [variable, *[bytes(2**24)] * (limits.PACKED_RATIO_FROM // 2**24)]
+    packed = b"".join(map(packer.compress, pieces)) + packer.flush()
+    return header + struct.pack("=II", 15, len(packed)) + packed
+
+
 def write_files(folder):
+    write_parquets(folder)
     deep, zeros = "[" * 10**6 + "]" * 10**6, bytes(2 * limits.ZIP_RATIO_FROM)
     svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{}</svg>'.format
     nested = b""
@@ -120,9 +175,12 @@ def write_files(folder):
         "dense.ifczip": zipped({"a.ifc": zeros}),
         "large.xlsx": zipped({"xl/sharedStrings.xml": b"a"}, declared=limits.FILE_BYTES + 1),
         "dense.xlsx": zipped({"xl/sharedStrings.xml": zeros}),
+        "repeated.xlsx": workbook(range(1, 10**4)),
+        "long.xlsx": workbook([1, 2, 10**9]),
+        "dense.mat": matlab(),
         "wide.png": png(8001),
         "vast.png": png(10**6),
-        "spaces.csv": "name,wkt\n" + 'Bedroom,"POLYGON ((0 0, 3 0, 3 4, 0 0))"\n' * (limits.SPACES + 1),
+        "spaces.csv": "name,wkt\n" + f'Bedroom,"{TRIANGLE}"\n' * (limits.SPACES + 1),
         "deep.geojson": f'{{"type": "FeatureCollection", "features": {deep}}}',
         "deep.json": f'{{"room_type": [], "ed_rm": [], "edges": {deep}}}',
         "deep.svg": svg("<g>" * 10**5 + "</g>" * 10**5),

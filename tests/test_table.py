@@ -252,3 +252,10 @@ def test_real_flats_are_trusted_and_their_doors_are_contacts():
         assert review_reasons(plan) == []
     (layout,) = read(DATA / "gis/local-coordinates.geojson")
     assert layout.spaces[0].polygon.area == pytest.approx(6.3, abs=0.05)
+
+
+@pytest.mark.parametrize("kind", ["1 Bed", "Studio", "2-Zimmer"])
+def test_a_type_column_that_holds_the_flats_type_does_not_type_its_rooms(tmp_path, kind):
+    frame = flats("A")[:4].replace("Entrance", "Bad").assign(type=kind)
+    (plan,) = plans(save(frame, tmp_path / "flats.csv"))
+    assert [room.type for room in plan.rooms] == ["living", "bedroom", "kitchen", "bathroom"]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import struct
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.layout import Gap, Layout, Space
 from rfpa_catalog.plan import OpeningKind
+from rfpa_catalog.reading.zips import Unpacking
 from rfpa_loaders.rplan import CLASSES, PIXEL, SIDE
 
 if TYPE_CHECKING:
@@ -18,14 +21,19 @@ if TYPE_CHECKING:
     from rfpa_catalog.reading.profile import Profile
 
 ORDER = 20
-VERSION = 1
+VERSION = 2
 NO_LENGTH = 0.01  # m
 OPENINGS: dict[str, OpeningKind] = {"doors": "door", "windows": "window"}
+NO_PLANS = "it has no struct called data with Graph2Plan's fields"
+
+_HEADER = 128  # bytes, of which the last two show the byte order
+_COMPRESSED = 15  # the type of a variable that is packed with zlib
+_PIECE = 2**14  # bytes, which unpack to at most a thousand times as many
 
 
 def recognizes(path: Path, head: bytes) -> bool:
     """Whether it is a MATLAB file."""
-    return head.startswith(b"MATLAB ") and b"MAT-file" in head[:128]
+    return head.startswith(b"MATLAB ") and b"MAT-file" in head[:_HEADER]
 
 
 def read(path: Path, profile: Profile) -> Iterator[Layout]:
@@ -48,25 +56,38 @@ def read(path: Path, profile: Profile) -> Iterator[Layout]:
 
 
 def _records(path: Path) -> list[dict[str, Any]]:
-    import zlib
-
-    from scipy.io.matlab import MatReadError, loadmat
+    from scipy.io.matlab import MatReadError, loadmat, whosmat
 
     try:
         with path.open("rb") as file:
-            data = loadmat(file, variable_names=["data"]).get("data")
+            if ("data", "struct") not in ((name, kind) for name, _, kind in whosmat(file)):
+                raise OtherFormatError(NO_PLANS)
+            _count_packed(file, Unpacking(path, "save fewer plans a file, or with the option -v6"))
+            data = loadmat(file, variable_names=["data"])["data"]
     except NotImplementedError as error:
         raise OtherFormatError("it is in MATLAB's 7.3 format; save it with the option -v7") from error
-    except (MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error) as error:
+    except (MatReadError, OSError, ValueError, TypeError, IndexError, struct.error, zlib.error) as error:
         raise UnreadableError("the MATLAB file is damaged or cut short; save or copy it again") from error
-    fields = (data.dtype.names or ()) if data is not None and data.size else ()
+    fields = (data.dtype.names or ()) if data.size else ()
     if "rType" not in fields and "boundary" not in fields:
-        raise OtherFormatError("it has no struct called data with Graph2Plan's fields")
+        raise OtherFormatError(NO_PLANS)
     if not {"rType", "rBoundary"} <= set(fields):
         raise UnreadableError(
             "it has no room outlines (rType and rBoundary); run Graph2Plan's alignment first"
         )
     return [{field: record[field] for field in fields} for record in data.ravel()]
+
+
+def _count_packed(file: BinaryIO, unpacking: Unpacking) -> None:
+    """Unpack each variable and keep none of it, for the format does not say what they come to."""
+    file.seek(0)
+    tag = struct.Struct("<II" if file.read(_HEADER).endswith(b"IM") else ">II")
+    while head := file.read(tag.size):
+        kind, size = tag.unpack(head)
+        end, stream = file.tell() + size, zlib.decompressobj()
+        while kind == _COMPRESSED and not stream.eof and (piece := file.read(min(_PIECE, end - file.tell()))):
+            unpacking.count(len(stream.decompress(piece)))
+        file.seek(end)
 
 
 def _layout(record: dict[str, Any]) -> Layout:
@@ -107,6 +128,6 @@ def _layout(record: dict[str, Any]) -> Layout:
 
 
 def _metres(points: NDArray[Any]) -> NDArray[np.float64]:
-    """Pixels with y down, as metres with y up."""
-    metres: NDArray[np.float64] = (points.astype(float) * (1, -1) + (0, SIDE)) * PIXEL
+    """Pixels with y down, as metres with y up. Rounding joins edges that were left a hair apart."""
+    metres: NDArray[np.float64] = (points.astype(float).round(3) * (1, -1) + (0, SIDE)) * PIXEL
     return metres

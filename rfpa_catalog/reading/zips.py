@@ -1,8 +1,10 @@
-"""How much a zip may unpack to, be it a .zip, an .ifczip or a workbook."""
+"""How much a file may unpack to: a zip of any kind, or a format that packs its own data."""
 
+from pathlib import Path
 from zipfile import ZIP_BZIP2, ZipFile
 
 from rfpa_catalog import limits
+from rfpa_catalog.errors import UnreadableError
 
 
 class Allowance:
@@ -30,3 +32,25 @@ class Allowance:
             return "it is packed with bzip2, whose unzipped size cannot be limited"
         self._members, self._bytes = count, size
         return None
+
+
+class Unpacking:
+    """Counts the bytes that a file's packed or repeated data come to.
+
+    Attributes:
+        most: The bytes past which it is refused.
+    """
+
+    def __init__(self, path: Path, advice: str) -> None:
+        by_ratio = max(limits.ZIP_RATIO * path.stat().st_size, limits.PACKED_RATIO_FROM)
+        self.most = min(by_ratio, limits.FILE_BYTES)
+        self._advice, self._bytes = advice, 0
+
+    def count(self, size: int) -> None:
+        """Add so many bytes. Raises `UnreadableError` once they are too many."""
+        self._bytes += size
+        if self._bytes > self.most:
+            raise UnreadableError(
+                f"its data unpack to more than {self.most // 2**20:,} MiB, "
+                f"the limit for a file of its size; {self._advice}"
+            )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rfpa_loaders.table.sheet import Sheet
 
 ORDER = 20
+VERSION = 2
 SUFFIXES = (".geojson", ".gpkg", ".shp", ".geoparquet")
 
 _GEOJSON = re.compile(rb'"type"\s*:\s*"Feature(Collection)?"')

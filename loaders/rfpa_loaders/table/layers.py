@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,11 @@ from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
+from rfpa_catalog.reading.zips import Unpacking
 from rfpa_loaders.table.sheet import Sheet, column_headings, from_wkt, is_wkt, make_sheet
+
+VALUE_BYTES = 16  # what a Parquet value comes to at the least, however few bits a run of them takes
+BATCH_ROWS = 65_536
 
 
 def read_geojson(path: Path) -> list[Sheet]:
@@ -83,8 +88,13 @@ def read_parquet(path: Path) -> list[Sheet]:
         with parquet.ParquetFile(path) as file:
             schema = file.schema_arrow
             geo = json.loads((schema.metadata or {}).get(b"geo", "null"))
-            column = geo["primary_column"] if geo else _wkt_column(file)
-            cells = file.read([column, *column_headings(schema.names).values()]).to_pydict()
+            column = geo["primary_column"] if geo else _wkt_column(path, file)
+            cells: dict[str, list[Any]] = {
+                key: [] for key in (column, *column_headings(schema.names).values())
+            }
+            for batch in _batches(path, file, list(cells), BATCH_ROWS):
+                for heading, values in batch.items():
+                    cells[heading] += values
         if not geo:
             shapes, crs = from_wkt(cells.pop(column))
         elif geo["columns"][column]["encoding"] == "WKB":
@@ -100,13 +110,35 @@ def read_parquet(path: Path) -> list[Sheet]:
     return [make_sheet(path.stem, dict.fromkeys(schema.names, ()) | cells, shapes, crs=crs)]
 
 
-def _wkt_column(file: Any) -> str:
-    for batch in file.iter_batches(batch_size=20):
-        for heading, cells in batch.to_pydict().items():
-            if any(map(is_wkt, cells)):
-                return str(heading)
-        break
+def _wkt_column(path: Path, file: Any) -> str:
+    from pyarrow import types
+
+    for field in file.schema_arrow:
+        if not (types.is_primitive(field.type) or types.is_nested(field.type)):
+            top = next(_batches(path, file, [field.name], 20), {})
+            if any(map(is_wkt, top.get(field.name, ()))):
+                return str(field.name)
     raise OtherFormatError("it is a Parquet table with no shapes")
+
+
+def _batches(path: Path, file: Any, headings: list[str], rows: int) -> Iterator[dict[str, list[Any]]]:
+    """Some columns of a Parquet file, at most so many rows at a time, within the limit on unpacking.
+
+    The sizes that it declares leave out repeats of a value, so the batches are measured too. No value is
+    larger than its chunk, which gives the number of rows that are safe to unpack at once.
+    """
+    declared, measured = (Unpacking(path, "split it, or save it as GeoPackage") for _ in range(2))
+    widest = 1
+    for group in map(file.metadata.row_group, range(file.num_row_groups)):
+        chunks = map(group.column, range(group.num_columns))
+        wanted = [each for each in chunks if each.path_in_schema.partition(".")[0] in headings]
+        sizes = sum(each.total_uncompressed_size for each in wanted)
+        declared.count(sizes + VALUE_BYTES * sum(each.num_values for each in wanted))
+        widest = max(widest, sizes)
+    for batch in file.iter_batches(min(rows, max(1, measured.most // widest // 4)), columns=headings):
+        plain = [each.dictionary_decode() if hasattr(each, "indices") else each for each in batch.columns]
+        measured.count(sum(each.nbytes for each in plain))
+        yield {heading: each.to_pylist() for heading, each in zip(batch.schema.names, plain, strict=True)}
 
 
 def _geometry(member: dict[str, Any]) -> Any:

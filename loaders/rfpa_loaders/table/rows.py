@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, combinations
@@ -89,10 +89,12 @@ def join(sheets: list[Sheet], profile: Profile) -> Rows:
         _place_by_title(usable)
     for sheet in usable:
         _fill_down(sheet)
-    columns: dict[str, list[str]] = {column: [] for column in HEADINGS}
-    for column, cells in columns.items():
-        for sheet in usable:
-            cells += sheet.columns.get(column) or [""] * len(sheet.shapes)
+        _drop_flat_types(sheet, profile)
+    columns = dict.fromkeys(HEADINGS, [""] * sum(len(sheet.shapes) for sheet in usable))
+    for column in {column for sheet in usable for column in sheet.columns}:
+        columns[column] = [
+            cell for sheet in usable for cell in sheet.columns.get(column) or [""] * len(sheet.shapes)
+        ]
     if all(_WHOLE_NUMBER.fullmatch(plan) for plan in set(columns["plan"])):  # pandas writes 5 as 5.0
         columns["plan"] = list(map(cache(lambda plan: re.split("[.,]", plan)[0]), columns["plan"]))
     crs = next((sheet.crs for sheet in usable if sheet.crs), None)
@@ -172,6 +174,16 @@ def _fill_down(sheet: Sheet) -> None:
     if counts.pop("", 0) and max(counts.values()) == 1:
         for row in range(1, len(plans)):
             plans[row] = plans[row] or plans[row - 1]
+
+
+def _drop_flat_types(sheet: Sheet, profile: Profile) -> None:
+    """Blank a `type` such as "2 Bed" or "Studio" that is the flat's, for its bathroom has it too."""
+    kinds, uses = sheet.columns.get("type", []), defaultdict(set)
+    for kind, name in set(zip(kinds, sheet.columns.get("name", []), strict=False)):
+        if kind.lower() not in ROOM_TYPES and read_name(kind, profile) in ("bedroom", "living"):
+            uses[kind].add(read_name(name, profile))
+    if of_flats := {kind for kind, own in uses.items() if "bathroom" in own and own & {"living", "kitchen"}}:
+        sheet.columns["type"] = ["" if kind in of_flats else kind for kind in kinds]
 
 
 def _plain(shapes: Shapes) -> Shapes:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import shapely
@@ -121,8 +122,9 @@ def from_wkt(cells: Sequence[Any]) -> tuple[Shapes, str | None]:
 
 def number(text: str) -> float | None:
     """A finite number with a decimal point or comma, and perhaps a unit; otherwise None."""
+    plain = normalize("NFKC", text).replace("−", "-").replace(",", ".")
     try:
-        value = float(re.sub(r"\s*(°|deg|degrees|m|m2|m²)$", "", text.replace("−", "-")).replace(",", "."))
+        value = float(re.sub(r"\s*(°|deg|degrees|m|m2)$", "", plain))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
