@@ -99,7 +99,7 @@ NAMES = {
     None: """
     Rec. 1
     A101 | K12 | 4 |  | Space | NOT_DEFINED | Undefined | Xyzzy Room | Raumpolygone | Badroom | Boardroom
-    Diving | Bedrock | River Bed | Master Plan | CH 2400 | CH=2.50 | Inspection Chamber | Storey 1
+    Diving | Bedrock | River Bed | Master Plan | CH 2400 | CH=2.50 | CH 2.40 | Inspection Chamber | Storey 1
     Conference 1 | Loft | Zimmer Garten | Bedroom Garden | Roof Room | Balcony Room | Terrace Bedroom
     Bedroom Window | Power | Bonus Room | Sala de xadrez | Guest Xyzzy | Bed Size | Stare | Restore
     Marshall | Embed | 多功能室 | Door | Cellar Bedroom | Bedroom below | Camera de zi

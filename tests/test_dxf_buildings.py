@@ -178,6 +178,18 @@ def test_a_loose_arrow_needs_its_letter_at_its_tip(tmp_path, letter_at, source):
     assert draft.flat(at=(10, 10)).layouts(tmp_path)[0].north_source == source
 
 
+@pytest.mark.parametrize(("block", "caption"), [("Plan North Arrow", ""), ("North arrow", "PROJECT NORTH")])
+def test_project_north_is_not_north(tmp_path, block, caption):
+    draft = Draft().flat()
+    dart(draft.doc.blocks.new(block))
+    draft.space.add_blockref(block, (20, 0))
+    draft.text(caption, (19.5, -1.5))
+    assert draft.layouts(tmp_path)[0].north_source == "unknown"
+    dart(draft.doc.blocks.new("True north"))
+    draft.space.add_blockref("True north", (30, 0), {"rotation": -40})
+    assert draft.layouts(tmp_path)[0].north == pytest.approx(40)
+
+
 def test_a_grid_line_called_n_is_no_arrow(tmp_path):
     draft = Draft().flat()
     draft.space.add_circle((4, 12), 0.4)

@@ -232,6 +232,12 @@ def test_two_bedrooms_in_one_outline_are_doubted(tmp_path):
     assert "one outline holds" in review_reasons(draft.plans(tmp_path)[0])[0]
 
 
+def test_a_note_about_bedrooms_in_the_hall_is_doubted(tmp_path):
+    draft = Draft().flat()
+    draft.text("To bedrooms", (1, 4.5))
+    assert "one outline holds" in review_reasons(draft.plans(tmp_path)[0])[0]
+
+
 def test_a_bedroom_with_no_outline_is_traced_or_else_doubted(tmp_path):
     draft = Draft().rooms([*FLAT[:4], FLAT[5]]).names().doors()
     assert "'Bedroom 2' is written where there is no room" in review_reasons(draft.plans(tmp_path)[0])[0]

@@ -28,7 +28,9 @@ _PARTS = ("entrance", "door", "window", "opening", "wall", "furniture")
 _HEAD_LAST = frozenset(["en", "zh", "ja"])
 HEAD_ALWAYS_FIRST = frozenset(["fr", "es", "it", "pt", "pl", "ru"])
 # Initials before a measure or a postcode: "CH 2400" is a ceiling height, and no chambre.
-_MEASURE = re.compile(r"[a-z]\.?[a-z]\.?\s*([=:+]\s*\d|-?\s*\d{4}|\d+').*", re.IGNORECASE)
+_MEASURE = re.compile(
+    r"[a-z]\.?[a-z]\.?\s*([=:+]\s*\d|-?\s*\d{4}|\d+').*|c\.?h\.?\s*2[.,][3-9]([05]|\d?\s*m)", re.IGNORECASE
+)
 # A flat named for its size: "2 Bed Flat", "3.5-Zimmer-Wohnung".
 _SIZE_FIRST = re.compile(r"(\d(?:[.,]5)?|one|two|three|four|five)\W*[^\W\d_]\D*", re.IGNORECASE)
 

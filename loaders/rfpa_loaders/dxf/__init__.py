@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.reading.profile import Profile
 
 ORDER = 10
+VERSION = 2
 SUFFIXES = (".dxf",)
 
 _OPENING = re.compile(rb"AutoCAD Binary DXF|\s*(999\s*\n.*\n\s*)*0\s*\nSECTION\s*\n")

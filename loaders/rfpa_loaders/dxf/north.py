@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -16,6 +18,8 @@ from rfpa_loaders.dxf.sheet import Mark, Sheet
 from rfpa_loaders.dxf.strokes import CURVES, Points, Shapes, directions, lengths, lines, segments
 
 _LETTERS = ("n", "n.", "north", "true north", "nord", "norden", "noord", "norte", "norr", "север", "北")
+_NOMINAL = re.compile(r"(plan|proje[ck]t)[\W_]*no?or[dt]|nord[\W_]+(du[\W_]+)?projet", re.IGNORECASE)
+_TRUE = re.compile(r"true|\bt\.?n\b|geogra|géogra", re.IGNORECASE)
 _SAME = 5.0  # degrees: two arrows agree
 _NEAR = 22.0  # degrees: a letter marks an arm
 
@@ -30,35 +34,48 @@ def find_north(sheet: Sheet, labels: Sequence[Label], rooms: Shapes) -> tuple[fl
     indoors = set(shapely.STRtree(rooms).query(points(letters), predicate="within")[0].tolist())
     letters = [letter for index, letter in enumerate(letters) if index not in indoors]
     bearings: list[float | None] = []
+    nominal = False
     for marks in _symbols(sheet.marks["north"]):
-        hull = shapely.multipoints(
-            np.concatenate([s for mark in marks for s in mark.strokes]) * sheet.unit
-        ).envelope
+        hull = _box(marks, sheet.unit)
         near = [letter for letter in letters if hull.distance(shapely.Point(letter.centre)) < hull.length / 4]
         letters = [letter for letter in letters if letter not in near]
         top = next((mark.placing.top for mark in marks if mark.placing.top), None)
+        if _is_project_north(marks, hull, labels):
+            nominal = True
+            continue
         up = _bearing(np.array(top.uy.vec2)) if top else None
         bearings.append(_points_to(marks, np.divide(near[0].centre, sheet.unit) if near else None, up))
     for letter in letters[:20]:
         if not _in_alphabet(letter, labels) and (marks := _round_letter(sheet, letter)):
+            if _is_project_north(marks, _box(marks, sheet.unit), labels):
+                nominal = True
+                continue
             bearing = _points_to(marks, np.divide(letter.centre, sheet.unit), None, needs_letter=True)
             bearings += [] if bearing is None else [bearing]
     if None in bearings:
         return None, "unknown: which way its north arrow points is not clear"
     sure = [bearing for bearing in bearings if bearing is not None]
     if not sure:
-        return _recorded(sheet)
+        return _recorded(sheet, "its arrow shows only project north" if nominal else "it has no north arrow")
     if any(apart(bearing, sure[0]) > _SAME for bearing in sure):
         return None, f"unknown: its north arrows disagree ({', '.join(f'{b:.0f}°' for b in sure[:4])})"
     return sure[0], "its north arrow" if len(sure) == 1 else f"its {len(sure)} north arrows, which agree"
 
 
-def _recorded(sheet: Sheet) -> tuple[float | None, str]:
+def _is_project_north(marks: Sequence[Mark], hull: shapely.Geometry, labels: Sequence[Label]) -> bool:
+    """Whether an arrow's block, layer or caption calls it project north: the top of the sheet."""
+    near = compress(labels, shapely.dwithin(hull, points(labels), shapely.length(hull) / 4))
+    blocks = (name for mark in marks for name in mark.placing.blocks[-1:])
+    words = " ".join([*(label.text for label in near), *blocks, *(mark.layer for mark in marks)])
+    return bool(_NOMINAL.search(words)) and not _TRUE.search(words)
+
+
+def _recorded(sheet: Sheet, otherwise: str) -> tuple[float | None, str]:
     """The north of a geographic location. Straight up is every program's default, and so says nothing."""
     location = sheet.drawing.modelspace().get_geodata()
     if location and apart(bearing := _bearing(np.array(location.dxf.north_direction.vec2)), 0) > 0.01:
         return bearing, "its geographic location"
-    return None, "unknown: it has no north arrow"
+    return None, f"unknown: {otherwise}"
 
 
 def _symbols(marks: Sequence[Mark]) -> Iterator[list[Mark]]:
@@ -67,11 +84,15 @@ def _symbols(marks: Sequence[Mark]) -> Iterator[list[Mark]]:
     for mark in (mark for mark in marks if mark.strokes):
         symbols[id(mark.placing.top or mark)].append(mark)
     parts = list(symbols.values())
-    boxes = shapely.envelope(
-        [shapely.multipoints(np.concatenate([s for m in p for s in m.strokes])) for p in parts]
-    )
+    boxes = np.array([_box(part, 1.0) for part in parts], object)
     for group in near_each_other(boxes, shapely.length(boxes).max() / 10) if parts else ():
         yield [mark for index in group for mark in parts[index]]
+
+
+def _box(marks: Sequence[Mark], unit: float) -> shapely.Geometry:
+    return shapely.multipoints(
+        np.concatenate([each for mark in marks for each in mark.strokes]) * unit
+    ).envelope
 
 
 def _in_alphabet(letter: Label, labels: Sequence[Label]) -> bool:
