@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from rfpa_catalog import server
+from rfpa_cli.tables import table_lines
 from tests.command import Command
 from tests.files import MYSTERY, ONE_BED, write_plans
 from tests.plans import TWO_BED
@@ -151,3 +152,29 @@ def test_help_lists_the_filters_and_gives_switches_no_value():
     text = Command()("types", "-h").stdout
     assert "--bedrooms N|LOW:HIGH" in text
     assert "<bool>" not in text
+
+
+def test_a_narrow_table_breaks_no_id_or_figure():
+    rows = [
+        {"plan_id": "Mill Lane/block-a.ifc#A", "iou": 0.5, "why": "it has one more bedroom, off the hall"},
+        {"plan_id": "寝室", "iou": 0.125, "why": ""},
+    ]
+    assert list(table_lines(rows, list(rows[0]), width=32)) == [
+        "plan_id                     iou",
+        "   why",
+        "─" * 32,
+        "Mill Lane/block-a.ifc#A   0.500",
+        "   it has one more bedroom, off",
+        "   the hall",
+        "寝室                      0.125",
+    ]
+    assert len(list(table_lines(rows, list(rows[0])))) == 4
+
+
+def test_a_north_for_many_plans_warns_of_those_whose_files_give_another(rfpa, catalog, tmp_path):
+    assert "is empty" in rfpa("find").stderr
+    known = write_plans(tmp_path / "p" / "known.geojson", north=80)
+    catalog.ingest(known, write_plans(tmp_path / "p" / "unknown.geojson", north="unknown"))
+    assert not rfpa("set", "--project", "p", "--find", "north unknown", "--north", 25).stderr
+    assert sorted(row["north"] for row in catalog.find()) == [25, 80]
+    assert "overrules the north of 1 plan " in rfpa("set", "--project", "p", "--north", 25).stderr

@@ -227,7 +227,7 @@ def test_the_command(filled, database, tmp_path):
 def test_the_command_takes_a_file(filled, database, tmp_path):
     (path,) = synthetic.write_pngs(tmp_path, 1, 7)
     lines = Command(database)("similar", path, "-k", 2).stdout.splitlines()
-    assert lines[2].split()[:5] == ["flats/0", "0", "0", "yes", "1.0"]
+    assert lines[2].split()[:5] == ["flats/0", "0", "0", "yes", "1.000"]
     assert lines[-1] == "2 plans"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,9 +22,16 @@ from rfpa_cli.options import (
     open_catalog,
     without_blas,
 )
-from rfpa_cli.output import print_record
+from rfpa_cli.output import note, print_record
+
+if TYPE_CHECKING:
+    from rfpa_catalog import Catalog
 
 app = typer.Typer()
+_OTHER_NORTHS = """
+MATCH (p:RfpaPlan {north_source: 'file'}) WHERE p.plan_id IN $ids AND p.north <> $north
+RETURN count(p) AS plans
+"""
 
 
 @app.command("set")
@@ -50,7 +57,7 @@ def set_(
 
     \b
     rfpa set "Mill Lane/block-a.ifc#A" --room "Zi. 3=bedroom" status=built
-    rfpa set --project "Mill Lane" --north 25
+    rfpa set --project "Mill Lane" --find "north unknown" --north 25
     """
     pairs = [each for each in arguments or () if re.match(r"[^/]+?=", each)]
     fields = {key: typed(value) if value else None for key, value in assignments(pairs).items()}
@@ -63,6 +70,8 @@ def set_(
         fields = {
             key: value for key, value in fields.items() if not any(i.startswith(f"{key}=") for i in ids)
         }
+        if north is not None and not ids:
+            _mind_norths(library, library.select(project=project, find=find), north)
         changed = library.set(
             ids, project=project, find=find, north=north, rooms=rooms, reviewed=reviewed, fields=fields
         )
@@ -86,12 +95,28 @@ def remove(
     """
     with open_catalog(catalog) as library:
         ids = library.select(plans or (), project=project, find=find)
-        if ids and not force and sys.stdin and sys.stdin.isatty():
+        if ids and not force and _can_ask():
             typer.confirm(
                 f"Remove {ids[0] if len(ids) == 1 else f'{len(ids):,} plans'}?", abort=True, err=True
             )
         removed = library.remove(ids, force=force) if ids else 0
     _print_count("removed", removed, format)
+
+
+def _mind_norths(library: Catalog, ids: list[str], north: float) -> None:
+    """A north meant for the plans that lack one would otherwise turn the rest of a project unnoticed."""
+    (row,) = library.query_rows(_OTHER_NORTHS, {"ids": ids, "north": north % 360})
+    if row["plans"]:
+        note(
+            f"Warning: this overrules the north of {counted(row['plans'], 'plan')} whose file gives another. "
+            '--find "north unknown" takes only the plans that have none.'
+        )
+        if _can_ask():
+            typer.confirm("Go on?", abort=True, err=True)
+
+
+def _can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
 
 
 def _print_count(done: str, count: int, format: Format) -> None:

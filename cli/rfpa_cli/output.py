@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from rfpa_catalog.text import counted, printable, write_csv
 from rfpa_cli.options import Format
+from rfpa_cli.tables import cell, table_lines
 
 if TYPE_CHECKING:
     from rfpa_catalog.search.find import Found
@@ -36,7 +38,8 @@ def print_rows(
         total = len(rows) if total is None else total
         first = rows[:shown]
         if first:
-            _print_table(first, columns or list(first[0]))
+            width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+            print("\n".join(table_lines(first, columns or list(first[0]), width=width)))
         more = f", the first {len(first)} shown; --format csv or json gives all" if total > len(first) else ""
         print(f"{counted(total, noun)}{more}")
 
@@ -50,7 +53,7 @@ def print_record(record: Mapping[str, Any], format: Format) -> None:
     else:
         width = max(map(len, record))
         for key, value in record.items():
-            print(f"{key:<{width}}  {_cell(value, digits=4)}")
+            print(f"{key:<{width}}  {cell(value, digits=1 if key == 'area' else 4)}")
 
 
 def note(message: str) -> None:
@@ -84,32 +87,3 @@ def progress(doing: str) -> Iterator[Callable[[str], None]]:
 
 def _print_json(data: Any) -> None:
     print(json.dumps(data, default=str))
-
-
-def _print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in columns:
-        numeric = any(type(row.get(column)) in (int, float) for row in rows)
-        table.add_column(Text(printable(column)), justify="right" if numeric else "left", overflow="fold")
-    for row in rows:
-        table.add_row(
-            *(Text(_cell(row.get(column), digits=1 if "area" in column else 3)) for column in columns)
-        )
-    Console(width=None if sys.stdout.isatty() else 100_000).print(table)
-
-
-def _cell(value: Any, *, digits: int) -> str:
-    if value is None:
-        return "-"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return str(round(value, digits))
-    if isinstance(value, list | tuple):
-        return ", ".join(_cell(item, digits=digits) for item in value)
-    return printable(str(value))

@@ -110,7 +110,7 @@ def fit(
     note_search(found)
     print_rows(found, format, noun="plan", columns=_FIT_COLUMNS, shown=k)
     if len(found) == k:
-        note(f"These are the best {k:,}; -k sets how many.")
+        note("More may fit; -k sets how many are listed.")
     if html or output:
         from rfpa_catalog.drawing.fitting import draw_fit, fit_page
 

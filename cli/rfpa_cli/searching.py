@@ -69,6 +69,8 @@ def find(
         print_rows(
             found, format, total=found.total, noun="plan", columns=PLAN_COLUMNS, shown=limit or TABLE_ROWS
         )
+        if not found.total and not library.projects():
+            note("This catalog is empty. `rfpa ingest PATH` fills it, and --catalog names another.")
         if html:
             ids = found.ids[: limit or GALLERY_PLANS]
             part = f"; the first {len(ids):,} of {found.total:,}" if len(ids) < found.total else ""
