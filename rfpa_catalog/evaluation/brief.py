@@ -19,7 +19,6 @@ from rfpa_catalog.evaluation.rules import (
     UNITS,
     Count,
     Door,
-    Limits,
     NoOtherDoors,
     Quadrant,
     Rule,
@@ -28,16 +27,17 @@ from rfpa_catalog.evaluation.rules import (
 )
 from rfpa_catalog.limits import ROOMS
 from rfpa_catalog.plan import ROOM_TYPES
+from rfpa_catalog.search.conditions import Span
 
 _SWITCHES = ("exact", "exact_doors")
 _TABLES = ("rooms", "doors", "quadrants", *UNITS)
 _SIDES = {word: side for side, word in SIDES.items()}
 _NUMBERED = re.compile(r"(.*?)[ _-]*([1-9]\d{0,2})?", re.DOTALL)
 _BELIEVABLE = {
-    "rooms": (Limits(0, ROOMS), "a whole number of rooms"),
-    "area": (Limits(0, 10_000), "in square metres"),
-    "width": (Limits(0, 100), "in metres"),
-    "proportion": (Limits(1, 1_000), "the longer side over the shorter, so 1 or more"),
+    "rooms": (Span(0, ROOMS), "a whole number of rooms"),
+    "area": (Span(0, 10_000), "in square metres"),
+    "width": (Span(0, 100), "in metres"),
+    "proportion": (Span(1, 1_000), "the longer side over the shorter, so 1 or more"),
 }
 
 
@@ -65,7 +65,7 @@ class Brief:
         rules = [rule for rule in self.asked if rule.step == step]
         if step == 1 and self.exact:
             counted = {rule.type for rule in rules if isinstance(rule, Count)}
-            rules += [Count(other, Limits(0, 0)) for other in ROOM_TYPES if other not in counted]
+            rules += [Count(other, Span(0, 0)) for other in ROOM_TYPES if other not in counted]
         return rules
 
     def words(self, step: int) -> str:
@@ -194,7 +194,7 @@ def _switch(value: Any, key: str) -> bool:
     return toml_files.choose(value, ("true", "false"), f"a value for {key}") == "true"
 
 
-def _limits(value: Any, heading: str, which: Which) -> Limits:
+def _limits(value: Any, heading: str, which: Which) -> Span:
     """A count may be one number. A size never is, since it would not say whether it is the least or most."""
     entry = f"{which} under [{heading}]"
     ends = value.split(":") if isinstance(value, str) and ":" in value else value
@@ -208,7 +208,7 @@ def _limits(value: Any, heading: str, which: Which) -> Limits:
         )
     given = toml_files.entries(ends, ("min", "max"), f"a limit of {entry}")
     numbers = {key: _number(end, heading, entry) for key, end in given.items()}
-    limits = Limits(numbers.get("min", 0), numbers.get("max", math.inf))
+    limits = Span(numbers.get("min", 0), numbers.get("max", math.inf))
     if limits.low > limits.high:
         raise UsageError(f"{entry} has a min of {limits.low:g} above its max of {limits.high:g}. Swap them.")
     return limits

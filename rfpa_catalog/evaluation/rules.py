@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeAlias
 
 from rfpa_catalog.plan import COMPASS
+from rfpa_catalog.search.conditions import Span
 
 STEPS = {1: "program", 2: "graph", 3: "location", 4: "geometry"}
 DWELLING = "dwelling"
@@ -59,25 +59,6 @@ Chosen: TypeAlias = Mapping[Which, int]
 """The room that each numbered one is taken to be."""
 
 
-class Limits(NamedTuple):
-    """From `low` to `high`, both included."""
-
-    low: float = 0
-    high: float = math.inf
-
-    def words(self, unit: str = "") -> str:
-        """`2`, `at least 2.15 m`, `60 to 75 m²`."""
-        if self.low == self.high:
-            return f"{self.low:g}{unit}"
-        if self.high == math.inf:
-            return f"at least {self.low:g}{unit}"
-        return f"{self.low:g} to {self.high:g}{unit}" if self.low else f"at most {self.high:g}{unit}"
-
-    def nearest(self, value: float) -> float:
-        """The value itself where it is within the limits, and otherwise the limit that it passes."""
-        return min(max(value, self.low), self.high)
-
-
 class Miss(NamedTuple):
     """One way in which a plan falls short.
 
@@ -101,7 +82,7 @@ class Count:
     """So many rooms of a type."""
 
     type: str
-    limits: Limits
+    limits: Span
     step: ClassVar = 1
     subjects: ClassVar[tuple[Which, ...]] = ()
 
@@ -116,7 +97,7 @@ class Count:
     def misses(self, schedule: Schedule, chosen: Chosen) -> Iterator[Miss]:
         """How a plan misses it."""
         count = schedule.types.count(self.type)
-        if (wanted := int(self.limits.nearest(count))) != count:
+        if (wanted := int(_nearest(self.limits, count))) != count:
             reason = f"its {self.type} count is {count}, not {self.limits.words()}"
             yield Miss("count", self.type, None, reason, wanted, count, abs(wanted - count))
 
@@ -215,7 +196,7 @@ class Size:
 
     subjects: tuple[Which]
     measure: str
-    limits: Limits
+    limits: Span
     step: ClassVar = 4
 
     @property
@@ -224,14 +205,15 @@ class Size:
         return None if self.measure == "proportion" else "area"
 
     def __str__(self) -> str:
-        return f"{self.subjects[0]} {self.measure} {self.limits.words(UNITS[self.measure])}"
+        limits = self.limits.words(UNITS[self.measure], decimals=DECIMALS)
+        return f"{self.subjects[0]} {self.measure} {limits}"
 
     def misses(self, schedule: Schedule, chosen: Chosen) -> Iterator[Miss]:
         """How a plan misses it."""
         (which,) = self.subjects
         for room in [None] if which.type == DWELLING else which.rooms(schedule, chosen):
             size = round(self._size(schedule, room), DECIMALS)
-            if (wanted := self.limits.nearest(size)) != size:
+            if (wanted := _nearest(self.limits, size)) != size:
                 by, unit = round(abs(wanted - size), DECIMALS), UNITS[self.measure]
                 digits = 2 if by >= 0.01 else DECIMALS
                 name = "the dwelling" if room is None else label(schedule.names, room)
@@ -261,3 +243,8 @@ def label(names: Sequence[str], room: int) -> str:
 
 def _absent(measure: str, which: Which) -> Miss:
     return Miss(measure, str(which), None, f"it has no {which.noun}")
+
+
+def _nearest(limits: Span, value: float) -> float:
+    """The value itself where it is within the limits, and otherwise the limit that it passes."""
+    return min(max(value, limits.low), limits.high)
