@@ -135,6 +135,11 @@ class Draft:
         return [plan for layout in layouts for plan in assemble(layout, profile or Profile()).plans]
 
 
+def dart(space, layer="0"):
+    """A north arrow that points up."""
+    space.add_lwpolyline([(0, 1), (-0.4, -1), (0, -0.5), (0.4, -1)], close=True, dxfattribs={"layer": layer})
+
+
 def ways(plan):
     """The names of each two rooms that one can walk between."""
     links = (link for link in plan.links if link.kind != "wall")

@@ -7,8 +7,17 @@ import ifcopenshell
 import ifcopenshell.guid
 import shapely
 
+from rfpa_catalog.metrics.category import categorize
+from rfpa_catalog.reading.assembly import assemble
+from rfpa_catalog.reading.loaders import layouts
+from rfpa_catalog.reading.profile import Profile
+from rfpa_catalog.reading.review import review_reasons
+from tests.block_of_flats import block_of_flats
+
 STOREY_HEIGHT = 3.0
 ROOM_HEIGHT = 2.7
+PAIR = block_of_flats(2)
+STACK = block_of_flats(4, per_floor=2)
 
 
 def write_ifc(block, path, **options):
@@ -188,3 +197,15 @@ class Model:
         filling = self.solid(f"Ifc{gap.kind.title()}", leaf, gap.storey, sill, height)
         self.entity("IfcRelFillsElement", RelatingOpeningElement=void, RelatedBuildingElement=filling)
         return [filling]
+
+
+def load(path):
+    name, (layout,) = layouts(path, Profile())
+    assert name == "ifc"
+    return layout
+
+
+def graphs(layout):
+    plans = assemble(layout).plans
+    assert not any(map(review_reasons, plans))
+    return [category.graph_signature for category in categorize(plans)]

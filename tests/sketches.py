@@ -5,6 +5,8 @@ import re
 import shapely
 
 from rfpa_catalog.layout import Gap, Layout, Space, Stair
+from rfpa_catalog.reading.assembly import assemble
+from rfpa_catalog.reading.review import review_reasons
 
 CELL = 3.0
 
@@ -49,3 +51,14 @@ def sketch(*storeys, ways="", stairs=""):
         place = (spaces[a].polygon & spaces[b].polygon).representative_point().buffer(0.6)
         flights.append(Stair(place, spaces[a].storey, spaces[b].storey))
     return Layout(list(spaces.values()), gaps, flights, building=True)
+
+
+def bedrooms(layout):
+    """Each dwelling's bedroom count, or "?" where it needs review."""
+    return sorted(("?" if review_reasons(p) else p.count("bedroom") for p in assemble(layout).plans), key=str)
+
+
+def flats(layout):
+    return {
+        plan.dwelling: plan.count("bedroom") for plan in assemble(layout).plans if not review_reasons(plan)
+    }

@@ -1,35 +1,16 @@
-"""Rooms, names and units of DXF drawings."""
+"""The outlines of rooms in DXF drawings."""
 
 import math
 import random
 from itertools import pairwise
 
-import ezdxf
 import pytest
 import shapely
 from ezdxf.math import Matrix44
 
-from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.metrics.program import program
-from rfpa_catalog.reading.assembly import assemble
-from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.reading.review import review_reasons
-from rfpa_loaders import dxf
-from rfpa_loaders.dxf.layers import judged_role
 from tests.dxf_authoring import DOORS, FLAT, PROGRAM, WINDOWS, Draft, assert_the_flat, net, ways
-
-
-@pytest.mark.parametrize("version", ["R12", "R2000", "R2007", "R2018"])
-@pytest.mark.parametrize("fmt", ["asc", "bin"])
-def test_every_version_and_encoding(tmp_path, version, fmt):
-    assert_the_flat(Draft(version=version).flat().plans(tmp_path, fmt=fmt))
-
-
-@pytest.mark.parametrize("version", ["R2000", "R2018"])
-def test_names_beyond_the_code_page(tmp_path, version):
-    rooms = [("Küche", FLAT[1][1]), ("Спальня", FLAT[0][1])]
-    (layout,) = Draft(version=version).rooms(rooms).names(rooms).layouts(tmp_path)
-    assert [space.name for space in layout.spaces] == ["Küche", "Спальня"]
 
 
 def spline(draft, corners):
@@ -162,82 +143,6 @@ def test_room_outlines_switched_off_for_printing_still_count(tmp_path):
     assert_the_flat(draft.plans(tmp_path))
 
 
-def test_names_in_formatted_text_with_stamps(tmp_path):
-    draft = Draft().rooms().doors()
-    for name, box in FLAT:
-        text = rf"{{\fArial|b1;\L{name}\l}}\P\H0.8x;{net(box).area:.1f} m\S2^ ;\PParquet"
-        attributes = {"insert": net(box).centroid.coords[0], "char_height": 0.2, "attachment_point": 5}
-        draft.space.add_mtext(text, attributes)
-    plans = draft.plans(tmp_path)
-    assert_the_flat(plans)
-    assert all(abs(room.declared_area - room.area) < 0.06 for room in plans[0].rooms)
-
-
-def test_names_in_attributes(tmp_path):
-    draft = Draft().rooms().doors()
-    draft.doc.blocks.new("Tag").add_lwpolyline([(-1, -0.5), (1, -0.5), (1, 0.5), (-1, 0.5)], close=True)
-    for name, box in FLAT:
-        x, y = net(box).centroid.coords[0]
-        tag = draft.space.add_blockref("Tag", (x, y))
-        values = {"NAME": name, "AREA": f"{net(box).area:.2f}", "FLAT_NO": "7", "FLOOR_FINISH": "Bath tiles"}
-        for row, (key, value) in enumerate(values.items()):
-            tag.add_attrib(key, value, (x - 0.8, y + 0.2 - 0.2 * row), {"height": 0.15})
-    (layout,) = draft.layouts(tmp_path)
-    assert {space.groups for space in layout.spaces} == {("7",)}
-    assert all(space.declared_area for space in layout.spaces)
-    assert_the_flat(draft.plans(tmp_path))
-
-
-def test_names_in_layers(tmp_path):
-    draft = Draft().doors()
-    for name, box in FLAT:
-        draft.outline(net(box), f"site$0$Room - {name}")
-    assert_the_flat(draft.plans(tmp_path))
-
-
-@pytest.mark.parametrize(
-    ("lines", "name"),
-    [
-        (["Wohnen /", "Essen"], "Wohnen / Essen"),
-        (["%%uMASTER", "%%uBEDROOM", "13'8 x 14'"], "MASTER BEDROOM"),
-        (["Bedroom 2", "Wardrobe"], "Bedroom 2 / Wardrobe"),
-        (["Küche 12,5 m²"], "Küche"),
-        (["Flat 3 - Kitchen"], "Kitchen"),
-    ],
-)
-def test_a_name_of_several_texts(tmp_path, lines, name):
-    draft = Draft().rooms(FLAT[:1])
-    for row, line in enumerate(lines):
-        draft.text(line, (1, 3 - 0.33 * row))
-    assert [space.name for space in draft.layouts(tmp_path)[0].spaces] == [name]
-
-
-def test_a_long_name_that_runs_over_a_wall(tmp_path):
-    draft = Draft().rooms().doors().names(FLAT[:4]).names(FLAT[5:])
-    draft.text("Bedroom 2", (6.3, 9))
-    assert_the_flat(draft.plans(tmp_path))
-
-
-def test_an_unnamed_room_is_told_by_its_fittings_or_else_doubted(tmp_path):
-    draft = Draft().rooms().doors().windows().names([FLAT[0], FLAT[1], FLAT[3]])
-    for y in (7, 8, 9):
-        draft.space.add_circle((8, y), 0.2, {"layer": "Sanitary"})
-    (plan,) = draft.plans(tmp_path)
-    assert program(plan) == "1-1-1-1-0-hall1-other1"
-    assert "may be a bedroom" in review_reasons(plan)[0]
-
-
-def test_two_bedrooms_in_one_outline_are_doubted(tmp_path):
-    draft = Draft().rooms([*FLAT[:3], ("", (0, 5.6, 6.8, 9.6)), FLAT[5]]).names().doors()
-    assert "one outline holds" in review_reasons(draft.plans(tmp_path)[0])[0]
-
-
-def test_a_note_about_bedrooms_in_the_hall_is_doubted(tmp_path):
-    draft = Draft().flat()
-    draft.text("To bedrooms", (1, 4.5))
-    assert "one outline holds" in review_reasons(draft.plans(tmp_path)[0])[0]
-
-
 def test_a_bedroom_with_no_outline_is_traced_or_else_doubted(tmp_path):
     draft = Draft().rooms([*FLAT[:4], FLAT[5]]).names().doors()
     assert "'Bedroom 2' is written where there is no room" in review_reasons(draft.plans(tmp_path)[0])[0]
@@ -268,68 +173,9 @@ def test_a_traced_room_whose_name_is_unknown_is_kept(tmp_path):
     assert "'Xyzzy'" in review_reasons(plan)[0]
 
 
-@pytest.mark.parametrize("unit", [1, 0.01, 0.001, 0.0254, 0.3048])
-@pytest.mark.parametrize("declares", [0, 4, 6])
-def test_the_unit_by_doors(tmp_path, unit, declares):
-    assert_the_flat(Draft(unit=unit, declares=declares).flat().plans(tmp_path))
-
-
-@pytest.mark.parametrize("unit", [0.01, 0.05])
-def test_the_unit_by_area_stamps(tmp_path, unit):
-    draft = Draft(unit=unit, declares=1).rooms().names([(f"{n} {net(b).area:.2f} m2", b) for n, b in FLAT])
-    (layout,) = draft.layouts(tmp_path)
-    assert layout.spaces[0].polygon.area == pytest.approx(net(FLAT[0][1]).area, rel=0.002)
-    assert "by its area stamps; the drawing declares inches" in layout.origins["units"]
-
-
-def test_the_unit_by_sizes_alone(tmp_path):
-    (layout,) = Draft(unit=0.001, declares=6).rooms().names().layouts(tmp_path)
-    assert layout.origins["units"] == "millimetres, by the sizes of its rooms; the drawing declares metres"
-
-
-def test_the_profile_overrides_layers_and_unit(tmp_path):
-    draft = Draft(unit=0.02).rooms(layer="K7-walls").names(layer="K8").doors(layer="K9")
-    draft.rooms([("", (0, 0, 9, 4))], "Rooms").names([("Bedroom", (0, 0, 2, 2))], "Room names")
-    draft.doc.layers.add("K8").freeze()
-    profile = Profile(layers={"rooms": ("k7*",), "names": ("K8",), "doors": ("K9",)}, unit=0.02)
-    plans = draft.plans(tmp_path, profile)
-    assert_the_flat(plans)
-    assert draft.layouts(tmp_path, profile)[0].origins["units"] == "the profile"
-
-
 def test_a_doorless_drawing_is_one_dwelling_of_walls(tmp_path):
     (plan,) = Draft().rooms(layer="0").names().plans(tmp_path)
     assert (program(plan), plan.doors_known, ways(plan)) == (PROGRAM, False, set())
-
-
-@pytest.mark.parametrize(
-    ("name", "role"),
-    [
-        ("A-AREA-IDEN", "names"),
-        ("Z22_NGF-POLYGONE", "rooms"),
-        ("Room - Outdoor Kitchen", "rooms"),
-        ("Bedroom furniture", "furniture"),
-        ("xref$0$A-WALL-FULL", "walls"),
-        ("S-STEM-WALL", "annotation"),
-        ("A-DOOR-IDEN", "annotation"),
-        ("Innentüren", "doors"),
-        ("Fenêtres", "windows"),
-        ("Стены", "walls"),
-        ("Struktur", ""),
-        ("NorthArrow", "north"),
-        ("North wing walls", "walls"),
-    ],
-)
-def test_what_a_layer_holds(name, role):
-    assert judged_role(name) == role
-
-
-@pytest.mark.parametrize(("layer", "height"), [("Rooms", 0.7), ("Rooms", 2.5), ("0", 2.5)])
-def test_names_in_letters_too_large_for_their_rooms(tmp_path, layer, height):
-    draft = Draft().rooms(layer=layer).doors()
-    for name, box in FLAT:
-        draft.text(name, net(box).centroid.coords[0], height=height)
-    assert_the_flat(draft.plans(tmp_path))
 
 
 @pytest.mark.parametrize("thickness", [0.1, 0.2, 0.3])
@@ -341,46 +187,6 @@ def test_doors_drawn_as_rectangles_across_centre_lines(tmp_path, thickness):
         draft.outline(shapely.LineString(ends).buffer(thickness / 2, cap_style="flat"), "Doors")
     (layout,) = draft.layouts(tmp_path)
     assert len(layout.gaps) == len(DOORS)
-
-
-def test_lines_padded_with_spaces(tmp_path):
-    path = tmp_path / "padded.dxf"
-    Draft().flat().doc.saveas(path)
-    path.write_bytes(b"".join(line + b"  \r\n" for line in path.read_bytes().splitlines()))
-    (layout,) = dxf.read(path, Profile())
-    assert_the_flat(assemble(layout).plans)
-
-
-def test_refusals_name_the_cause(tmp_path):
-    with pytest.raises(UnreadableError, match="no room outlines and no room names"):
-        Draft().walls().layouts(tmp_path)
-    with pytest.raises(UnreadableError, match="no outlines or walls that close"):
-        Draft().names().doors().layouts(tmp_path)
-    with pytest.raises(UnreadableError, match="shows no lines"):
-        Draft().layouts(tmp_path)
-
-
-@pytest.mark.parametrize("fmt", ["asc", "bin"])
-@pytest.mark.parametrize("share", [0.002, 0.3, 0.8, 0.97])
-def test_a_drawing_cut_short_is_refused(tmp_path, fmt, share):
-    path = tmp_path / "cut.dxf"
-    Draft().flat().doc.saveas(path, fmt=fmt)
-    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
-    with pytest.raises(UnreadableError, match="cut short"):
-        dxf.read(path, Profile())
-
-
-@pytest.mark.parametrize(("loop", "cause"), [(True, "contains itself"), (False, "entities")])
-def test_blocks_without_end_are_refused(tmp_path, loop, cause):
-    doc = ezdxf.new()
-    for depth in range(12):
-        block = doc.blocks.new(f"B{depth}")
-        for x in range(10):
-            block.add_blockref(f"B{(depth + 1) % 12 if loop else depth + 1}", (x, 0))
-    doc.modelspace().add_blockref("B0", (0, 0))
-    doc.saveas(tmp_path / "endless.dxf")
-    with pytest.raises(UnreadableError, match=cause):
-        dxf.read(tmp_path / "endless.dxf", Profile())
 
 
 @pytest.mark.parametrize("layer", ["Rooms", "Stamps"])
@@ -397,10 +203,6 @@ def test_a_layer_of_other_areas_is_not_the_rooms(tmp_path):
     draft.outline(shapely.box(9.1, 0, 14, 9), "Paved areas")
     draft.outline(shapely.box(6.9, 5.7, 8.9, 8.9), "Wet areas")
     assert_the_flat(draft.plans(tmp_path))
-
-
-def test_names_on_the_layer_of_dimensions(tmp_path):
-    assert_the_flat(Draft().rooms().doors().names(layer="Dimensions").plans(tmp_path))
 
 
 def test_rooms_drawn_as_single_line_walls(tmp_path):
