@@ -28,9 +28,12 @@ def load(path: str | Path, parse: Callable[[str], T], noun: str) -> T:
 
 
 def document(text: str, noun: str, example: str) -> dict[str, Any]:
-    """The tables of some TOML. `example` is a line that shows how to quote text."""
+    """The tables of some TOML. `example` is a line that shows how to quote text.
+
+    No-break spaces, which come with text pasted from a page or a mail, count as spaces.
+    """
     try:
-        return tomllib.loads(text.removeprefix("\ufeff"))
+        return tomllib.loads(text.removeprefix("\ufeff").replace("\xa0", " "))
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"The {noun} is not valid TOML: {error}. Put text in straight double quotes, as in "

@@ -89,3 +89,8 @@ def test_a_filled_in_draft_maps_its_names():
     names = ["Xyzzy 1", "XYZZY 1", 'The "Plugh"', "Ωμέγα.2"]
     profile = parse_profile(draft_profile(names).replace('= ""', '= "study"'))
     assert [read_name(name, profile) for name in names] == ["study"] * 4
+
+
+def test_no_break_spaces_count_as_spaces():
+    text = 'north = 30\n[names]\n"Flex 2" = "study"'
+    assert parse_profile(text.replace(" ", "\xa0")) == parse_profile(text)
