@@ -11,7 +11,7 @@ import shapely
 from shapely import LineString, MultiPolygon, Point, Polygon, affinity, box
 
 from benchmarks import synthetic
-from rfpa_catalog.geometry.stairs import stairs_of
+from rfpa_catalog.export.stairs import stairs_of
 from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
 from rfpa_catalog.reading.assembly import assemble
 from tests.plans import AWKWARD, TWO_BED, build, door, layout, moved, room, shaped, two_bed

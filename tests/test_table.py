@@ -12,7 +12,7 @@ import shapely
 from shapely import LineString, MultiPolygon, Point, box
 
 from rfpa_catalog.errors import UnreadableError
-from rfpa_catalog.geometry.stairs import stairs_of
+from rfpa_catalog.export.stairs import stairs_of
 from rfpa_catalog.reading.review import review_reasons
 from rfpa_loaders.table.sheet import storey
 from tests.plans import AWKWARD, two_bed

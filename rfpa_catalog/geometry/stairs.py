@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from rfpa_catalog.geometry.edges import Shapes
 from rfpa_catalog.geometry.facing import WALL_THICKNESS
 from rfpa_catalog.layout import Stair
-from rfpa_catalog.plan import Link, Plan, Room
+from rfpa_catalog.plan import Link
 
 _FILLS = 0.6  # the share of a space that a stair must cover to fill it
 _STACKED = 0.3  # the share of the smaller of two stair rooms that must lie over the other
@@ -124,23 +124,6 @@ class Stairwells:
             if uses[s] not in _NO_LANDING
         }
         return max(scores, key=scores.__getitem__, default=None)
-
-
-def stairs_of(plan: Plan) -> list[Stair]:
-    """A walking line for each of a plan's stair links, from which an exported plan gets them back."""
-    stairs = []
-    for link in plan.links:
-        if link.kind == "stair":
-            lower, upper = sorted((plan.rooms[link.a], plan.rooms[link.b]), key=lambda room: room.storey)
-            line = shapely.LineString([_standing_in(lower, plan), _standing_in(upper, plan)])
-            stairs.append(Stair(line, lower.storey, upper.storey))
-    return stairs
-
-
-def _standing_in(room: Room, plan: Plan) -> shapely.Point:
-    """A point in a room, clear of any that overlap it."""
-    others = [other.polygon for other in plan.rooms if other.storey == room.storey and other is not room]
-    return (room.polygon - shapely.union_all(others) or room.polygon).representative_point()
 
 
 def _is_walking_line(shape: BaseGeometry) -> bool:
