@@ -85,8 +85,8 @@ class Connection:
         return connection
 
     def read(self, cypher: str, /, **params: Any) -> list[neo4j.Record]:
-        """The rows of one query, run in a read transaction."""
-        return self.reading(lambda transaction: list(transaction.run(cypher, params)))
+        """The rows of one query, which may only read. Committing by itself, it takes one round trip."""
+        return self._retrying(lambda session: list(session.run(cypher, params)), neo4j.READ_ACCESS)
 
     def reading(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
         """Run `work` in one read transaction. It may be run more than once."""
@@ -125,24 +125,25 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _session(self, driver: neo4j.Driver) -> neo4j.Session:
+    def _session(self, driver: neo4j.Driver, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
         if self._closed:
             raise UsageError("This catalog has been closed. Open it again.")
         return driver.session(
             database=self.database,
+            default_access_mode=access,
             # On a cluster, bookmarks make reads follow writes. A private database needs none, and after a
             # restore would wait for a transaction that it has never seen.
             bookmark_manager=None if self.folder else driver.execute_query_bookmark_manager,
             max_transaction_retry_time=-1,  # the driver would go on trying a dead server
         )
 
-    def _retrying(self, attempt: Callable[[neo4j.Session], T]) -> T:
+    def _retrying(self, attempt: Callable[[neo4j.Session], T], access: str = neo4j.WRITE_ACCESS) -> T:
         """Retry a deadlock or a change of leader, but not a server that is down and is not ours to start."""
         deadline, pause, restarts = None, 0.05, 0
         while True:
             driver = self.driver
             try:
-                with self._session(driver) as session:
+                with self._session(driver, access) as session:
                     if not (self.folder or self._release_checked):
                         check_release(session.execute_read(_agent))
                         self._release_checked = True
