@@ -236,3 +236,16 @@ def test_py2neo_reads_the_catalog_and_writes_a_plan(catalog, cypher, database):
     copies = cypher("MATCH (p:Plan:TwoBed) RETURN COUNT { (p)-[:HAS_ROOM]->(:Room)-[:DOOR]->() } AS doors")
     assert copies == [{"doors": 5}] * 2
     assert len(catalog.find()) == 1
+
+
+def test_a_field_alone_is_signed_and_changes_nothing_else(catalog):
+    catalog.add([named(two_bed(), "a"), named(two_bed(), "b")], project="p")
+    before = catalog.show("p/a")
+    catalog.acting_as("editor").set("p/a", fields={"status": "built"})
+    after = catalog.show("p/a")
+    assert {key for key in after if after[key] != before.get(key)} - {"changed_at"} == {
+        "changed_by",
+        "fields",
+    }
+    assert (after["changed_by"], after["fields"]) == ("editor", {"status": "built"})
+    assert catalog.show("p/b")["fields"] == {}

@@ -14,7 +14,7 @@ from rfpa_catalog.reading.review import review_reasons
 from rfpa_catalog.store import properties as ours
 from rfpa_catalog.store.corrections import Corrections
 from rfpa_catalog.store.record import record_of
-from rfpa_catalog.store.store import BATCH, Store, batches, run_for
+from rfpa_catalog.store.store import BATCH, Store, batches, run, run_for
 from rfpa_catalog.store.stored import StoredPlan, stored_plans
 from rfpa_catalog.store.writing import Revision, delete_plans, revise_plans
 from rfpa_catalog.text import suggestion
@@ -45,6 +45,10 @@ def correct(
         raise UsageError("Nothing to set. Give a north, a room's type, reviewed, or key=value.")
     north = None if north is None else bearing(north)
     _check_fields(fields)
+    if north is None and not (rooms or reviewed):
+        for batch in batches(ids, BATCH):
+            store.write(partial(_set_fields, batch, {**fields, **store.signed()}))
+        return
     types = _room_types(store, ids, rooms)
 
     def revision(stored: StoredPlan) -> Revision:
@@ -92,13 +96,13 @@ def _revise(
     fields: Mapping[str, Any],
     transaction: ManagedTransaction,
 ) -> int:
-    plans = stored_plans(transaction, ids)
     if fields:
-        own = {"properties": dict(fields), "drop": [], "add": []}
-        run_for(
-            transaction, "store/change_nodes", changes=[{"node": each.node.element, **own} for each in plans]
-        )
-    return revise_plans(transaction, [revision(stored) for stored in plans])
+        _set_fields(ids, fields, transaction)
+    return revise_plans(transaction, [revision(stored) for stored in stored_plans(transaction, ids)])
+
+
+def _set_fields(ids: list[str], fields: Mapping[str, Any], transaction: ManagedTransaction) -> None:
+    run(transaction, "store/set_fields", ids=ids, fields=dict(fields))
 
 
 def _remove(ids: list[str], force: bool, transaction: ManagedTransaction) -> int:
