@@ -13,6 +13,7 @@ from rfpa_catalog.plan import COMPASS, ROOM_TYPES
 from rfpa_catalog.search.named import NamedQuery
 from rfpa_catalog.store.disclosure import SIGNATURE_LENGTH, SIGNATURES
 from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS, ROOM_LABELS
+from rfpa_catalog.store.properties import NO_SCALE
 
 _NOUNS = {
     "living": ("living room", "living rooms"),
@@ -47,9 +48,11 @@ NEEDS = {
     "north": Need(
         "NOT p:NorthUnknown",
         "p:NorthUnknown",
-        "north is unknown; set it with `rfpa set PLAN --north DEG` or `rfpa set --project P --north DEG`",
+        'north is unknown; set it with `rfpa set PLAN --north DEG` or `rfpa set --project P --find "north '
+        'unknown" --north DEG`',
     ),
-    "area": Need("p.area IS NOT NULL", "p.area IS NULL", "source has no scale"),
+    # No index finds a missing area, but one finds this key.
+    "area": Need("p.area IS NOT NULL", f"p.rfpa_fit_key = {NO_SCALE}", "source has no scale"),
     "doors": Need("p.doors_known", "NOT p.doors_known", "source draws no doors"),
     "windows": Need("p.windows_known", "NOT p.windows_known", "source draws no windows"),
     "entrance": Need(
@@ -70,9 +73,9 @@ class Span(NamedTuple):
     low: float = 0
     high: float = math.inf
 
-    def words(self, unit: str = "") -> str:
+    def words(self, unit: str = "", *, decimals: int = 1) -> str:
         """`2`, `at least 2`, `60 to 75 m²`."""
-        low, high = f"{round(self.low, 1):g}", f"{round(self.high, 1):g}"
+        low, high = f"{round(self.low, decimals):g}", f"{round(self.high, decimals):g}"
         if self.low == self.high:
             return f"{low}{unit}"
         if self.high == math.inf:

@@ -11,6 +11,9 @@ READING_RULES = 1
 CATEGORY_RULES = 1
 """Raise it when stored rooms would be categorised differently."""
 
+NO_SCALE = -1
+"""The `rfpa_fit_key` of a plan that has no size."""
+
 PREFIX = "rfpa_"
 """Begins the names of properties that only our own code reads."""
 

@@ -38,8 +38,6 @@ TYPE_STEPS = tuple(23**power << SIZE_BITS for power in range(7))
 BAND = 1.02
 """The ratio between one band of footprint areas and the next."""
 SIDE_CELL, NOTCH_STEP = 20, 5  # centimetres
-NO_SCALE = -1
-"""The fit key of a plan that has no size."""
 
 
 class Frame(NamedTuple):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.store import shapes
-from rfpa_catalog.store.properties import Properties
+from rfpa_catalog.store.properties import NO_SCALE, Properties
 from rfpa_catalog.store.shapes import BALCONY, DOOR, KINDS, PART, STOREY, Floats, Ints
 
 Singles = NDArray[np.float32]
@@ -46,7 +46,7 @@ def shape_properties(plan: Plan, program: str, door_signature: str | None) -> Pr
         "rfpa_shape": shapes.FRAME.pack(width, depth, cover, angle, x, y) + rows[:count].tobytes(),
         "rfpa_measures": measures.tobytes(),
         "rfpa_type_key": shapes.type_key(f"{program} {door_signature} {plan.scaled}", measures.tolist()),
-        "rfpa_fit_key": fit_key if plan.scaled else shapes.NO_SCALE,
+        "rfpa_fit_key": fit_key if plan.scaled else NO_SCALE,
     }
 
 
