@@ -49,7 +49,7 @@ def test_bad_files_fail_by_name_and_the_batch_goes_on(tmp_path):
     assert "empty" in reasons(report)["empty.png"]
     assert "no such file" in reasons(report)["missing.dxf"]
     assert "zip cannot be opened" in reasons(report)["cut.zip"]
-    assert any("2 Revit" in each["message"] and "exporting.md" in each["message"] for each in report.warnings)
+    assert any("2 Revit" in each["message"] and "as IFC" in each["message"] for each in report.warnings)
 
 
 def test_a_foreign_file_that_is_named_fails(tmp_path):

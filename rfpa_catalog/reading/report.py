@@ -15,7 +15,7 @@ from rfpa_catalog.text import first_few
 
 NEW_NAMED = 20_000
 _TO_EXPORT = {".rvt": "Revit", ".pln": "Archicad", ".dwg": "AutoCAD", ".pdf": "PDF"}
-_HOW = "export the plans as IFC or DXF, as docs/exporting.md describes"
+_HOW = "export the plans as IFC with their spaces, or as DXF"
 
 
 @dataclass
@@ -103,7 +103,7 @@ class Report:
             elif foreign and suffix in _TO_EXPORT:
                 self.fail(source, f"{_TO_EXPORT[suffix]} files cannot be read; {_HOW}")
             else:
-                advice = "; docs/formats.md lists the formats that are read" if foreign else ""
+                advice = "; `rfpa ingest --help` lists the formats that are read" if foreign else ""
                 self.fail(source, f"{error}{advice}")
         for suffix, first in to_export.items():
             files = f"{self.skipped_kinds[suffix]:,} {_TO_EXPORT[suffix]} ({suffix})"

@@ -10,7 +10,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -67,11 +67,11 @@ def sources(inputs: Iterable[Input], *, project: str | None = None) -> Iterator[
     """Every file of the inputs, in the order of their names. What is unpacked lasts as long as the block."""
     if project is not None and not project.strip():
         raise UsageError("A project needs a name.")
-    with tempfile.TemporaryDirectory(prefix="rfpa-", ignore_cleanup_errors=True) as scratch:
-        yield _sources(inputs, Path(scratch), project and _text(project))
+    with ExitStack() as scratch:
+        yield _sources(inputs, scratch, project and _text(project))
 
 
-def _sources(inputs: Iterable[Input], scratch: Path, project: str | None) -> Iterator[Source]:
+def _sources(inputs: Iterable[Input], scratch: ExitStack, project: str | None) -> Iterator[Source]:
     for item in inputs:
         if not isinstance(item, str | os.PathLike):
             yield _table(item, scratch, project or "tables")
@@ -87,7 +87,7 @@ def _sources(inputs: Iterable[Input], scratch: Path, project: str | None) -> Ite
             yield top._replace(name=_text(given.name), error="there is no such file or folder")
 
 
-def _folder(folder: Source, scratch: Path, zips: _Zips, above: tuple[str, ...]) -> Iterator[Source]:
+def _folder(folder: Source, scratch: ExitStack, zips: _Zips, above: tuple[str, ...]) -> Iterator[Source]:
     if folder.path in above:  # a link back up
         return
     try:
@@ -111,7 +111,7 @@ def _folder(folder: Source, scratch: Path, zips: _Zips, above: tuple[str, ...]) 
             yield from _file(source, scratch, zips)
 
 
-def _file(source: Source, scratch: Path, zips: _Zips) -> Iterator[Source]:
+def _file(source: Source, scratch: ExitStack, zips: _Zips) -> Iterator[Source]:
     if not source.name.lower().endswith(".zip"):
         yield source
         return
@@ -119,7 +119,7 @@ def _file(source: Source, scratch: Path, zips: _Zips) -> Iterator[Source]:
         yield source._replace(error=f"zips are nested more than {limits.ZIP_NESTING} deep; unzip them first")
         return
     try:
-        unpacked = tempfile.mkdtemp(dir=scratch)
+        unpacked = _new_folder(scratch)
         allowance = zips[0] if zips else Allowance(Path(source.file).stat().st_size)
         with zipfile.ZipFile(source.file) as archive:
             if refusal := allowance.refusal(archive):
@@ -149,9 +149,9 @@ def _unpack(archive: zipfile.ZipFile, source: Source, folder: str) -> Iterator[S
             )
 
 
-def _table(frame: DataFrame, scratch: Path, project: str) -> Source:
+def _table(frame: DataFrame, scratch: ExitStack, project: str) -> Source:
     """A table in memory as a file. `frame.attrs["name"]` names it; without that its content does."""
-    file = Path(tempfile.mkdtemp(dir=scratch), "table.parquet" if hasattr(frame, "crs") else "table.csv")
+    file = Path(_new_folder(scratch), "table.parquet" if hasattr(frame, "crs") else "table.csv")
     if file.suffix == ".csv":
         frame.to_csv(file, index=False)
     else:
@@ -159,6 +159,10 @@ def _table(frame: DataFrame, scratch: Path, project: str) -> Source:
         frame.astype(dict.fromkeys(mixed, "string")).to_parquet(file)
     name = frame.attrs.get("name") or f"table-{hashlib.sha256(file.read_bytes()).hexdigest()[:8]}"
     return Source("", project, name, str(file), given=True).uploaded()
+
+
+def _new_folder(scratch: ExitStack) -> str:
+    return scratch.enter_context(tempfile.TemporaryDirectory(prefix="rfpa-", ignore_cleanup_errors=True))
 
 
 def _kind(entry: os.DirEntry[str] | Path) -> str:
