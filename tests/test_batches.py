@@ -56,7 +56,7 @@ def test_a_foreign_file_that_is_named_fails(tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     (tmp_path / "model.dwg").write_text("AC1032")
     found = reasons(dry_run(tmp_path / "notes.txt", tmp_path / "model.dwg"))
-    assert "formats.md" in found["notes.txt"]
+    assert "ingest --help" in found["notes.txt"]
     assert "export the plans as IFC or DXF" in found["model.dwg"]
 
 
