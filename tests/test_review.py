@@ -19,7 +19,7 @@ def in_a_row(*names, depth=4):
         ["Studio"],
         ["Wohnen/Schlafen", "Bad"],
         ["Living", "Master Lounge", "Bed/Study", "Guest Office", "Bedroom 2 (ensuite)", "WIC (Bed 2)"],
-        ["Séjour", "Chambre 1", "Chambre 12", "Chambre Paul", "Chambre avec dressing", "SdB chambre 1"],
+        ["Séjour", "Chambre 1", "Chambre 12", "Chambre-bureau", "Chambre avec dressing", "SdB chambre 1"],
         ["Wohnen", "Zimmer 1", "Zimmer 1.2", "Zimmer/Büro", "Bad"],
         ["Corridor", *(f"Bedroom {number}" for number in range(40))],
         ["Kitchen", *["Bedroom"] * 40],

@@ -12,7 +12,9 @@ from rfpa_catalog.reading.names import HEAD_ALWAYS_FIRST, LONGEST_NAME
 from rfpa_catalog.reading.vocabulary import Term
 from rfpa_catalog.reading.words import read_terms
 
-_TWO_NUMBERS = re.compile(r"(?<![\d.,])\d\s*(?:[&+]|and|und|et|en|y|e|и)\s*\d(?![\d.,])", re.IGNORECASE)
+_TWO_NUMBERS = re.compile(
+    r"(?<![\d.,])\d(?:\s*[&+]\s*|\s+(?:and|und|et|en|y|e|и)\s+)\d(?![\d.,])", re.IGNORECASE
+)
 _NOT_LIVED_IN = ("storage", "other")
 
 
@@ -44,7 +46,7 @@ def hints(name: str) -> Hints:
     head_first = bool(after) and not terms[first].languages.isdisjoint(HEAD_ALWAYS_FIRST)
     return Hints(
         bedroom=_offers_bedroom(terms),
-        other_room=head_first and any(term.table != "implied" for term in uses),
+        other_room=head_first and any(term.table != "implied" and term.meaning != "study" for term in uses),
         part=bool(uses) or any(term.meaning == "unclear" for term in after),
         not_lived_in=any(term.meaning in _NOT_LIVED_IN for term in terms),
         several=_TWO_NUMBERS.search(name) is not None,
