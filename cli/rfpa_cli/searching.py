@@ -53,6 +53,13 @@ def find(
     rfpa find "studio or 1 bed, under 500 sq ft, without balcony"
     rfpa find "at least three bedrooms and a west-facing living room in Mill Lane"
     rfpa find --bedrooms 2 --area 60:75 --html two-beds.html
+
+    \b
+    Rooms       2 bed, 2-4 bed, studio, 2 bath, with a study, without balcony
+    Directions  south balcony, kitchen in the north, south-facing living room
+    Sizes       60-75 m², about 70 m², living room over 25 m², maisonette
+    Layout      en-suite, dual aspect, and the others of `rfpa query --list`
+    State       in PROJECT, needs review, north unknown
     """
     if cypher and one_per_type:
         raise UsageError("Types are told apart outside the database, so --one-per-type has no --cypher.")

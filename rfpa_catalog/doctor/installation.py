@@ -14,6 +14,7 @@ from rfpa_catalog.reading import loaders
 
 LITTLE_ROOM = 2**30
 NO_ROOM = 64 * 2**20
+_REINSTALL = "install rfpa-catalog again, in a new virtual environment"
 # Loaders import these only when they meet a file, so a broken one would show only then.
 _LIBRARIES = ("ezdxf", "geopandas", "ifcopenshell", "openpyxl", "PIL.Image", "pyarrow", "pyogrio", "pyproj")
 
@@ -30,7 +31,7 @@ def check_java() -> list[Finding]:
             return [Finding("Java", "ok", said)]
     except (ImportError, OSError, subprocess.TimeoutExpired) as error:
         said = str(error)
-    mend = "Unset RFPA_JAVA_OPTIONS if it is set; otherwise run `pip install --force-reinstall rfpa-catalog`."
+    mend = f"Unset RFPA_JAVA_OPTIONS if it is set; otherwise {_REINSTALL}."
     return [Finding("Java", "fault", f"It does not start: {said}", mend)]
 
 
@@ -66,7 +67,7 @@ def check_loaders() -> list[Finding]:
             import_module(library)
         except Exception as error:  # a native library fails in many ways
             broken.append(f"{library} ({error})")
-    mend = "Run `pip install --force-reinstall rfpa-catalog`."
+    mend = f"{_REINSTALL.capitalize()}."
     return about("loaders", "Cannot be imported", broken, mend) or [
         Finding("loaders", "ok", ", ".join(sorted(names)))
     ]

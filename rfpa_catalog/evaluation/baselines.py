@@ -27,7 +27,7 @@ NAMES = ("ged", "iou", "psnr", "ssim", "ssig", "fid")
 GED_SECONDS = 10.0  # for one pair, after which networkx gives the least distance that it has found
 IDENTICAL = 100.0  # dB, in place of an infinite PSNR
 GAMMA = 0.4  # SSIG's authors' weight for RPLAN
-_EXTRAS = {"psnr": ("skimage", "baselines"), "ssim": ("skimage", "baselines"), "fid": ("timm", "fid")}
+_EXTRAS = {"psnr": ("skimage", "scikit-image"), "ssim": ("skimage", "scikit-image"), "fid": ("timm", "timm")}
 
 
 class Baselines(NamedTuple):
@@ -44,7 +44,7 @@ def chosen_baselines(names: str | Iterable[str]) -> list[str]:
     chosen = [name for name in NAMES if name in asked or ("all" in asked and name != "fid")]
     for name in chosen:
         if name in _EXTRAS and find_spec(_EXTRAS[name][0]) is None:
-            raise UsageError(f"{name.upper()} needs this package's `{_EXTRAS[name][1]}` extra. Install that.")
+            raise UsageError(f"{name.upper()} needs another library. Run `pip install {_EXTRAS[name][1]}`.")
     return chosen
 
 

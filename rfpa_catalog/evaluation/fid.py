@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from rfpa_catalog.errors import RfpaError
+from rfpa_catalog.store.store import batches
 
 MODEL = "timm/inception_v3.tv_in1k"
 CAUTION = f"FID is from {MODEL}, not the original weights, so it cannot be set beside published figures."
@@ -45,9 +45,8 @@ def features(pictures: Iterable[Image.Image]) -> NDArray[np.float64]:
 
     network, prepare = _network(MODEL)
     rows: list[NDArray[np.float32]] = []
-    rest = iter(pictures)
     with torch.inference_mode():
-        while batch := [prepare(picture) for picture in islice(rest, _BATCH)]:
+        for batch in batches(map(prepare, pictures), _BATCH):
             rows.extend(network(torch.stack(batch)).numpy())
     return np.array(rows, np.float64)
 

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from rfpa_catalog.drawing import draw, svg
 from rfpa_catalog.drawing.dwelling import draw_margin, draw_on
+from rfpa_catalog.drawing.gallery import bedrooms_in_words
 from rfpa_catalog.drawing.labels import square_metres
 from rfpa_catalog.drawing.palette import GREY
 from rfpa_catalog.drawing.sheet import BROAD_PEN, Sheet
 from rfpa_catalog.plan import Plan
-from rfpa_catalog.reading.review import review_reasons
-from rfpa_catalog.text import counted
 
 _TITLE = 64 * BROAD_PEN  # cm of the sheet, over each drawing
 _MARGIN = 20 * BROAD_PEN
@@ -43,7 +42,7 @@ def _sheet(plans: Sequence[Plan]) -> str:
 
 
 def _title(plan: Plan, sheet: Sheet) -> str:
-    bedrooms = "needs review" if review_reasons(plan) else counted(plan.count("bedroom"), "bedroom")
+    bedrooms = bedrooms_in_words(plan)
     size = "no scale" if plan.area is None else square_metres(plan.area)
     letters = min(15 * BROAD_PEN, sheet.width / (_LETTER * max(len(plan.plan_id), 1)))
     name = svg.text(plan.plan_id, sheet.width / 2, -0.5 * _TITLE, letters, 'font-weight="600"')

@@ -36,8 +36,7 @@ def explained(error: Exception) -> tuple[int, str]:
         case HTTPException():
             return error.status_code, error.detail
         case RequestValidationError():
-            faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
-            return 422, "; ".join(faults)
+            return 422, "; ".join(map(_fault, error.errors()[:5]))
         case UnicodeEncodeError():
             return 400, "The request holds half of a surrogate pair, which is not valid text."
         case DatabaseError():
@@ -62,3 +61,8 @@ def answer_to(error: Exception) -> Response:
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     """A `Problem` as a response. It is ASCII, so that it can quote any input."""
     return Response(json.dumps({"detail": detail}), status, headers, "application/json")
+
+
+def _fault(fault: Mapping[str, Any]) -> str:
+    why = "No parameter has this name" if fault["type"] == "extra_forbidden" else fault["msg"]
+    return f"{'.'.join(map(str, fault['loc']))}: {why}"
