@@ -11,25 +11,27 @@ from rfpa_catalog import server
 
 RUNS = (
     *("metrics", "reading", "pictures", "ifc", "dxf", "tables --flats 45000", "drawing", "evaluation"),
-    *("ingest --plans 8000", "ingest --plans 10000", "ingest --plans 80000", "find", "queries"),
-    *("similar --plans 100000", "types", "fit", "http", "pages", "interfaces"),
+    *("ingest --plans 10000", "ingest --plans 80000", "find", "queries --plans 100000"),
+    *("similar --plans 100000", "types", "fit", "http", "pages", "interfaces", "upkeep"),
 )
 
 
 def main() -> None:
     seed = os.environ.get("RFPA_BENCH_SEED") or str(random.randrange(2, 1_000_000))
     print(f"RFPA_BENCH_SEED={seed}")
+    failed = []
     with tempfile.TemporaryDirectory(prefix="rfpa-benchmark-") as scratch:
         environment = {"RFPA_BENCH_FOLDER": scratch, **os.environ, "RFPA_BENCH_SEED": seed}
         try:
             for run in RUNS:
                 print(f"\n## {run}\n", flush=True)
-                subprocess.run(
-                    [sys.executable, "-m", *f"benchmarks.{run}".split()], env=environment, check=True
-                )
+                line = [sys.executable, "-m", *f"benchmarks.{run}".split()]
+                if subprocess.run(line, env=environment, check=False).returncode:
+                    failed.append(run)
         finally:
             for folder in Path(scratch).iterdir():
                 server.stop(folder)
+    sys.exit(f"These failed: {', '.join(failed)}" if failed else 0)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
-"""Timing a whole command, with the peak memory of its Python processes."""
+"""Timing a whole command, and the peak memory of Python processes."""
 
 import os
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,21 +31,37 @@ def command(*arguments: object, repeat: int = 1, **environment: str) -> Run:
     return min(_run(list(map(str, arguments)), {**os.environ, **environment}) for _ in range(repeat))
 
 
+@contextmanager
+def watching(pid: int) -> Iterator[list[float]]:
+    """Samples of the megabytes that a process and its reading workers hold, until the block ends."""
+    process, done, samples = psutil.Process(pid), threading.Event(), [0.0]
+
+    def sample() -> None:
+        with suppress(psutil.Error):
+            children = (
+                process.children() if len(samples) > 20 or done.is_set() else []
+            )  # listing them is slow
+            workers = [each for each in children if "reading.worker" in "".join(each.cmdline())]
+            samples.append(sum(each.memory_info().rss for each in (process, *workers)) / 1e6)
+
+    def watch() -> None:
+        while not done.wait(0.03 if len(samples) <= 20 else 0.25):
+            sample()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        sample()
+
+
 def _run(arguments: list[str], environment: dict[str, str]) -> Run:
     start = time.perf_counter()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    process = psutil.Popen(arguments, env=environment, encoding="utf-8", **pipes)
-    done, peaks = threading.Event(), [0]
-
-    def watch() -> None:
-        while not done.wait(0.15 if len(peaks) < 10 else 0.5):
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peaks.append(sum(each.memory_info().rss for each in family if each.name() != "java"))
-
-    threading.Thread(target=watch, daemon=True).start()
-    stdout, stderr = process.communicate()
-    elapsed = time.perf_counter() - start
-    done.set()
+    process = subprocess.Popen(arguments, env=environment, encoding="utf-8", **pipes)
+    with watching(process.pid) as megabytes:
+        stdout, stderr = process.communicate()
+        elapsed = time.perf_counter() - start
     assert process.returncode == 0, stderr
-    return Run(elapsed, max(peaks) / 1e6, stdout)
+    return Run(elapsed, max(megabytes), stdout)

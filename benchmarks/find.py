@@ -2,10 +2,11 @@
 
 import argparse
 import sys
+from functools import partial
 
 from benchmarks import catalogs
 from benchmarks.command import command, rfpa
-from benchmarks.timing import within
+from benchmarks.timing import by_turns, within
 from rfpa_catalog import server
 
 PHRASE = "two-bed plans with south balcony"
@@ -25,14 +26,11 @@ def main() -> None:
     status = server.status(folder)
     access = {"URI": status.uri, "PASSWORD": status.password}
     for output, limit in (("json", ""), ("table", " LIMIT 20")):
-        rounds = [
-            (
-                rfpa("find", PHRASE, "--format", output, catalog=folder).seconds,
-                command(sys.executable, "-c", BARE, CYPHER=cypher + limit, **access).seconds,
-            )
-            for _ in range(7)
-        ]
-        ours, floor = map(min, zip(*rounds, strict=True))
+        ours, floor = by_turns(
+            partial(rfpa, "find", PHRASE, "--format", output, catalog=folder),
+            partial(command, sys.executable, "-c", BARE, CYPHER=cypher + limit, **access),
+            rounds=7,
+        )
         within(f"`rfpa find` as {output}, {n:,} plans", ours, "a bare driver script", floor, 1.5)
 
 

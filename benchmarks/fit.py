@@ -1,8 +1,6 @@
 """`fit` against a shapely scan, against `rfpa find`, and as the library grows."""
 
 import argparse
-import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -11,7 +9,8 @@ import shapely
 from ezdxf.filemanagement import new
 
 from benchmarks import catalogs
-from benchmarks.timing import faster, seconds, within
+from benchmarks.command import rfpa
+from benchmarks.timing import by_turns, faster, seconds, within
 from rfpa_catalog import Catalog
 from rfpa_catalog.plan import Plan
 from tests.fitting import OUTLINES, fits, floors, wall_angles
@@ -39,20 +38,15 @@ def main() -> None:
         drawing.modelspace().add_lwpolyline(CASES["L"].exterior.coords)
         drawing.saveas(Path(scratch, "L.dxf"))
         Path(scratch, "L.geojson").write_text(shapely.to_geojson(CASES["L"]), encoding="utf-8")
-        command = partial(_command, folder, scratch)
-        find = command("find", "two-bed plans with south balcony")
-        for outline in ("8x10", "L.geojson", "L.dxf"):
-            within(f"`rfpa fit {outline}`", command("fit", outline), "`rfpa find`", find, 3)
+        find = partial(rfpa, "find", "two-bed plans with south balcony", catalog=folder)
+        for outline in (Path("8x10"), Path(scratch, "L.geojson"), Path(scratch, "L.dxf")):
+            ours, floor = by_turns(partial(rfpa, "fit", outline, catalog=folder), find, rounds=5)
+            within(f"`rfpa fit {outline.name}`", ours, "`rfpa find`", floor, 3)
 
 
 def _scan(plans: list[Plan], outline: shapely.Polygon) -> list[Plan]:
     angles = wall_angles(outline)
     return [plan for plan in plans if fits(floors(plan), outline, angles)]
-
-
-def _command(folder: Path, scratch: str, *arguments: str) -> float:
-    line = [sys.executable, "-m", "rfpa_cli", *arguments, "--catalog", str(folder.resolve())]
-    return seconds(partial(subprocess.run, line, cwd=scratch, check=True, capture_output=True))
 
 
 if __name__ == "__main__":

@@ -3,31 +3,22 @@
 import argparse
 import io
 import json
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-import httpx
-
 from benchmarks import catalogs
-from benchmarks.timing import duration, seconds, within
+from benchmarks.service import Service, serving
+from benchmarks.timing import by_turns, duration, seconds, within
 from rfpa_catalog import Catalog
 from rfpa_catalog.search.filters import search_for
-from rfpa_web.ledger import Ledger
-from rfpa_web.tokens import Tokens
 
 PAGE = 48
 PHRASES = ("two-bed plans with south balcony", "three bedrooms over 90 m2", "all plans")
@@ -36,13 +27,13 @@ PHRASES = ("two-bed plans with south balcony", "three bedrooms over 90 m2", "all
 class Client:
     """One kept-alive connection, with as little work of its own as can be."""
 
-    def __init__(self, port: int, token: str) -> None:
-        self.port, self.headers = port, {"Authorization": f"Bearer {token}"}
-        self._connection = HTTPConnection("127.0.0.1", port, timeout=120)
+    def __init__(self, service: Service) -> None:
+        self._headers = {"Authorization": f"Bearer {service.token}"}
+        self._connection = HTTPConnection("127.0.0.1", service.port, timeout=120)
 
     def get(self, route: str, **query: Any) -> Any:
         """The JSON or text of a route. Raises `HTTPException` for any status but 200."""
-        self._connection.request("GET", f"/api/{route}?{urlencode(query)}", headers=self.headers)
+        self._connection.request("GET", f"/api/{route}?{urlencode(query)}", headers=self._headers)
         response = self._connection.getresponse()
         body = response.read()
         if response.status != 200:
@@ -60,13 +51,13 @@ def main() -> None:
     parser.add_argument("--ingest", type=int, default=2_000, help="plans uploaded, and removed afterwards")
     arguments = parser.parse_args()
     folder = catalogs.filled(arguments.plans)
-    with Catalog.open(folder) as catalog, serving(folder) as (port, token):
-        with closing(Client(port, token)) as client:
+    with Catalog.open(folder) as catalog, serving(folder) as service:
+        with closing(Client(service)) as client:
             for phrase in PHRASES:
                 first_page(catalog, client, phrase, arguments.plans)
             browsing(client)
         if arguments.readers:
-            readers_during_ingest(port, token, arguments.readers, arguments.ingest)
+            readers_during_ingest(service, arguments.readers, arguments.ingest)
 
 
 def first_page(catalog: Catalog, client: Client, phrase: str, plans: int) -> None:
@@ -113,12 +104,12 @@ def browsing(client: Client) -> None:
         print(f"| {job} | {duration(taken)} |")
 
 
-def readers_during_ingest(port: int, token: str, readers: int, plans: int) -> None:
+def readers_during_ingest(service: Service, readers: int, plans: int) -> None:
     """Each reader searches, opens a plan and fetches its drawing, without pause, until an upload is done."""
     done, errors, times = threading.Event(), Counter[str](), list[float]()
 
     def read(number: int) -> None:
-        with closing(Client(port, token)) as client:
+        with closing(Client(service)) as client:
             while not done.is_set():
                 start = time.perf_counter()
                 try:
@@ -134,24 +125,16 @@ def readers_during_ingest(port: int, token: str, readers: int, plans: int) -> No
     with zipfile.ZipFile(archive, "w") as packed:
         for file in catalogs.pngs(plans, seed=7).iterdir():
             packed.write(file, file.name)
-    headers = {"Authorization": f"Bearer {token}"}
-    editor = httpx.Client(
-        base_url=f"http://127.0.0.1:{port}/api", headers=headers, timeout=600, trust_env=False
-    )
-    with editor, ThreadPoolExecutor(readers) as threads:
+    with ThreadPoolExecutor(readers) as threads:
         reading = [threads.submit(read, number) for number in range(readers)]
         try:
-            files = {"files": ("plans.zip", archive.getvalue())}
-            job = editor.post("uploads", data={"project": "arriving"}, files=files).raise_for_status().json()
-            while job["state"] in ("waiting", "running"):
-                time.sleep(0.5)
-                job = editor.get(f"uploads/{job['id']}").raise_for_status().json()
+            report = service.upload("arriving", "plans.zip", archive.getvalue(), pause=0.5)
         finally:
             done.set()
         for each in reading:
             each.result()
-        editor.post("removals", json={"project": "arriving"}).raise_for_status()
-    assert job["report"]["added"] == plans, job
+        service.api.post("removals", json={"project": "arriving"}).raise_for_status()
+    assert report["added"] == plans, report
     target = "0 **missed**" if errors else "0"
     print(
         f"| {readers} readers during an ingest of {plans:,} plans | {3 * len(times):,} requests, median "
@@ -159,35 +142,6 @@ def readers_during_ingest(port: int, token: str, readers: int, plans: int) -> No
     )
     for error, count in errors.items():
         print(f"  {count} × {error}")
-
-
-def by_turns(*jobs: Callable[[], object], rounds: int = 15) -> list[float]:
-    """The median time of each job. They take turns, so that a busy machine slows them alike."""
-    times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(rounds):
-        for job, taken in zip(jobs, times, strict=True):
-            start = time.perf_counter()
-            job()
-            taken.append(time.perf_counter() - start)
-    return [statistics.median(taken) for taken in times]
-
-
-@contextmanager
-def serving(folder: Path) -> Iterator[tuple[int, str]]:
-    """The port of `rfpa serve` in a process of its own, and an editor's token."""
-    with tempfile.TemporaryDirectory() as scratch:
-        access = Path(scratch, "access.sqlite")
-        token = Tokens(Ledger(access)).create("benchmark", "editor")
-        command = [sys.executable, "-m", "rfpa_cli", "serve", "--port", "0", "--catalog", str(folder)]
-        environment = {**os.environ, "RFPA_ACCESS_FILE": str(access)}
-        with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, encoding="utf-8") as server:
-            try:
-                said = iter(server.stderr or ())
-                address = next(line for line in said if line.startswith("Serving"))
-                threading.Thread(target=sys.stderr.writelines, args=(said,), daemon=True).start()
-                yield int(address.rpartition(":")[2]), token
-            finally:
-                server.terminate()
 
 
 if __name__ == "__main__":

@@ -35,9 +35,12 @@ def main() -> None:
     n, seed = parser.parse_args().plans, catalogs.SEED
     files = catalogs.pngs(n, seed=seed)
 
+    small = _ingest(catalogs.pngs(n // 10, seed=seed), _new_database(), added=n // 10) if n > 10_000 else None
     folder = _new_database()
     first = _ingest(files, folder, added=n)
     print(f"{n:,} PNGs, seed {seed}: {n / first.seconds:,.0f} plans/s, {first.megabytes:,.0f} MB of Python")
+    if small:
+        within("A plan of them", first.seconds / n, f"of {n // 10:,}", small.seconds / (n // 10), 1)
     again = _ingest(files, folder, unchanged=n)
     within("The same ingest again", again.seconds, "the first", first.seconds, 0.1)
     refresh = rfpa("categorize", "--refresh", catalog=folder)

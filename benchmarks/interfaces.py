@@ -1,37 +1,21 @@
-"""Every feature through Python, HTTP and the command line, beside the Cypher that reads what it must."""
+"""Every feature through Python, HTTP and the command line, beside the bare Cypher that it cannot beat."""
 
 import argparse
+import os
 import tempfile
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
-
-import httpx
+from typing import get_args
 
 from benchmarks import catalogs, synthetic
-from benchmarks.command import rfpa
-from benchmarks.http import serving
+from benchmarks.command import rfpa, watching
+from benchmarks.features import Feature, Features, Job
+from benchmarks.service import serving
 from benchmarks.timing import duration, seconds
-from rfpa_catalog import Catalog, draw, server
-from rfpa_catalog.search.named import named_queries
+from rfpa_catalog import Catalog, server
 
-PHRASE = "two-bed plans with south balcony"
-BRIEF = "[rooms]\nbathroom = { min = 1 }\n[area]\nbedroom = { min = 7.5 }\n"
-SOME = 100  # plans that are exported and corrected
-SLOW = 1.5  # seconds past which a job is timed only once
+ENOUGH = 3.0  # seconds after which a job is not run again
+MOST_RUNS = 8
 AWKWARD_PLANS = 300
-
-
-class Feature(NamedTuple):
-    """One job four ways. HTTP is a route with its query, or with `json` for a body."""
-
-    name: str
-    floor: Callable[[], object]
-    python: Callable[[], object]
-    route: str
-    request: dict[str, Any]
-    arguments: list[object]
 
 
 def main() -> None:
@@ -41,152 +25,44 @@ def main() -> None:
     arguments = parser.parse_args()
     for n, style in [
         *((n, "flat") for n in arguments.plans),
-        *((AWKWARD_PLANS, s) for s in arguments.styles),
+        *((AWKWARD_PLANS, style) for style in arguments.styles),
     ]:
-        print(f"\n{n:,} plans, {style}\n\n| Feature | Floor | Python | HTTP | Command | Its memory |")
-        print("|---|---|---|---|---|---|")
+        print(
+            f"\n{n:,} plans, {style}\n\n| Feature | Floor | Python | HTTP | Command |\n|---|---|---|---|---|"
+        )
         folder = catalogs.filled(n, style=style)
-        _table(folder)
-        if style != "flat":
-            server.stop(folder)
+        with (
+            Catalog.open(folder) as catalog,
+            serving(folder) as service,
+            tempfile.TemporaryDirectory() as scratch,
+        ):
+            features = Features(catalog, service, Path(scratch))
+            for feature in (*features.searching(), *features.reading(), *features.writing()):
+                _row(feature, folder, service.pid)
+        server.stop(folder)
 
 
-def _table(folder: Path) -> None:
-    with (
-        Catalog.open(folder) as catalog,
-        serving(folder) as (port, token),
-        tempfile.TemporaryDirectory() as scratch,
-    ):
-        headers = {"Authorization": f"Bearer {token}"}
-        with httpx.Client(
-            base_url=f"http://127.0.0.1:{port}/api", headers=headers, timeout=600, trust_env=False
-        ) as web:
-            for feature in _features(catalog, Path(scratch)):
-                method = "POST" if "json" in feature.request else "GET"
-                request = feature.request if method == "POST" else {"params": feature.request}
-
-                def served(route: str = feature.route, method: str = method, request: Any = request) -> None:
-                    catalog.store.connection.run("MATCH (c:RfpaCatalog) SET c.revision = c.revision + 1")
-                    web.request(method, route, **request).raise_for_status()
-
-                times = [_warm(job) for job in (feature.floor, feature.python, served)]
-                run = rfpa(*feature.arguments, catalog=folder, repeat=1 if times[1] > SLOW / 3 else 2)
-                cells = [feature.name, *map(duration, (*times, run.seconds)), f"{run.megabytes:,.0f} MB"]
-                print("| " + " | ".join(cells) + " |", flush=True)
+def _row(feature: Feature, folder: Path, service: int) -> None:
+    cells = [feature.name, duration(_best(feature, feature.floor))]
+    for job, pid in (feature.python, os.getpid()), (feature.http, service):
+        with watching(pid) as megabytes:
+            taken = _best(feature, job)
+        cells.append(f"{duration(taken)}, {max(megabytes):,.0f} MB")
+    runs = []
+    for _ in range(2):
+        feature.before()
+        runs.append(rfpa(*feature.arguments, catalog=folder))
+    cells.append(f"{duration(min(runs).seconds)}, {min(runs).megabytes:,.0f} MB")
+    print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def _warm(job: Callable[[], object]) -> float:
-    first = seconds(job, 1)
-    return first if first > 4 * SLOW else seconds(job, 1 if first > SLOW else 3)
-
-
-def _features(catalog: Catalog, scratch: Path) -> list[Feature]:
-    store = catalog.store
-    project = catalog.select(project="scheme-0")
-    some, (a, b) = project[:SOME], project[:2]
-    brief, drawing, sheet = scratch / "brief.toml", scratch / "a.svg", scratch / "some.geojson"
-    brief.write_text(BRIEF, encoding="utf-8")
-    side = 1.5 * max(room.depth for room in catalog.plan(a).rooms) + 4
-
-    def cypher(text: str) -> Callable[[], object]:
-        return partial(store.connection.read, text)
-
-    def plans(ids: list[str]) -> Callable[[], object]:
-        return partial(store.read, "store/plans", ids=ids)
-
-    page = cypher(f"{catalog.cypher(PHRASE)} LIMIT 20")
-    named = named_queries()["unit_mix"].cypher
-    keys = cypher("MATCH (p:RfpaPlan) RETURN collect([p.plan_id, p.rfpa_type_key])")
-    touch = partial(
-        store.connection.run, "MATCH (p:RfpaPlan) WHERE p.plan_id IN $ids SET p.north = 0.0", ids=some
-    )
-    in_project = {"brief": BRIEF, "project": "scheme-0"}
-    return [
-        Feature(
-            "`find`",
-            page,
-            lambda: catalog.find(PHRASE, limit=20),
-            "plans",
-            {"q": PHRASE, "limit": 20},
-            ["find", PHRASE],
-        ),
-        Feature(
-            "`query unit_mix`",
-            cypher(named),
-            lambda: catalog.query_rows("unit_mix"),
-            "queries/unit_mix",
-            {},
-            ["query", "unit_mix"],
-        ),
-        Feature(
-            "`categorize`",
-            partial(store.read, "store/category_tree"),
-            catalog.categorize,
-            "categories",
-            {},
-            ["categorize"],
-        ),
-        Feature(
-            "`show`, drawn",
-            plans([a]),
-            lambda: draw(catalog.plan(a)),
-            "drawing",
-            {"id": a},
-            ["show", a, "-o", drawing],
-        ),
-        Feature(
-            "`compare`",
-            plans([a, b]),
-            lambda: catalog.compare(a, b),
-            "compare",
-            {"a": a, "b": b},
-            ["compare", a, b],
-        ),
-        Feature(
-            "`similar`", plans(some[:11]), lambda: catalog.similar(a), "similar", {"id": a}, ["similar", a]
-        ),
-        Feature("`types`", keys, lambda: catalog.types(limit=20), "types", {"limit": 20}, ["types"]),
-        Feature(
-            "`fit`",
-            plans(some[:20]),
-            lambda: catalog.fit((side, side)),
-            "fit",
-            {"width": side, "depth": side},
-            ["fit", f"{side}x{side}"],
-        ),
-        Feature(
-            f"`check`, {len(project):,} plans",
-            plans(project),
-            lambda: catalog.check(brief, project="scheme-0"),
-            "check",
-            {"json": in_project},
-            ["check", "--brief", brief, "--project", "scheme-0"],
-        ),
-        Feature(
-            f"`evaluate`, {len(project):,} plans",
-            plans(project),
-            lambda: catalog.evaluate("scheme-0", brief=brief),
-            "evaluate",
-            {"json": {"brief": BRIEF, "projects": ["scheme-0"]}},
-            ["evaluate", "--brief", brief, "--project", "scheme-0"],
-        ),
-        Feature(
-            f"`export`, {SOME} plans",
-            plans(some),
-            lambda: catalog.export(some, sheet),
-            "export",
-            {"format": "geojson", "id": some},
-            ["export", *some, "-o", sheet],
-        ),
-        Feature(
-            f"`set`, {SOME} plans",
-            touch,
-            lambda: catalog.set(some, north=0),
-            "corrections",
-            {"json": {"plans": some, "north": 0}},
-            ["set", *some, "--north", 0],
-        ),
-    ]
+def _best(feature: Feature, job: Job) -> float:
+    """The shortest of at least two runs."""
+    times: list[float] = []
+    while len(times) < 2 or (sum(times) < ENOUGH and len(times) < MOST_RUNS):
+        feature.before()
+        times.append(seconds(job, 1))
+    return min(times)
 
 
 if __name__ == "__main__":

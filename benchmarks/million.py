@@ -17,7 +17,7 @@ from rfpa_catalog import Catalog
 from rfpa_catalog.reading.report import Report
 
 FOLDER = 10_000
-ADVISED = {"RFPA_HEAP": "4g", "RFPA_PAGE_CACHE": "8g", "RFPA_JAVA_OPTIONS": "-XX:TieredStopAtLevel=4"}
+ADVISED = {"RFPA_HEAP": "4g", "RFPA_PAGE_CACHE": "8g"}
 PHRASE = "two-bed plans with south balcony"
 
 

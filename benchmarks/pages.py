@@ -14,7 +14,8 @@ from urllib.parse import urlencode
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import catalogs
-from benchmarks.http import PAGE, PHRASES, serving
+from benchmarks.http import PAGE, PHRASES
+from benchmarks.service import serving
 from benchmarks.timing import duration, within
 
 # A page is complete at the end of the first frame that holds all its drawings, counted from navigation.
@@ -43,7 +44,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     with (
-        serving(catalogs.filled(arguments.plans)) as (port, token),
+        serving(catalogs.filled(arguments.plans)) as (_, port, token, _),
         file_server() as (folder, copies),
         sync_playwright() as playwright,
     ):

@@ -2,14 +2,13 @@
 
 import argparse
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
 from shapely import affinity
 
 from benchmarks import synthetic
-from benchmarks.timing import seconds, within
+from benchmarks.timing import by_turns, within
 from rfpa_catalog.layout import Layout
 from rfpa_catalog.metrics.category import categorize
 from rfpa_catalog.reading.assembly import assemble
@@ -29,18 +28,12 @@ def main() -> None:
         else:
             paths = synthetic.write_pngs(Path(scratch), options.plans)
         count = len(paths)
-        ours, floor = _by_turns(lambda: _categorize(paths), lambda: _decode(paths))
+        ours, floor = by_turns(lambda: _categorize(paths), lambda: _decode(paths))
     within("RPLAN PNG to a categorised plan", ours / count, "only decoding it with Pillow", floor / count, 3)
 
     small, large = _block(20), _block(200)
-    ours, floor = _by_turns(lambda: assemble(large), lambda: [assemble(small) for _ in range(10)])
+    ours, floor = by_turns(lambda: assemble(large), lambda: [assemble(small) for _ in range(10)])
     within("Shapes to dwellings, 200 flats", ours, "20 flats", floor / 10, 12)
-
-
-def _by_turns(job: Callable[[], object], floor: Callable[[], object]) -> tuple[float, float]:
-    """The shortest time of each, taken by turns so that both meet the same load."""
-    rounds = [(seconds(job, 1), seconds(floor, 1)) for _ in range(9)]
-    return min(ours for ours, _ in rounds), min(theirs for _, theirs in rounds)
 
 
 def _categorize(paths: list[Path]) -> None:

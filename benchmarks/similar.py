@@ -6,17 +6,15 @@ database. Both are timed on one thread and a sample, and scaled, as each plan ta
 
 import argparse
 import statistics
-import subprocess
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import catalogs, synthetic
-from benchmarks.timing import duration, faster, seconds, within
+from benchmarks.command import rfpa
+from benchmarks.timing import by_turns, duration, faster, seconds, within
 from rfpa_catalog import Catalog, Plan
 from rfpa_catalog.metrics.ged import Graphs
 from rfpa_catalog.metrics.iou import Shapes
@@ -49,11 +47,9 @@ def main() -> None:
             faster(job, ours, "a scan from the database", reading + scan, 100)
             smaller = statistics.mean(_warm(tenth, plan, turning) for plan in plans)
             within(job, ours, "a tenth of the plans", smaller, 3)
-        find = _command(folder, "find", "two-bed plans with south balcony")
+        find = partial(rfpa, "find", "two-bed plans with south balcony", catalog=folder)
         for options in ([], ["--any-orientation"]):
-            command = _command(folder, "similar", ids[0], *options)
-            rounds = [(seconds(command, 1), seconds(find, 1)) for _ in range(5)]
-            ours, floor = map(min, zip(*rounds, strict=True))
+            ours, floor = by_turns(partial(rfpa, "similar", ids[0], *options, catalog=folder), find, rounds=5)
             within(" ".join(["rfpa similar", *options]), ours, "rfpa find", floor, 3)
 
 
@@ -78,11 +74,6 @@ def _scan(graphs: Graphs, shapes: Shapes, any_orientation: bool) -> None:
     everyone = np.arange(len(graphs))
     distances = graphs.rfp_ged(0, everyone, threads=1).upper
     np.lexsort([-shapes.rfp_iou(0, everyone, any_orientation=any_orientation, threads=1), distances])
-
-
-def _command(folder: Path, *arguments: str) -> Callable[[], object]:
-    line = [sys.executable, "-m", "rfpa_cli", *arguments, "--catalog", str(folder)]
-    return lambda: subprocess.run(line, check=True, capture_output=True)
 
 
 if __name__ == "__main__":

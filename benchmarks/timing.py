@@ -1,5 +1,6 @@
 """Timing and reporting, shared by every benchmark."""
 
+import statistics
 import time
 from collections.abc import Callable
 
@@ -12,6 +13,12 @@ def seconds(job: Callable[[], object], repeat: int = 3) -> float:
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def by_turns(*jobs: Callable[[], object], rounds: int = 15) -> list[float]:
+    """The median time of each job. They take turns, so that a busy machine slows them alike."""
+    times = [[seconds(job, 1) for job in jobs] for _ in range(rounds)]
+    return [statistics.median(taken) for taken in zip(*times, strict=True)]
 
 
 def faster(job: str, ours: float, peer: str, theirs: float, target: float) -> None:
