@@ -36,7 +36,7 @@ DAMAGE = {
     f"MATCH {A} REMOVE p:TwoBed SET p:ThreeBed": "labels or properties",
     f"MATCH {A} REMOVE p:Plan": "labels or properties",
     f"MATCH {A} SET p.bedrooms = 5": "labels or properties",
-    f"MATCH {A} SET p.category_rules = 0, p.door_signature = 'older'": "labels or properties",
+    f"MATCH {A} SET p.category_rules = 0, p.door_signature = 'older'": "another release's rules",
     f"{BEDROOM} REMOVE r:Bedroom": "labels or properties",
     f"{BEDROOM} SET r.area = 99": "labels or properties",
     f"{PLACE} DELETE filed": "outside their category",

@@ -35,7 +35,7 @@ def check_plans(store: Store, *, mend: bool, progress: Callable[[str], None]) ->
     in_doubt = {*faults["partial"], *faults["signatures"]}
     misfiled = set(store.read("doctor/misfiled")[0]["ids"]) - in_doubt
     if mend:
-        for batch in batches({*misfiled, *faults.pop("labels", ())}, BATCH):
+        for batch in batches({*misfiled, *faults.pop("labels", ()), *faults.pop("rules", ())}, BATCH):
             store.write(partial(_unfile, batch))
             refresh(store, batch, lambda _: None)
         misfiled = set(store.read("doctor/misfiled")[0]["ids"]) - in_doubt
@@ -57,6 +57,7 @@ def check_plans(store: Store, *, mend: bool, progress: Callable[[str], None]) ->
             f"If those were edited on purpose, run `rfpa categorize --refresh`. Otherwise {_READ_AGAIN}.",
         ),
         *about("plans", "Plans with labels or properties that their rooms belie", faults["labels"], MEND),
+        *about("plans", "Plans sorted by another release's rules", faults["rules"], MEND, status="warning"),
         *about("plans", "Plans outside their category", misfiled, MEND),
     ] or [Finding("plans", "ok", f"{len(ids):,} whole, with the signatures and labels that their rooms give")]
 
@@ -82,8 +83,9 @@ def _fault(stored: StoredPlan) -> str | None:
     with suppress(*_MALFORMED, ShapelyError):
         if _is_whole(stored):
             record = record_of(stored.plan())
-            rules_changed = properties.get("category_rules") != ours.CATEGORY_RULES
-            if not rules_changed and _differ(properties, record.properties, _SIGNATURES):
+            if properties.get("category_rules") != ours.CATEGORY_RULES:
+                return "rules"
+            if _differ(properties, record.properties, _SIGNATURES):
                 return "signatures"
             return None if _agrees(stored, record) else "labels"
     return "partial"
