@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.ingest import unwind
 from benchmarks.service import Service
 from rfpa_catalog import Catalog, draw
 from rfpa_catalog.search.named import named_queries
 from rfpa_catalog.store.categories import file_under
-from rfpa_catalog.store.labels import ROOM_LABELS
 from rfpa_catalog.store.record import record_of
 from rfpa_catalog.store.writing import plan_row
-from rfpa_cypher import statement
 
 PHRASE = "two-bed plans with south balcony"
 BRIEF = "[rooms]\nbathroom = { min = 1 }\n[area]\nbedroom = { min = 7.5 }\n"
@@ -157,7 +156,7 @@ class Features:
         return [
             Feature(
                 f"`ingest`, {SOME} plans",
-                partial(connection.run, statement("store/create_plans"), plans=rows, room_labels=ROOM_LABELS),
+                partial(connection.write, partial(unwind, rows)),
                 partial(catalog.ingest, sheet, project="copies", replace=True),
                 partial(self._service.upload, "copies", sheet.name, sheet.read_bytes(), pause=0.01),
                 ["ingest", sheet, "--project", "copies", "--replace"],

@@ -7,9 +7,11 @@ import argparse
 import json
 import pickle
 import time
+from functools import partial
 from pathlib import Path
 
 import py2neo
+from neo4j import ManagedTransaction
 
 from benchmarks import catalogs, synthetic
 from benchmarks.command import Run, rfpa
@@ -22,9 +24,8 @@ from rfpa_catalog.reading.sources import Source
 from rfpa_catalog.store.categories import file_under
 from rfpa_catalog.store.labels import ROOM_LABELS
 from rfpa_catalog.store.record import record_of
-from rfpa_catalog.store.store import BATCH, batches
+from rfpa_catalog.store.store import BATCH, batches, run
 from rfpa_catalog.store.writing import plan_row
-from rfpa_cypher import statement
 
 PY2NEO_WARM_UP, PY2NEO_TIMED = 2500, 1500
 
@@ -69,10 +70,10 @@ def _new_database() -> Path:
 
 
 def _ingest(files: Path, folder: Path, **expected: int) -> Run:
-    run = rfpa("ingest", files, "--format", "json", catalog=folder)
-    report = json.loads(run.stdout)
+    done = rfpa("ingest", files, "--format", "json", catalog=folder)
+    report = json.loads(done.stdout)
     assert expected.items() <= report.items(), report
-    return run
+    return done
 
 
 def _py2neo_seconds_a_plan(folder: Path, seed: int) -> float:
@@ -127,9 +128,14 @@ def _bare(catalog: Catalog, records: list, project: str) -> float:
         ids = ({"plan_id": f"{project}/{number}-{i}", "project": project} for i in range(len(batch)))
         rows = list(map(plan_row, ids, batch, paths))
         start = time.perf_counter()
-        connection.run(statement("store/create_plans"), plans=rows, room_labels=ROOM_LABELS)
+        connection.write(partial(unwind, rows))
         total += time.perf_counter() - start
     return total
+
+
+def unwind(rows: list, transaction: ManagedTransaction) -> None:
+    """The one statement that makes plans' nodes and links."""
+    run(transaction, "store/create_plans", plans=rows, room_labels=ROOM_LABELS)
 
 
 if __name__ == "__main__":

@@ -132,7 +132,11 @@ class Store:
 
 def run(transaction: ManagedTransaction, name: str, /, **parameters: Any) -> list[Row]:
     """The rows of a `.cypher` file, within a transaction."""
-    return list(transaction.run(statement(name), parameters))
+    lists = {key: _Rows(value) for key, value in parameters.items() if isinstance(value, list)}
+    rows = list(transaction.run(statement(name), parameters | lists))
+    for sent in lists.values():
+        sent.clear()  # the driver holds on to it in a cycle, for the garbage collector to walk
+    return rows
 
 
 def run_for(transaction: ManagedTransaction, name: str, /, **rows: Sequence[Any]) -> None:
@@ -146,6 +150,13 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+class _Rows(list[Any]):
+    """The driver spells out each parameter for a log that is off, which takes longer than sending it."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} rows>"
 
 
 def _make_schema(transaction: ManagedTransaction) -> None:
