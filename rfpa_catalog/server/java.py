@@ -29,11 +29,14 @@ _SETTINGS = {
     "dbms.security.auth_max_failed_attempts": "0",
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     "db.tx_log.preallocate": "false",
+    "db.checkpoint.interval.time": "2m",  # until then the logs grow, by as much as the graph does
     "db.tx_log.rotation.retention_policy": "keep_none",
 }
 
 _JAVA_OPTIONS = [
     "-XX:+UseParallelGC",  # the least work for each write; no one minds a short pause
+    # Less inlining halves what the optimising compiler costs a new server, and hardly slows a warm one.
+    *("-XX:MaxInlineLevel=4", "-XX:FreqInlineSize=80", "-XX:InlineSmallCode=600"),
     "-Xms256m",
     "-XX:+ExitOnOutOfMemoryError",  # the next command starts it afresh
     "-XX:-UsePerfData",
@@ -47,11 +50,6 @@ _JAVA_OPTIONS = [
     "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
     "--enable-native-access=ALL-UNNAMED",
 ]
-
-# Java's optimising compiler doubles the speed of a warm server, but also the cost of a start and of the first
-# tens of thousands of plans. Only a large catalog repays that.
-_QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m"]
-_LARGE_BYTES = 200 * 2**20
 
 
 def prepare(folder: CatalogFolder, port: int) -> list[str]:
@@ -75,7 +73,6 @@ def prepare(folder: CatalogFolder, port: int) -> list[str]:
         *("-cp", str(jars[0].with_name("*"))),
         *_JAVA_OPTIONS,
         f"-Xmx{heap}",
-        *([] if _is_large(folder) else _QUICK_COMPILER),
         *users_options(),
         release["main_class"],
         # Relative, since Java on Windows garbles arguments that are outside the system's code page.
@@ -95,10 +92,6 @@ def environment() -> dict[str, str]:
     if sys.platform == "linux":
         variables["LC_ALL"] = "C.UTF-8"  # under the C locale Java cannot open a path with an accent
     return variables
-
-
-def _is_large(folder: CatalogFolder) -> bool:
-    return sum(file.stat().st_size for file in folder.data.glob("databases/neo4j/*")) > _LARGE_BYTES
 
 
 def _size(variable: str, default: str) -> str:
