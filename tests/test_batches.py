@@ -52,6 +52,19 @@ def test_bad_files_fail_by_name_and_the_batch_goes_on(tmp_path):
     assert any("2 Revit" in each["message"] and "as IFC" in each["message"] for each in report.warnings)
 
 
+def test_locks_and_earlier_copies_beside_a_file_change_nothing(tmp_path):
+    folder = tmp_path / "Résidence d'été (v2)"
+    (folder / "__MACOSX").mkdir(parents=True)
+    good = write_plans(folder / "plan é.geojson")
+    clean = dry_run(folder).to_dict()
+    for copy in ("plan é.BAK", "plan é.geojson~", "plan é_1.sv$", "__MACOSX/plan é.geojson"):
+        shutil.copy(good, folder / copy)
+    for lock in ("plan é.dwl", "plan é.dwl2", "~$rooms.xlsx", ".~lock.rooms.csv#", "._plan é.geojson"):
+        (folder / lock).write_text("in use")
+    assert dry_run(folder).to_dict() == clean
+    assert dry_run(folder / "plan é.BAK").added == clean["added"] > 0
+
+
 def test_a_foreign_file_that_is_named_fails(tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     (tmp_path / "model.dwg").write_text("AC1032")

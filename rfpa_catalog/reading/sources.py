@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Input: TypeAlias = "str | os.PathLike[str] | DataFrame"
 _Zips: TypeAlias = tuple[Allowance, ...]  # the one allowance, once for each zip that a file lies within
 _LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_LEFT_BESIDE = ("~", ".bak", ".sv$", ".dwl", ".dwl2", ".lck")  # CAD programs' earlier copies and locks
 _UPLOAD = "upload:"
 _DIGITS = re.compile(r"\d+")
 
@@ -107,7 +108,7 @@ def _folder(folder: Source, scratch: ExitStack, zips: _Zips, above: tuple[str, .
             source, kind = source._replace(path=_text(target)), _kind(Path(target))
         if kind == "folder":
             yield from _folder(source, scratch, zips, (*above, folder.path))
-        elif kind == "file":
+        elif kind == "file" and not entry.lower().endswith(_LEFT_BESIDE):
             yield from _file(source, scratch, zips)
 
 
