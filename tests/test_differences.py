@@ -73,6 +73,7 @@ def test_directions_need_both_norths():
     unsaid = ["as drawn, some rooms lie on another side"]
     assert differences(replace(two_bed(), north_source="unknown"), mirrored()) == unsaid
     assert differences(two_bed(), replace(mirrored(), north_source="unknown")) == unsaid
+    assert differences(replace(two_bed(), north=80), replace(two_bed(), north_source="unknown")) == []
 
 
 def test_a_turned_room_is_told_from_one_of_another_shape():

@@ -69,6 +69,9 @@ def differences(a: Plan, b: Plan) -> list[str]:
     It gives no m² unless both plans have a scale, no direction unless both have a north, and no door unless
     both are drawn with doors.
     """
+    oriented = "unknown" not in (a.north_source, b.north_source)
+    if not oriented:  # then both are taken as they are drawn
+        a, b = replace(a, north=0.0), replace(b, north=0.0)
     doors_known = a.doors_known and b.doors_known
     ours, theirs = (_Side(plan if doors_known else _without_doors(plan)) for plan in (a, b))
     pairs = match_rooms(a, b).rooms
@@ -80,7 +83,6 @@ def differences(a: Plan, b: Plan) -> list[str]:
         )
     words += _links(ours, theirs, pairing, "shares a wall with" if doors_known else "adjoins")
     if directions := list(_directions(a, b, theirs.names, pairing)):
-        oriented = "unknown" not in (a.north_source, b.north_source)
         words += directions if oriented else ["as drawn, some rooms lie on another side"]
     return list(dict.fromkeys([*words, *_sizes(ours, theirs, pairs)]))
 
