@@ -6,9 +6,9 @@ Properties = dict[str, Any]
 
 FORMAT = 1
 """The shape of the stored graph. A change needs a migration."""
-READING_RULES = 1
+READING_RULES = 2
 """Raise it when a file would be read differently, so that ingest replaces its plans."""
-CATEGORY_RULES = 1
+CATEGORY_RULES = 2
 """Raise it when stored rooms would be categorised differently."""
 
 NO_SCALE = -1
