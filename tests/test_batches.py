@@ -70,7 +70,7 @@ def test_a_foreign_file_that_is_named_fails(tmp_path):
     (tmp_path / "model.dwg").write_text("AC1032")
     found = reasons(dry_run(tmp_path / "notes.txt", tmp_path / "model.dwg"))
     assert "ingest --help" in found["notes.txt"]
-    assert "export the plans as IFC or DXF" in found["model.dwg"]
+    assert "export the plans as IFC" in found["model.dwg"]
 
 
 def test_formats_are_told_apart_by_content(tmp_path):

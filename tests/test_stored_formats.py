@@ -15,7 +15,7 @@ import pytest
 from rfpa_catalog import Catalog, draw, examine, server
 from rfpa_catalog.errors import RefusedError
 from rfpa_catalog.store.backup import back_up
-from rfpa_catalog.store.properties import FORMAT
+from rfpa_catalog.store.properties import CATEGORY_RULES, FORMAT
 from rfpa_catalog.store.restore import restore
 from tests.files import MYSTERY, ONE_BED, STUDY, counts, turned, write_plans
 from tests.plans import AWKWARD, TWO_BED, door, two_bed
@@ -64,6 +64,8 @@ def test_a_stored_catalog_opens_whole(catalog, database, tmp_path, format):
         expected = json.loads((STORED / f"format-{format}.json").read_text(encoding="utf-8"))
         assert contents(opened) == expected
         opened.categorize(refresh=True)
+        for plan in expected["plans"]:
+            plan["category_rules"] = CATEGORY_RULES
         assert contents(opened) == expected
     assert [finding for finding in examine(database) if finding.status == "fault"] == []
     assert all("<svg" in draw(plan) for plan in catalog.plans(catalog.find().ids))
