@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from rfpa_catalog.collector import collector_paused
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.search import find as finding
@@ -298,6 +299,7 @@ class Catalog:
 
         return schedule(*next(self.store.rows([plan_id])))
 
+    @collector_paused()
     def rooms(self, ids: str | Iterable[str]) -> GeoDataFrame:
         """The rooms of some plans, with their polygons in metres."""
         from rfpa_catalog.frames import frame

@@ -8,12 +8,13 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, TypeAlias
 
+from rfpa_catalog.collector import collector_paused
 from rfpa_catalog.errors import NotFoundError, UnreadableError, UsageError
 from rfpa_catalog.evaluation.brief import Brief, BriefLike, brief_for
 from rfpa_catalog.evaluation.outcome import Method, Outcome
 from rfpa_catalog.evaluation.results import Evaluation
 from rfpa_catalog.evaluation.rules import STEPS
-from rfpa_catalog.evaluation.sets import PlanSet, collector_paused, distinct_names, given_set, read_set
+from rfpa_catalog.evaluation.sets import PlanSet, distinct_names, given_set, read_set
 from rfpa_catalog.evaluation.steps import chosen_steps, entries_of, judge_by_brief, run_steps
 from rfpa_catalog.evaluation.truth import Truth
 from rfpa_catalog.plan import Plan

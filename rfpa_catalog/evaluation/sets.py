@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
+from rfpa_catalog.collector import collector_paused
 from rfpa_catalog.errors import NotFoundError, OtherFormatError, UnreadableError, UsageError
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.reading.batch import named_plans, readings
@@ -67,18 +66,6 @@ class PlanSet(NamedTuple):
     def plans(self) -> list[Plan]:
         """Those that could be read."""
         return [sample.plan for sample in self.samples if sample.plan]
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Hold back the search for cycles, which would walk a whole set of plans again and again as it grows."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def read_set(

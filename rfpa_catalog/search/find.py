@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from rfpa_catalog.collector import collector_paused
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search.conditions import NEEDS
 from rfpa_catalog.search.filters import Search
@@ -55,6 +56,7 @@ class Found(list[dict[str, Any]]):
         ]
 
 
+@collector_paused()
 def find(
     store: Store,
     search: Search,

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from rfpa_catalog.collector import collector_paused
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search.conditions import Condition
 from rfpa_catalog.search.filters import Search
@@ -26,6 +27,7 @@ _SEEK_COST = 4  # seeking a new plan's copies costs about as much as scanning th
 _Rows = list[Sequence[Any]]
 
 
+@collector_paused()
 def types(store: Store, search: Search, *, limit: int | None = None, offset: int = 0) -> Found:
     """A row for each type among the plans that match, most used first.
 
@@ -51,6 +53,7 @@ def instances(store: Store, plan_id: str) -> Found:
     return Found(rows_of(store, ids), reading=f"copies of {plan_id}")
 
 
+@collector_paused()
 def one_per_type(store: Store, search: Search) -> Search:
     """The search, less each plan that repeats an earlier match."""
     repeats = [each for group in _types_among(store, _matching(store, search)) for each in group[1:]]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from rfpa_catalog.collector import collector_paused
 from rfpa_catalog.metrics.descriptions import describe_graph, describe_location, describe_program
 from rfpa_catalog.store import properties as ours
 from rfpa_catalog.store.store import Store, run, run_for
@@ -67,6 +68,7 @@ def retire_empty(transaction: ManagedTransaction, location_signatures: Iterable[
         signatures = rows[0]["parents"]
 
 
+@collector_paused()
 def category_tree(store: Store, project: str | None = None) -> list[dict[str, Any]]:
     """A row a category, each before those within it, the fullest first.
 

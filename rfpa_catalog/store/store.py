@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from rfpa_catalog.collector import collector_paused
 from rfpa_catalog.errors import DatabaseError, NotFoundError, RefusedError
 from rfpa_catalog.store.disclosure import disclose
 from rfpa_catalog.store.properties import FORMAT, Properties
@@ -88,6 +89,7 @@ class Store:
                 disclose(self, found[plan_id]["properties"])
                 yield found[plan_id]
 
+    @collector_paused()
     def plans(self, ids: Iterable[str]) -> list[Plan]:
         """Whole plans, in the order of their ids."""
         from rfpa_catalog.store.record import plans_of
