@@ -6,6 +6,7 @@ python -m benchmarks.ingest [--plans 10000]
 import argparse
 import json
 import pickle
+import statistics
 import time
 from functools import partial
 from pathlib import Path
@@ -35,6 +36,9 @@ def main() -> None:
     parser.add_argument("--plans", type=int, default=10_000)
     n, seed = parser.parse_args().plans, catalogs.SEED
     files = catalogs.pngs(n, seed=seed)
+    rfpa(
+        "ingest", files / "0.png", catalog=_new_database()
+    )  # compiles the kernels, if this is their first use
 
     small = _ingest(catalogs.pngs(n // 10, seed=seed), _new_database(), added=n // 10) if n > 10_000 else None
     folder = _new_database()
@@ -91,17 +95,16 @@ def _py2neo_seconds_a_plan(folder: Path, seed: int) -> float:
 def _storing(folder: Path, seed: int, n: int = 10_000) -> None:
     """Read plans through the rules of identity, beside the one statement that makes their nodes and links.
 
-    The two take turns on a warm server, each with plans of its own.
+    The two take turns on a warm server, a transaction each with plans of its own. The medians count.
     """
-    records = [record_of(plan) for plan in synthetic.plans(2 * n, seed)]
-    ours = bare = 0.0
+    parts = list(batches(map(record_of, synthetic.plans(2 * n, seed)), BATCH))
     with Catalog.open(folder) as catalog:
-        for number, batch in enumerate(batches(records, 4 * BATCH)):
-            if number % 2:
-                bare += _bare(catalog, batch, f"bare-{number}")
-            else:
-                ours += _through_intake(catalog, batch, f"ours-{number}")
-    within("Storing read plans", ours, "a bare UNWIND", bare, 1.25)
+        times = [
+            (_bare if number % 2 else _through_intake)(catalog, records, f"part-{number}")
+            for number, records in enumerate(parts)
+        ]
+    ours, bare = (statistics.median(times[first::2]) / BATCH for first in (0, 1))
+    within("Storing a read plan", ours, "a bare UNWIND", bare, 1.25)
 
 
 def _through_intake(catalog: Catalog, records: list, project: str) -> float:
@@ -120,17 +123,12 @@ def _through_intake(catalog: Catalog, records: list, project: str) -> float:
 
 def _bare(catalog: Catalog, records: list, project: str) -> float:
     """The category nodes are part of the same graph, so making them counts; preparing rows does not."""
-    connection, total = catalog.store.connection, 0.0
-    for number, batch in enumerate(batches(records, BATCH)):
-        start = time.perf_counter()
-        paths = connection.write(lambda transaction, batch=batch: file_under(transaction, batch))
-        total += time.perf_counter() - start
-        ids = ({"plan_id": f"{project}/{number}-{i}", "project": project} for i in range(len(batch)))
-        rows = list(map(plan_row, ids, batch, paths))
-        start = time.perf_counter()
-        connection.write(partial(unwind, rows))
-        total += time.perf_counter() - start
-    return total
+    start = time.perf_counter()
+    paths = catalog.store.connection.write(lambda transaction: file_under(transaction, records))
+    filing = time.perf_counter() - start
+    ids = ({"plan_id": f"{project}/{number}", "project": project} for number in range(len(records)))
+    rows = list(map(plan_row, ids, records, paths))
+    return filing + seconds(partial(catalog.store.connection.write, partial(unwind, rows)), 1)
 
 
 def unwind(rows: list, transaction: ManagedTransaction) -> None:

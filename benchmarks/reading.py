@@ -1,6 +1,7 @@
 """From a file to a categorised plan, beside only decoding it; and how assembly grows with a building."""
 
 import argparse
+import gc
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from rfpa_catalog.layout import Layout
 from rfpa_catalog.metrics.category import categorize
 from rfpa_catalog.reading.assembly import assemble
 from rfpa_catalog.reading.profile import Profile
+from rfpa_catalog.reading.worker import COLLECT_AFTER
 from rfpa_loaders import rplan
 
 
@@ -22,6 +24,7 @@ def main() -> None:
     parser.add_argument("--plans", type=int, default=1000)
     parser.add_argument("--folder", type=Path, help="RPLAN files to read in place of synthetic ones")
     options = parser.parse_args()
+    gc.set_threshold(COLLECT_AFTER)  # as in the processes that read
     with tempfile.TemporaryDirectory() as scratch:
         if options.folder:
             paths = sorted(options.folder.glob("*.png"))[: options.plans]

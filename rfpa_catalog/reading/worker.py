@@ -23,6 +23,7 @@ from typing import IO, Any, NamedTuple, cast
 from rfpa_catalog.errors import OtherFormatError, UnreadableError, cause_of
 
 IDLE_SECONDS = 20
+COLLECT_AFTER = 50_000  # new objects; parsers make many, and few cycles
 
 # Ctrl-C is the parent's to handle.
 _START = f"""
@@ -89,7 +90,7 @@ def serve() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    gc.set_threshold(50_000)  # parsers make many objects and few cycles
+    gc.set_threshold(COLLECT_AFTER)
     waiting: SimpleQueue[bytes] = SimpleQueue()
 
     def listen() -> None:
