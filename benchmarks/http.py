@@ -83,7 +83,7 @@ def first_page(catalog: Catalog, client: Client, phrase: str, plans: int) -> Non
             return [row["plan_id"] for row in found["plans"]], found["total"]
 
         assert served() == bare()
-        ours, floor, rows_alone = by_turns(served, bare, lambda: list(session.run(page)))
+        ours, floor, rows_alone = by_turns(served, bare, lambda: list(session.run(page)), rounds=200)
     within(
         f"First page of “{phrase}” over HTTP, {plans:,} plans", ours, "its rows and total in Cypher", floor, 2
     )
