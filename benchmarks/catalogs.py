@@ -36,6 +36,8 @@ def pngs(n: int, *, seed: int = SEED) -> Path:
     if not folder.is_dir() or sum(1 for _ in folder.iterdir()) != n:
         folder.mkdir(exist_ok=True)
         synthetic.write_pngs(folder, n, seed)
+        if hasattr(os, "sync"):
+            os.sync()  # or the database's commits would wait for them to be written
     return folder
 
 

@@ -38,11 +38,11 @@ def watching(pid: int) -> Iterator[list[float]]:
 
     def sample() -> None:
         with suppress(psutil.Error):
-            children = (
-                process.children() if len(samples) > 20 or done.is_set() else []
-            )  # listing them is slow
-            workers = [each for each in children if "reading.worker" in "".join(each.cmdline())]
-            samples.append(sum(each.memory_info().rss for each in (process, *workers)) / 1e6)
+            held = process.memory_info().rss
+            for child in process.children() if len(samples) > 20 or done.is_set() else ():  # slow to list
+                with suppress(psutil.Error):
+                    held += child.memory_info().rss * ("reading.worker" in "".join(child.cmdline()))
+            samples.append(held / 1e6)
 
     def watch() -> None:
         while not done.wait(0.03 if len(samples) <= 20 else 0.25):
@@ -63,5 +63,5 @@ def _run(arguments: list[str], environment: dict[str, str]) -> Run:
     with watching(process.pid) as megabytes:
         stdout, stderr = process.communicate()
         elapsed = time.perf_counter() - start
-    assert process.returncode == 0, stderr
+    assert process.returncode == 0, stderr + stdout
     return Run(elapsed, max(megabytes), stdout)

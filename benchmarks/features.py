@@ -143,24 +143,27 @@ class Features:
         records = list(map(record_of, plans))
         paths = connection.write(lambda transaction: file_under(transaction, records))
         rows = [
-            plan_row({"plan_id": f"copies/{number}", "project": "copies"}, record, path)
+            plan_row({"plan_id": f"copies/{number}", "project": "copies", "rfpa_file": ""}, record, path)
             for number, (record, path) in enumerate(zip(records, paths, strict=True))
         ]
         copies = "MATCH (p:RfpaPlan {project: 'copies'})"
-        delete = partial(connection.run, f"{copies}-[:HAS_ROOM]->(room) DETACH DELETE p, room")
+
+        def clear() -> None:
+            if "copies" in catalog.projects():
+                catalog.remove(project="copies", force=True)
 
         def afresh() -> None:
-            delete()
+            clear()
             catalog.add(plans, project="copies")
 
         return [
             Feature(
                 f"`ingest`, {SOME} plans",
                 partial(connection.write, partial(unwind, rows)),
-                partial(catalog.ingest, sheet, project="copies", replace=True),
+                partial(catalog.ingest, sheet, project="copies"),
                 partial(self._service.upload, "copies", sheet.name, sheet.read_bytes(), pause=0.01),
-                ["ingest", sheet, "--project", "copies", "--replace"],
-                delete,
+                ["ingest", sheet, "--project", "copies"],
+                clear,
             ),
             Feature(
                 f"`set` a field, {SOME} plans",
@@ -184,7 +187,7 @@ class Features:
             ),
             Feature(
                 f"`remove`, {SOME} plans",
-                delete,
+                partial(connection.run, f"{copies}-[:HAS_ROOM]->(room) DETACH DELETE p, room"),
                 partial(catalog.remove, project="copies"),
                 self._post("removals", project="copies"),
                 ["remove", "--project", "copies"],
