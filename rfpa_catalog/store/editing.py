@@ -41,14 +41,11 @@ def correct(
     fields: Mapping[str, Any],
 ) -> None:
     """Store corrections and the firm's own fields. Nothing is written unless all of them can be."""
-    if north is None and not (rooms or reviewed or fields):
+    correcting = north is not None or rooms or reviewed
+    if not (correcting or fields):
         raise UsageError("Nothing to set. Give a north, a room's type, reviewed, or key=value.")
     north = None if north is None else bearing(north)
     _check_fields(fields)
-    if north is None and not (rooms or reviewed):
-        for batch in batches(ids, BATCH):
-            store.write(partial(_set_fields, batch, {**fields, **store.signed()}))
-        return
     types = _room_types(store, ids, rooms)
 
     def revision(stored: StoredPlan) -> Revision:
@@ -62,11 +59,15 @@ def correct(
         plan = corrections.applied(stored.plan(), stored.rooms)
         if reviewed:
             plan = replace(plan, reviewed=(*plan.reviewed, *review_reasons(plan)))
-        identity = {"rfpa_corrections": corrections.text(), **store.signed()}
-        return Revision(stored, record_of(plan), stored.rooms, identity)
+        return Revision(stored, record_of(plan), stored.rooms, {"rfpa_corrections": corrections.text()})
+
+    def change(batch: list[str], transaction: ManagedTransaction) -> None:
+        run(transaction, "store/set_fields", ids=batch, fields={**fields, **store.signed()})
+        if correcting:
+            _revise(batch, revision, transaction)
 
     for batch in batches(ids, BATCH):
-        store.write(partial(_revise, batch, revision, fields))
+        store.write(partial(change, batch))
 
 
 def refresh(store: Store, ids: Sequence[str], progress: Callable[[int], None]) -> int:
@@ -77,7 +78,7 @@ def refresh(store: Store, ids: Sequence[str], progress: Callable[[int], None]) -
 
     moved = 0
     for done, batch in enumerate(batches(ids, BATCH)):
-        moved += store.write(partial(_revise, batch, revision, {}))
+        moved += store.write(partial(_revise, batch, revision))
         progress(done * BATCH + len(batch))
     return moved
 
@@ -91,18 +92,9 @@ def remove(store: Store, ids: Sequence[str], *, force: bool) -> int:
 
 
 def _revise(
-    ids: list[str],
-    revision: Callable[[StoredPlan], Revision],
-    fields: Mapping[str, Any],
-    transaction: ManagedTransaction,
+    ids: list[str], revision: Callable[[StoredPlan], Revision], transaction: ManagedTransaction
 ) -> int:
-    if fields:
-        _set_fields(ids, fields, transaction)
     return revise_plans(transaction, [revision(stored) for stored in stored_plans(transaction, ids)])
-
-
-def _set_fields(ids: list[str], fields: Mapping[str, Any], transaction: ManagedTransaction) -> None:
-    run(transaction, "store/set_fields", ids=ids, fields=dict(fields))
 
 
 def _remove(ids: list[str], force: bool, transaction: ManagedTransaction) -> int:
