@@ -80,6 +80,27 @@ class Underlay(NamedTuple):
     storey: int = 0
 
 
+class SpareView(NamedTuple):
+    """A part of a drawing that may be a plan and gives no room: a copy, a section, or unread lines.
+
+    It lies over its layout as well as can be told, in the same metres, with everything on storey 0.
+
+    Attributes:
+        title: As the drawing gives it; else its page or one of its rooms' names. It may be empty.
+        spaces: Where its rooms were traced.
+        stairs: The footprints of its stairs.
+        copy_of: The storey that it was taken to show once more.
+    """
+
+    title: str
+    underlay: Underlay
+    spaces: tuple[Space, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    walls: tuple[Wall, ...] = ()
+    stairs: tuple[BaseGeometry, ...] = ()
+    copy_of: int | None = None
+
+
 @dataclass
 class Layout:
     """One dwelling, or a building to be split into dwellings.
@@ -105,6 +126,8 @@ class Layout:
         warnings: What the user should hear, such as outlines that were left out.
         origins: Where `units` and `north` came from, in words, for the dry run.
         underlays: Where the source is a drawing, what it shows round these spaces.
+        spare_views: What else the drawing shows, for a person to make a storey of.
+        ground_known: The source tells which storey is the ground floor. Otherwise 0 is only assumed.
         incomplete: True where part of the file could not be read, so that what seems gone may still be there.
         error: Why this layout cannot be read, where the file's other layouts can.
     """
@@ -131,3 +154,5 @@ class Layout:
     research: bool = False
     incomplete: bool = False
     underlays: Sequence[Underlay] = ()
+    spare_views: Sequence[SpareView] = ()
+    ground_known: bool = False

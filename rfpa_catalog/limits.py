@@ -34,5 +34,11 @@ STROKE_POINTS = 20_000_000  # of all a drawing's strokes and fills, with curves 
 ROOMS = 250  # in one dwelling
 SPACES = 50_000  # in one building
 CORNERS = 10_000  # of one room
-COORDINATE = 1e9  # m from the origin, in an SVG
+COORDINATE = 1e9  # m from the origin, in an SVG or an edit
 PHRASE_LENGTH = 500
+
+EDITS = 5_000  # of one building
+EDITS_AT_ONCE = 500
+EDIT_ROOMS = 1_000  # that one edit names
+EDIT_POINTS = 500  # of a traced outline or a dividing line
+STOREYS = 100_000  # from storey 0, in an edit

@@ -99,6 +99,7 @@ WORDINGS = {
     "dropped_from_file": "its file no longer holds this dwelling",
     "unsure_match": "it may be a revision of {other!r}, which is retired; nothing was carried over",
     "renamed_after_correction": "{name!r} was corrected to {type}, and is now named {other!r}",
+    "edit_does_not_fit": "the edit {edit!r} no longer fits its file, and is left out",
     # Any other sentence, such as one from a firm's own loader
     "other": "{text}",
 }

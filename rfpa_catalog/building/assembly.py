@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from rfpa_catalog.building.building import Building, Dwelling, TypedSpace
 from rfpa_catalog.building.checks import Checks
@@ -18,7 +19,7 @@ from rfpa_catalog.reading.profile import NO_PROFILE, NOT_ROOMS, Profile
 from rfpa_catalog.reading.room_types import is_ledge
 
 
-def assemble(layout: Layout, profile: Profile = NO_PROFILE) -> Building:
+def assemble(layout: Layout, profile: Profile = NO_PROFILE, *, may_be_empty: bool = False) -> Building:
     """Type a layout's spaces, link them, and find which dwelling has each.
 
     >>> from shapely import box
@@ -26,14 +27,38 @@ def assemble(layout: Layout, profile: Profile = NO_PROFILE) -> Building:
     >>> [room.type for room in building.plans[0].rooms], building.links
     (['living', 'bedroom'], (Link(a=0, b=1, kind='wall', length=5.0),))
 
+    With `may_be_empty`, a layout with no dwelling, or with no space at all, gives a building for a person to
+    trace or mend.
+
     Raises:
         UnreadableError: It gives no dwelling, or passes a limit, or its one dwelling has a broken outline.
     """
     if layout.error:
         raise UnreadableError(layout.error)
+    stated = partial(
+        Building,
+        walls=tuple(layout.walls),
+        stairs=tuple(layout.stairs),
+        north=layout.north if profile.north is None else profile.north,
+        north_source=layout.north_source if profile.north is None else "user",
+        doors_known=layout.doors_known,
+        scaled=layout.scaled,
+        doubts=tuple(layout.doubts),
+        reviewed=tuple(layout.reviewed),
+        recorded_links=layout.memo,
+        checks=(checks := _checks_for(layout)),
+        underlays=tuple(layout.underlays),
+        spare_views=tuple(layout.spare_views),
+        ground_known=layout.ground_known,
+        whole_floors=layout.building,
+    )
+    if may_be_empty and not layout.spaces:
+        return stated((), (), unpaired_gaps=tuple(layout.gaps), warnings=tuple(layout.warnings))
     checked = check_spaces(layout, profile)
     warnings = [*layout.warnings, *checked.warnings]
     if not checked.spaces:
+        if may_be_empty:
+            return stated((), (), unpaired_gaps=tuple(layout.gaps), warnings=tuple(warnings))
         raise UnreadableError(_no_dwelling(layout.spaces, warnings))
     layout = replace(layout, spaces=checked.spaces)
     stair_links = _stair_links(layout, checked)
@@ -45,29 +70,17 @@ def assemble(layout: Layout, profile: Profile = NO_PROFILE) -> Building:
     else:
         rooms = tuple([space for space, use in enumerate(checked.uses) if use not in NOT_ROOMS])
         dwellings = [Dwelling(rooms, layout.name)] if rooms else []
-    if not dwellings:
+    if not (dwellings or may_be_empty):
         raise UnreadableError(_no_dwelling(layout.spaces, warnings))
     spaces = _typed_spaces(checked, found)
-    checks = _checks_for(layout)
-    return Building(
+    return stated(
         spaces=spaces,
         dwellings=tuple(dwellings if checks == "none" else _only_rooms(dwellings, spaces, links, found)),
         links=tuple(links),
         openings=tuple(zip(found.openings, found.gaps, strict=True)),
         unpaired_gaps=tuple(found.unpaired_gaps),
-        walls=tuple(layout.walls),
-        stairs=tuple(layout.stairs),
-        north=layout.north if profile.north is None else profile.north,
-        north_source=layout.north_source if profile.north is None else "user",
-        doors_known=layout.doors_known,
         windows_known=found.windows_known,
-        scaled=layout.scaled,
-        doubts=tuple(layout.doubts),
-        reviewed=tuple(layout.reviewed),
-        recorded_links=layout.memo,
         warnings=tuple(warnings),
-        checks=checks,
-        underlays=tuple(layout.underlays),
     )
 
 

@@ -19,7 +19,7 @@ from rfpa_catalog.building.checks import Checks, home_doubts, piece_doubts, trac
 from rfpa_catalog.building.holes import hole_doubts
 from rfpa_catalog.building.nameless import with_nameless_kitchen, with_shower_stalls
 from rfpa_catalog.errors import UnreadableError
-from rfpa_catalog.layout import Gap, Stair, Underlay, Wall
+from rfpa_catalog.layout import Gap, SpareView, Stair, Underlay, Wall
 from rfpa_catalog.plan import Link, NorthSource, Opening, Plan, Room, TypedBy
 from rfpa_catalog.reading.names import has_kitchen
 from rfpa_catalog.reading.profile import NOT_ROOMS
@@ -29,6 +29,8 @@ from rfpa_catalog.reasons import Place, Reason
 _NO_WAY_IN = frozenset({"shaft", "void", "balcony"})  # a door from one of these is never a front door
 _ENTERED_BY = ("hall", "stair", "living", "dining", "kitchen")  # where a front door leads, likeliest first
 _UNBUILT = ("gross", "ignore")  # outlines that fill no part of a floor
+_MOST_DOUBTS = 3  # of its split, that a plan shows at a time
+_LONGEST_SLIVER = 0.45  # m: a shorter gap is no door
 _AS_NEAR = 1.0  # m: a place outside two dwellings may be either's, if neither is nearer by more than this
 
 
@@ -63,11 +65,20 @@ class TypedSpace(NamedTuple):
 
 
 class Dwelling(NamedTuple):
-    """A dwelling's spaces, the source's name for it, and why its split from the others may be wrong."""
+    """A dwelling's spaces, the source's name for it, and why its split from the others may be wrong.
+
+    Attributes:
+        mended: A person has edited it. Only edits set this and the fields after it.
+        doors_known: Overrules the building's.
+        entrance: The gap that a person has made its only entrance.
+    """
 
     spaces: tuple[int, ...]
     name: str | None = None
     doubts: tuple[str, ...] = ()
+    mended: bool = False
+    doors_known: bool | None = None
+    entrance: Gap | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,12 +89,15 @@ class Building:
         dwellings: A balcony that two dwellings open onto is in both. A space that is in none is shared.
         links: At most one for a pair of spaces, whichever dwellings they are in.
         openings: Each with the gap that the source draws for it.
-        unpaired_gaps: The doors and wall-less openings that lie in no space's outline.
+        unpaired_gaps: The doors, wall-less openings and windows that lie in no space's outline.
         doors_known: None decides it for each dwelling, by whether it has a door between two rooms.
         doubts: Why its dwellings need review: all of them, or for a reason with a place the nearest.
         recorded_links: The `Layout.memo` of an export.
         checks: Which of those in `checks` its dwellings must pass.
         underlays: A simplified copy of the source's lines and text, from which nothing is derived.
+        spare_views, ground_known: As in its `Layout`.
+        whole_floors: Its layout may hold several dwellings and shared spaces.
+        retired: The spaces of dwellings that a person has retired. They are in no dwelling, yet not shared.
     """
 
     spaces: tuple[TypedSpace, ...]
@@ -104,6 +118,10 @@ class Building:
     warnings: tuple[str, ...] = ()
     checks: Checks = "none"
     underlays: tuple[Underlay, ...] = ()
+    spare_views: tuple[SpareView, ...] = ()
+    ground_known: bool = False
+    whole_floors: bool = False
+    retired: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for dwelling in self.dwellings:
@@ -117,7 +135,10 @@ class Building:
     @property
     def unpaired_doors(self) -> list[Gap]:
         """The doors that neither join two spaces nor are a dwelling's entrance."""
-        return [*self.unpaired_gaps, *(door for _, doors in self._derived for door in doors)]
+        return [
+            *filter(_is_way_through, self.unpaired_gaps),
+            *(door for _, doors in self._derived for door in doors),
+        ]
 
     @property
     def shared(self) -> list[Room]:
@@ -132,7 +153,8 @@ class Building:
 
     def _spaces(self, *, owned: bool) -> list[TypedSpace]:
         in_dwellings = {index for dwelling in self.dwellings for index in dwelling.spaces}
-        return [space for index, space in enumerate(self.spaces) if (index in in_dwellings) == owned]
+        spaces = (each for each in enumerate(self.spaces) if each[0] not in self.retired)
+        return [space for index, space in spaces if (index in in_dwellings) == owned]
 
     @cached_property
     def _derived(self) -> list[tuple[Plan, list[Gap]]]:
@@ -178,7 +200,7 @@ def derive_plans(building: Building) -> list[tuple[Plan, list[Gap]]]:
             windows_known=building.windows_known,
             scaled=building.scaled,
             dwelling=dwelling.name,
-            doubts=(*doubts, *dwelling.doubts, *space_doubts),
+            doubts=(*doubts, *dwelling.doubts[:_MOST_DOUBTS], *space_doubts),
             reviewed=building.reviewed,
         )
         plan = with_subtypes(plan)
@@ -234,7 +256,11 @@ def _doors_into_holes(building: Building) -> dict[Opening, Reason]:
             built = [
                 *(each.polygon for each in spaces if each.use not in _UNBUILT),
                 *(gap.shape for _, gap in building.openings if gap.storey == storey),
-                *(gap.shape for gap in building.unpaired_gaps if gap.storey == storey),
+                *(
+                    gap.shape
+                    for gap in building.unpaired_gaps
+                    if gap.storey == storey and _is_way_through(gap)
+                ),
                 *(stair.shape for stair in building.stairs if stair.lower <= storey <= stair.upper),
             ]
             found.update(hole_doubts(outer, [*built, *walls], walled=bool(walls)))
@@ -317,3 +343,9 @@ def _has_doors(rooms: Sequence[Room], openings: list[Opening]) -> bool:
         return True
     one_room_a_storey = len({room.storey for room in rooms}) == len(rooms)
     return one_room_a_storey and any(each.kind != "window" for each in openings)
+
+
+def _is_way_through(gap: Gap) -> bool:
+    """Whether a gap that joins nothing is worth reporting. A window or a sliver is not."""
+    west, south, east, north = gap.shape.bounds
+    return gap.kind != "window" and not 0 < max(east - west, north - south) < _LONGEST_SLIVER

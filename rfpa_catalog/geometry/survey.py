@@ -11,7 +11,7 @@ from shapely import LineString, Point, Polygon
 
 from rfpa_catalog.geometry import facing
 from rfpa_catalog.geometry.arrays import Floats, Geometries, Ints
-from rfpa_catalog.geometry.doors import NARROWEST_DOOR, PairedGap, pair_gaps
+from rfpa_catalog.geometry.doors import PairedGap, pair_gaps
 from rfpa_catalog.geometry.edges import Edges, edges_of, widths_and_depths
 from rfpa_catalog.geometry.facing import DISTANCE, OTHER, ROOM, WALL_THICKNESS, X0, X1, Y0, Y1
 from rfpa_catalog.geometry.outlines import single_parts
@@ -34,7 +34,7 @@ class Survey(NamedTuple):
     Attributes:
         links: At most one a pair, keyed by the pair.
         sizes: Each space's width and depth.
-        unpaired_gaps: Doors and openings that lie in no space's outline.
+        unpaired_gaps: The gaps that lie in no space's outline.
         gaps: The gap that each of `openings` came from.
     """
 
@@ -94,7 +94,7 @@ def survey(layout: Layout, polygons: Geometries, uses: Sequence[str | None]) -> 
     outlooks: list[Outlook] = [{} for _ in range(count)]
     for room, bearing, length in looks:
         outlooks[room][bearing] = outlooks[room].get(bearing, 0.0) + length
-    unpaired_gaps = [gap for index, gap in enumerate(gaps) if index not in paired and _is_way_through(gap)]
+    unpaired_gaps = [gap for index, gap in enumerate(gaps) if index not in paired]
     sizes = widths_and_depths(edges.ends, edges.first, count).tolist()
     return Survey(links, openings, sources, unpaired_gaps, sizes, outlooks, windows_known)
 
@@ -124,12 +124,6 @@ def _pair(layout: Layout, gaps: list[Gap], edges: Edges, stretches: Floats, star
     windows = np.array([gap.kind == "window" for gap in gaps], np.bool_)
     paired: list[PairedGap] = pair_gaps(*edges, stretches, starts, np.array(thickest, np.float64), windows)
     return paired
-
-
-def _is_way_through(gap: Gap) -> bool:
-    """Whether a gap that joins nothing is worth reporting. A window or a sliver is not."""
-    west, south, east, north = gap.shape.bounds
-    return gap.kind != "window" and not 0 < max(east - west, north - south) < 1.5 * NARROWEST_DOOR
 
 
 def _open_plan_gaps(
