@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from benchmarks import synthetic
 from benchmarks.timing import within
+from rfpa_catalog.geometry.motion import Motion
 from rfpa_catalog.ingest.matching.dwellings import match_dwellings
-from rfpa_catalog.ingest.matching.landmarks import Motion
 from rfpa_catalog.ingest.matching.pairing import Known
 from rfpa_catalog.ingest.matching.rooms import match_rooms
 from rfpa_catalog.plan import Plan

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.reading.profile import Profile
     from rfpa_catalog.search.facets import Count
     from rfpa_catalog.search.similar import Neighbours
+    from rfpa_catalog.store.editing import Corrected
     from rfpa_catalog.store.originals import Original
 
 
@@ -540,7 +541,7 @@ class Catalog:
         rooms: Mapping[str, str | None] | None = None,
         reviewed: bool = False,
         fields: Mapping[str, Any] | None = None,
-    ) -> list[str]:
+    ) -> Corrected:
         """Correct plans, or give them the firm's own fields. Both survive re-ingest. Returns their ids.
 
         Args:
@@ -557,7 +558,7 @@ class Catalog:
         from rfpa_catalog.store.editing import correct
 
         ids = self.select(plans, project=project, find=find)
-        correct(
+        return correct(
             self.store,
             ids,
             north=north,
@@ -566,7 +567,6 @@ class Catalog:
             fields=fields or {},
             in_files=partial(plans_in_files, self.store),
         )
-        return ids
 
     def count_other_norths(self, ids: Iterable[str], north: float) -> int:
         """How many of these plans have a north from their file that `set(ids, north=north)` would change.

@@ -14,8 +14,8 @@ from shapely import affinity
 from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.drawing.labels import room_name, square_metres
 from rfpa_catalog.geometry.arrays import Floats, Geometries
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.geometry.wall_direction import mean_direction
-from rfpa_catalog.ingest.matching.landmarks import UNMOVED, Motion
 from rfpa_catalog.metrics.descriptions import NOUNS, joined_with_and
 from rfpa_catalog.plan import Opening, Plan
 from rfpa_catalog.store.states import State
@@ -106,7 +106,7 @@ class Difference:
             yield f"{'renamed' if old['project'] == new['project'] else 'moved'} from {old['plan_id']}"
 
     def _whole(self) -> Iterator[str]:
-        old, new, (degrees, mirrored, _, _, storeys) = self.old, self.new, self.motion
+        old, new, (degrees, mirrored, _, _, storeys, _) = self.old, self.new, self.motion
         if storeys:
             yield f"moved {'up' if storeys > 0 else 'down'} {counted(abs(storeys), 'storey')}"
         if mirrored:

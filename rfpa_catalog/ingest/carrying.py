@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import shapely
 
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.ingest.matching.frames import Frame
-from rfpa_catalog.ingest.matching.landmarks import UNMOVED, Motion
 from rfpa_catalog.ingest.matching.pairing import Pair
 from rfpa_catalog.ingest.matching.rooms import match_rooms
 from rfpa_catalog.ingest.revision import Revision

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from rfpa_catalog.geometry.motion import Motion
 from rfpa_catalog.ingest.files import Reading, free_suffixes
 from rfpa_catalog.ingest.identity import KnownSource
 from rfpa_catalog.ingest.matching.dwellings import Matches, match_dwellings
 from rfpa_catalog.ingest.matching.frames import FIRST, Frame
-from rfpa_catalog.ingest.matching.landmarks import Motion
 from rfpa_catalog.ingest.matching.pairing import Known, Pair
 from rfpa_catalog.store.corrections import Corrections, file_north
 from rfpa_catalog.store.record import plans_of

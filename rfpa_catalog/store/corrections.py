@@ -37,6 +37,11 @@ class Corrections(NamedTuple):
     def __bool__(self) -> bool:
         return self.north is not None or bool(self.rooms)
 
+    def with_types(self, types: Mapping[int, str | None]) -> Self:
+        """The same with these types, by room number. None withdraws one."""
+        rooms = {**self.rooms, **{str(number): kind for number, kind in types.items()}}
+        return self._replace(rooms={number: kind for number, kind in rooms.items() if kind})
+
     def laid_over(
         self, plan: Plan, numbers: Sequence[int | None], *, north_lost: bool = False
     ) -> tuple[Plan, Properties]:

@@ -1,7 +1,7 @@
 """Correcting stored plans, giving them the firm's own fields, and categorising them again."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from rfpa_catalog.plan import ROOM_TYPES, Plan
 from rfpa_catalog.reading.options import bearing
 from rfpa_catalog.store import values
 from rfpa_catalog.store.changes import Change, Entry
+from rfpa_catalog.store.corrections import Corrections
 from rfpa_catalog.store.properties import PLAN, PREFIX
 from rfpa_catalog.store.record import record_of
 from rfpa_catalog.store.store import BATCH, Store, Transaction, batches, run
@@ -28,6 +29,12 @@ _HOW_TO_CHANGE = {
 }
 
 
+class Corrected(list[str]):
+    """The ids of the plans that were corrected. `change` is what `undo` takes; None if all was so already."""
+
+    change: int | str | None = None
+
+
 def correct(
     store: Store,
     ids: Sequence[str],
@@ -37,7 +44,7 @@ def correct(
     reviewed: bool,
     fields: Mapping[str, Any],
     in_files: Callable[[Sequence[str]], Mapping[str, Plan]],
-) -> None:
+) -> Corrected:
     """Store or withdraw corrections, and set own fields, as one change. All is checked first.
 
     Args:
@@ -59,31 +66,30 @@ def correct(
     }
     change = Change(store, "correct", {key: value for key, value in detail.items() if value is not None})
 
-    def update(stored: StoredPlan) -> PlanUpdate:
-        corrections = stored.corrections
-        if north is not None:
-            corrections = corrections._replace(north=degrees, north_disputed=False)
-        typed: dict[str, str | None] = dict(corrections.rooms)
-        for room in stored.rooms:
-            if (given := _naming(room, types)) is not None:
-                typed[str(room.number)] = types[given]
+    only_rooms = north is None and not (reviewed or fields)
+    passed_over: set[str] = set()
+
+    def updates(plans: Sequence[StoredPlan]) -> Iterator[PlanUpdate]:
+        for stored in plans:
+            named = {
+                room.number: given for room in stored.rooms if (given := _naming(room, types)) is not None
+            }
+            if only_rooms and not named:
+                passed_over.add(stored.plan_id)
+                continue
+            for given in named.values():
                 logged = change.project_details[stored.node.properties["project"]]
                 logged.setdefault("rooms", {})[given] = types[given]
-        corrections = corrections._replace(rooms={number: kind for number, kind in typed.items() if kind})
-        numbers = [room.number for room in stored.rooms]
-        plan, identity = corrections.in_place_of(
-            stored.corrections, stored.plan(), numbers, read_again.get(stored.plan_id)
-        )
-        if reviewed:
-            plan = replace(plan, reviewed=(*plan.reviewed, *review_reasons(plan)))
-        return PlanUpdate(stored, record_of(plan), stored.rooms, identity)
+            corrections = stored.corrections.with_types({number: types[named[number]] for number in named})
+            if north is not None:
+                corrections = corrections._replace(north=degrees, north_disputed=False)
+            yield corrected(stored, corrections, reviewed=reviewed, in_file=read_again.get(stored.plan_id))
 
     def write(batch: list[str], entry: Entry) -> None:
         if correcting:
-            update_plans(
-                entry, [update(each) for each in stored_plans(entry.transaction, batch, store.projects)]
-            )
-        given = {"ids": batch, "projects": store.projects, "keys": list(fields)}
+            update_plans(entry, list(updates(stored_plans(entry.transaction, batch, store.projects))))
+        touched = [plan_id for plan_id in batch if plan_id not in passed_over]
+        given = {"ids": touched, "projects": store.projects, "keys": list(fields)}
         for element, project, plan_id, before in run(
             entry.transaction, "store/set_fields", fields={**fields, **change.signature}, **given
         ):
@@ -92,6 +98,20 @@ def correct(
 
     for batch in batches(ids, BATCH):
         change.write(partial(write, batch))
+    found = Corrected(plan_id for plan_id in ids if plan_id not in passed_over)
+    found.change = change.shown
+    return found
+
+
+def corrected(
+    stored: StoredPlan, corrections: Corrections, *, reviewed: bool = False, in_file: Plan | None = None
+) -> PlanUpdate:
+    """The update that gives a plan these corrections in place of its own. `reviewed` accepts its reasons."""
+    numbers = [room.number for room in stored.rooms]
+    plan, identity = corrections.in_place_of(stored.corrections, stored.plan(), numbers, in_file)
+    if reviewed:
+        plan = replace(plan, reviewed=(*plan.reviewed, *review_reasons(plan)))
+    return PlanUpdate(stored, record_of(plan), stored.rooms, identity, stored.retired)
 
 
 def note_fields(entry: Entry, element: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
@@ -136,27 +156,33 @@ def _room_types(store: Store, ids: Sequence[str], rooms: Mapping[str, str | None
     if not rooms:
         return {}
     names = store.read("store/room_names", ids=list(ids), wanted=list(rooms))[0]["names"]
-    keys = set(map(_name_key, names))
+    keys = set(map(name_key, names))
     types = {}
     for name, given in rooms.items():
-        room_type = (given or "").strip().lower() or None
-        if room_type and room_type not in ROOM_TYPES:
-            hint = suggestion(room_type, ROOM_TYPES)
-            raise UsageError(f"{given!r} is no room type.{hint} The types are {', '.join(ROOM_TYPES)}.")
-        if _name_key(name) not in keys:
+        types[name] = checked_type(given)
+        if name_key(name) not in keys:
             hint = suggestion(name, names) or f" The rooms are called {', '.join(map(repr, names[:20]))}."
             raise NotFoundError(f"No room is called {name!r}.{hint}")
-        types[name] = room_type
     return types
+
+
+def checked_type(given: str | None) -> str | None:
+    """A room type as a user wrote it; None for none. Raises `UsageError` for one that does not exist."""
+    room_type = (given or "").strip().lower() or None
+    if room_type and room_type not in ROOM_TYPES:
+        hint = suggestion(room_type, ROOM_TYPES)
+        raise UsageError(f"{given!r} is no room type.{hint} The types are {', '.join(ROOM_TYPES)}.")
+    return room_type
 
 
 def _naming(room: Node, given: Mapping[str, Any]) -> str | None:
     """Which of the given ids and names means this room. Its id comes before its name."""
     if (room_id := room.properties["room_id"]) in given:
         return str(room_id)
-    name = _name_key(room.properties["name"])
-    return next((each for each in reversed(list(given)) if _name_key(each) == name), None)
+    name = name_key(room.properties["name"])
+    return next((each for each in reversed(list(given)) if name_key(each) == name), None)
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
+    """A room's name without its case and spacing, which users need not get right."""
     return " ".join(name.casefold().split())

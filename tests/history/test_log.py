@@ -100,3 +100,10 @@ def test_a_plan_from_a_project_out_of_sight_has_no_past_there(catalog, revise, t
     assert "Hidden" not in json.dumps(answers)
     assert len(ann.history(A)) == 1
     assert catalog.history(A)[-1]["differences"] == [f"moved from {SECRET}"]
+
+
+def test_a_room_name_corrects_only_the_plans_that_have_it(catalog, revise):
+    revise(WITH_STUDY)
+    corrected = catalog.set(project="p", rooms={"study": "bedroom"})
+    assert (corrected, corrected.change) == ([A], 2)
+    assert catalog.set(project="p", rooms={"study": "bedroom"}).change is None

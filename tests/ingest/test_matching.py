@@ -8,9 +8,9 @@ import pytest
 from shapely import affinity
 
 from benchmarks import synthetic
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.ingest.carrying import turned_north
 from rfpa_catalog.ingest.matching.dwellings import match_dwellings
-from rfpa_catalog.ingest.matching.landmarks import UNMOVED, Motion
 from rfpa_catalog.ingest.matching.pairing import Known
 from rfpa_catalog.ingest.matching.rooms import match_rooms
 from rfpa_catalog.layout import Space

@@ -11,15 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rfpa_catalog.geometry.arrays import Floats, Ints
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.ingest.matching.landmarks import (
     DWELLING,
     FAR,
     ROOM,
     SAME_PLACE,
     UNALTERED,
-    UNMOVED,
     Landmarks,
-    Motion,
     staying,
     tree_of,
 )

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.ingest.matching.alignment import motions_between
-from rfpa_catalog.ingest.matching.landmarks import UNMOVED, Landmarks, Motion, global_id, landmarks_of
+from rfpa_catalog.ingest.matching.landmarks import Landmarks, global_id, landmarks_of
 from rfpa_catalog.ingest.matching.pairing import Known, Pair, Pairing
 from rfpa_catalog.ingest.matching.ranking import Indexes, by_key
 from rfpa_catalog.plan import Plan

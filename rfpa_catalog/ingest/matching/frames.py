@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from rfpa_catalog.ingest.matching.landmarks import UNMOVED, Motion
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 
 
 class Frame(NamedTuple):
@@ -33,7 +33,8 @@ class Frame(NamedTuple):
 
     def text(self) -> str | None:
         """As it is stored. Nothing is, for a drawing that never moved."""
-        return None if self == FIRST else json.dumps([self.drawing, self.motion, dict(self.aside)])
+        aside = {number: motion[:5] for number, motion in self.aside.items()}  # a frame has no scale
+        return None if self == FIRST else json.dumps([self.drawing, self.motion[:5], aside])
 
     def motion_to(self, later: Frame) -> Motion:
         """From these coordinates to later ones of the same drawing."""

@@ -5,8 +5,6 @@ Points are complex numbers, x + iy in metres, so that a turn is a product and a 
 
 from __future__ import annotations
 
-import cmath
-import math
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,6 +14,7 @@ import shapely
 from numpy.typing import NDArray
 
 from rfpa_catalog.geometry.arrays import Flags, Floats, Geometries, Ints
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.plan import Plan, Room
 
 if TYPE_CHECKING:
@@ -31,70 +30,6 @@ _SIZE = 2  # the column of `features` that holds it
 _SIZE_WEIGHT = np.array([1.0, 3.0, 0.25, 0.25])  # by kind: many dwellings are of about one size,
 _SHAPE_WEIGHT = np.array([1.2, 8.0, 0.0, 0.0])  # and readers differ on the width of an opening
 _GLOBAL_ID = re.compile(r"[0-3][\w$]{21}(/.*)?|[\da-fA-F]{8}(-[\da-fA-F]{4}){3}-[\da-fA-F]{12}.*")
-
-
-class Motion(NamedTuple):
-    """How a drawing was moved: mirrored in the x axis or not, turned anticlockwise, then shifted.
-
-    >>> Motion(turn=90.0).bearing(0.0), Motion(turn=180.0, mirrored=True).bearing(30.0)
-    (270.0, 330.0)
-
-    Attributes:
-        turn: In degrees.
-        storeys: What was added to each storey's number.
-    """
-
-    turn: float = 0.0
-    mirrored: bool = False
-    x: float = 0.0
-    y: float = 0.0
-    storeys: int = 0
-
-    @property
-    def rotation(self) -> complex:
-        return cmath.rect(1, math.radians(self.turn))
-
-    def turned(self, directions: Any) -> Any:
-        """Complex directions, mirrored and turned."""
-        return self.rotation * (np.conj(directions) if self.mirrored else directions)
-
-    def moved(self, points: Any) -> Any:
-        """Where complex points come to lie."""
-        return self.turned(points) + complex(self.x, self.y)
-
-    def then(self, later: Motion) -> Motion:
-        """This motion followed by another."""
-        shift = complex(later.moved(complex(self.x, self.y)))
-        turn = (later.turn + (-self.turn if later.mirrored else self.turn)) % 360
-        mirrored = self.mirrored != later.mirrored
-        return Motion(turn, mirrored, shift.real, shift.imag, self.storeys + later.storeys)
-
-    def inverse(self) -> Motion:
-        """The motion that leads back."""
-        back = Motion(float(self.turn if self.mirrored else -self.turn) % 360, self.mirrored)
-        shift = -complex(back.turned(complex(self.x, self.y)))
-        return back._replace(x=shift.real, y=shift.imag, storeys=-self.storeys)
-
-    def bearing(self, degrees: float) -> float:
-        """What becomes of a direction that is given clockwise from +y, as north is."""
-        return round((180 - degrees if self.mirrored else degrees) - self.turn, 4) % 360
-
-    def outlines(self, rooms: Sequence[Room]) -> Geometries:
-        """The rooms' outlines, moved."""
-
-        def move(corners: Floats) -> Floats:
-            points = self.moved(corners[:, 0] + 1j * corners[:, 1])
-            return np.column_stack([points.real, points.imag])
-
-        return np.asarray(shapely.transform([room.polygon for room in rooms], move))
-
-    def rooms(self, rooms: Sequence[Room]) -> list[Room]:
-        """The rooms, with their outlines and storeys moved."""
-        pairs = zip(rooms, self.outlines(rooms), strict=True)
-        return [room._replace(polygon=moved, storey=room.storey + self.storeys) for room, moved in pairs]
-
-
-UNMOVED = Motion()
 
 
 class Landmarks(NamedTuple):

@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.ingest.matching.alignment import motions_between
 from rfpa_catalog.ingest.matching.landmarks import (
     DWELLING,
     FAR,
     ROOM,
     SAME_PLACE,
-    UNMOVED,
     Landmarks,
-    Motion,
     room_distances,
     shared_areas,
     staying,

@@ -6,13 +6,12 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 import numpy as np
 
 from rfpa_catalog.geometry.arrays import Flags
+from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.ingest.matching.alignment import motions_between
 from rfpa_catalog.ingest.matching.landmarks import (
     ROOM,
     SAME_PLACE,
     UNALTERED,
-    UNMOVED,
-    Motion,
     global_id,
     landmarks_of,
     room_distances,

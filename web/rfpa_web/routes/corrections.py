@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from rfpa_web.context import Editor
@@ -37,10 +37,16 @@ class Loss(BaseModel):
 
 
 @router.post("/corrections")
-def correct(context: Editor, params: Correction) -> Corrected:
-    """Set or withdraw a north, rooms' types or the firm's own fields, or accept a plan that needs review."""
+def correct(context: Editor, params: Correction, response: Response) -> Corrected:
+    """Set or withdraw a north, rooms' types or the firm's own fields, or accept a plan that needs review.
+
+    If anything differs afterwards, the header `Rfpa-Change` names the change, for `/undo`.
+    """
     with refusal_as_conflict():
-        return Corrected(changed=len(context.catalog.set(**params.model_dump())))
+        changed = context.catalog.set(**params.model_dump())
+    if changed.change is not None:
+        response.headers["Rfpa-Change"] = str(changed.change)
+    return Corrected(changed=len(changed))
 
 
 @router.post("/losses", response_model=list[Loss])
