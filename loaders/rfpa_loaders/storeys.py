@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, product
 from typing import Any
@@ -13,7 +14,8 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from rfpa_catalog.layout import Gap, Layout, Space, Stair, Underlay, Wall
+from rfpa_catalog.geometry.wall_direction import mean_direction
+from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
 from rfpa_catalog.plan import Point
 from rfpa_catalog.reasons import Reason
 
@@ -23,6 +25,8 @@ _HALF_WALL = 0.15  # m
 _FLIGHT = 1.2  # m wide
 _MOST_CORNERS = 400
 _ENOUGH_STAIR_OVERLAP = 0.5  # of the smaller stair: so much outweighs any fit of the outlines
+_ASKEW = 3.0  # degrees between the walls of two storeys that are drawn at different angles
+_BETTER_TURNED = 0.25  # by how much more of their outlines two storeys must share for one to be turned
 
 _FLOOR = (
     r"(floor|storey|story|level|(ober)?geschoss|og|stock|etage|étage|niveau|verdieping|planta|piso|andar"
@@ -69,7 +73,7 @@ class Storey:
         stairs: The outlines of the stairs drawn on it.
         stairwells: The stairwells, which are the rooms named as stairs.
         doubts: Why its rooms may be wrong. Their places move with it.
-        underlay: Gives the lines that it was read from, for the shift and storey that it is laid at.
+        motion: The 3 × 2 transform by which it has been moved from where it is drawn.
         datum: A point that is the same spot on every storey, where the drawing gives one.
     """
 
@@ -79,7 +83,7 @@ class Storey:
     stairs: list[BaseGeometry] = field(default_factory=list)
     stairwells: list[BaseGeometry] = field(default_factory=list)
     doubts: list[Reason] = field(default_factory=list)
-    underlay: Callable[[Any, int], Underlay] | None = None
+    motion: Any = field(default_factory=lambda: np.eye(3, 2))
     level: int = 0
     datum: Point | None = None
 
@@ -88,6 +92,38 @@ class Storey:
         """The outline of its rooms together, with the walls between them."""
         rooms = shapely.make_valid([space.polygon for space in self.spaces])
         return shapely.union_all(shapely.buffer(rooms, _HALF_WALL, join_style="mitre"))
+
+    @property
+    def turn(self) -> float:
+        """The degrees anticlockwise by which it has been turned."""
+        return math.degrees(math.atan2(self.motion[0, 1], self.motion[0, 0]))
+
+    def moved(self, shift: Any = (0.0, 0.0), degrees: float = 0.0, level: int = 0) -> Storey:
+        """The storey turned anticlockwise about the origin, then shifted, with all of it on one level."""
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        turn = np.array([(cos, sin), (-sin, cos)])
+
+        def move(shape: BaseGeometry) -> BaseGeometry:
+            return shapely.transform(shape, lambda xy: xy @ turn + shift) if degrees or any(shift) else shape
+
+        def placed(doubt: Reason) -> Reason:
+            if not doubt.place:
+                return doubt
+            x, y = doubt.place[:2] @ turn + shift
+            return doubt.at(x, y, level)
+
+        return replace(
+            self,
+            spaces=[space._replace(polygon=move(space.polygon), storey=level) for space in self.spaces],
+            gaps=[Gap(gap.kind, move(gap.shape), level) for gap in self.gaps],
+            walls=[Wall(move(wall.shape), level) for wall in self.walls],
+            stairs=list(map(move, self.stairs)),
+            stairwells=list(map(move, self.stairwells)),
+            doubts=[placed(doubt) for doubt in self.doubts],
+            motion=self.motion @ turn + [(0, 0), (0, 0), shift],
+            level=level,
+            datum=self.datum and tuple(self.datum @ turn + shift),
+        )
 
 
 def storey_number(title: str) -> int | None:
@@ -114,32 +150,48 @@ def storey_number(title: str) -> int | None:
 
 def stack(floors: Sequence[Storey]) -> Layout:
     """One layout of floors on different levels. The lowest stays where it is, and the others move over it."""
-    spaces: list[Space] = []
-    gaps: list[Gap] = []
-    walls: list[Wall] = []
-    doubts: list[str] = []
-    flights: list[tuple[int, list[BaseGeometry]]] = []
-    ordered = sorted(floors, key=lambda floor: floor.level)
-    shift = np.zeros(2)
-    underlays = []
-    for index, floor in enumerate(ordered):
-        storey = floor.level if floor.level < TYPICAL else flights[-1][0] + 1 if index else 0
-        if index:
-            shift = shift + align(ordered[index - 1], floor)[0]
-        spaces += [s._replace(polygon=_moved(s.polygon, shift), storey=storey) for s in floor.spaces]
-        gaps += [Gap(gap.kind, _moved(gap.shape, shift), storey) for gap in floor.gaps]
-        walls += [Wall(_moved(wall.shape, shift), storey) for wall in floor.walls]
-        doubts += [
-            d.at(d.place.x + shift[0], d.place.y + shift[1], storey) if d.place else d for d in floor.doubts
-        ]
-        underlays += [floor.underlay(shift, storey)] if floor.underlay else []
-        flights.append((storey, [_moved(stair, shift) for stair in floor.stairs]))
+    return layout_of(laid_over(sorted(floors, key=lambda floor: floor.level)))
+
+
+def laid_over(floors: Sequence[Storey], *, may_turn: bool = False) -> list[Storey]:
+    """Floors, given from the lowest up, each moved over the one before and with its storey's number."""
+    laid: list[Storey] = []
+    for floor in floors:
+        level = floor.level if floor.level < TYPICAL else laid[-1].level + 1 if laid else 0
+        turned = turned_to(laid[-1], floor) if laid and may_turn else floor
+        laid.append(turned.moved(align(laid[-1], turned)[0] if laid else (0.0, 0.0), level=level))
+    return laid
+
+
+def layout_of(laid: Sequence[Storey]) -> Layout:
+    """The layout of floors that lie over each other."""
     stairs = [
-        Stair(shape, lower, upper)
-        for (lower, below), (upper, above) in pairwise(flights)
-        for shape in _connecting_stairs(below, above)
+        Stair(shape, lower.level, upper.level)
+        for lower, upper in pairwise(laid)
+        for shape in _connecting_stairs(lower.stairs, upper.stairs)
     ]
-    return Layout(spaces, gaps, stairs, walls, north_source="unknown", doubts=doubts, underlays=underlays)
+    return Layout(
+        [space for floor in laid for space in floor.spaces],
+        [gap for floor in laid for gap in floor.gaps],
+        stairs,
+        [wall for floor in laid for wall in floor.walls],
+        north_source="unknown",
+        doubts=[doubt for floor in laid for doubt in floor.doubts],
+    )
+
+
+def turned_to(lower: Storey, upper: Storey) -> Storey:
+    """`upper`, turned if its walls run another way than those of `lower`, or if it then fits far better."""
+    askew = (_wall_direction(lower) - _wall_direction(upper) + 45) % 90 - 45
+    as_drawn = align(lower, upper)[1]
+    areas = sorted([lower.outline.area, upper.outline.area])
+    margin = _BETTER_TURNED if abs(askew) < _ASKEW else _BETTER_TURNED / 5
+    if as_drawn + margin > areas[0] / areas[1]:  # no turn could do better
+        return upper
+    turns = [upper.moved(degrees=askew + quarter) for quarter in (0, 90, 180, 270)]
+    fits = [_alignment(lower, turned) for turned in turns]
+    best = max(range(len(turns)), key=lambda index: fits[index][1])
+    return turns[best] if fits[best][2] > as_drawn + margin else upper
 
 
 def align(lower: Storey, upper: Storey) -> tuple[Any, float]:
@@ -150,6 +202,12 @@ def align(lower: Storey, upper: Storey) -> tuple[Any, float]:
     """
     if lower.datum and upper.datum:
         return np.subtract(lower.datum, upper.datum), 1.0
+    shift, _, overlap = _alignment(lower, upper)
+    return shift, overlap
+
+
+def _alignment(lower: Storey, upper: Storey) -> tuple[Any, float, float]:
+    """The best shift, its score, and the overlap of the outlines."""
     below, above = lower.stairs or lower.stairwells, upper.stairs or upper.stairwells
     if lower.stairwells and upper.stairwells:
         below, above = lower.stairwells, upper.stairwells
@@ -168,7 +226,15 @@ def align(lower: Storey, upper: Storey) -> tuple[Any, float]:
         return 2 * min(near, _ENOUGH_STAIR_OVERLAP) + 0.1 * met + overlap, overlap
 
     best = max(shifts, key=score)
-    return best, score(best)[1]
+    return best, *score(best)
+
+
+def _wall_direction(floor: Storey) -> float:
+    """The degrees, from -45 to 45, in which most of its rooms' sides run."""
+    rings = shapely.get_rings(shapely.get_parts([space.polygon for space in floor.spaces]))
+    corners, ring = shapely.get_coordinates(rings, return_index=True)
+    sides = (np.diff(corners, axis=0) @ (1, 1j))[np.diff(ring) == 0]
+    return mean_direction(np.angle(sides, deg=True), np.abs(sides))
 
 
 def _corner_shifts(lower: Storey, upper: Storey) -> Any:

@@ -6,6 +6,7 @@ import pytest
 import shapely
 
 from rfpa_catalog.building.review import review_reasons
+from rfpa_catalog.errors import NoPlanError
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.cad.opening import drawings
 from rfpa_loaders.linework.drawing import Paths, SourceDrawing, Unread
@@ -274,3 +275,35 @@ def test_a_key_plan_adds_no_dwelling(flat):
 def test_headings_and_notes_beside_a_plan_raise_no_doubt(flat):
     texts = [lettering("Master bedroom", 0, 11, 0.35), lettering("Balcony over", 1, 3)]
     assert summary(plans_of(added(flat, texts=texts))) == [THE_FLAT]
+
+
+@pytest.mark.parametrize("degrees", [30, 90])
+def test_a_storey_that_is_drawn_at_another_angle_is_turned(storeys, degrees):
+    upper = titled(placed(storeys[1], degrees=degrees, at=(25, 0)), "FIRST FLOOR")
+    (plan,) = plans_of(together(titled(storeys[0], "GROUND FLOOR"), upper))
+    below, above = (room.polygon for room in plan.rooms if room.type in ("living", "bedroom"))
+    assert (summary([plan]), (below ^ above).area) == ([[1, 1, 0, []]], pytest.approx(0, abs=1))
+
+
+def test_a_copy_and_lines_with_no_names_are_spare_views_over_the_plan(flat, bare):
+    sheet = together(flat, placed(flat, degrees=90, at=(30, 0)), placed(bare, at=(0, 30)))
+    (layout,) = read_drawings([sheet], Profile())
+    assert [(view.copy_of, len(view.spaces)) for view in layout.spare_views] == [(0, 6), (None, 0)]
+    rooms = shapely.union_all([space.polygon for space in layout.spaces])
+    assert all(view.underlay.lines.envelope.buffer(1).contains(rooms) for view in layout.spare_views)
+
+
+@pytest.mark.parametrize(("titles", "known"), [(("GROUND FLOOR", "FIRST FLOOR"), True), (("", ""), False)])
+def test_only_titles_tell_which_storey_is_on_the_ground(storeys, titles, known):
+    (layout,) = read_drawings(list(map(titled, storeys, titles)), Profile())
+    assert layout.ground_known == known
+
+
+def test_a_drawing_with_no_rooms_hands_over_its_lines_in_metres():
+    lines = [rectangle(0, 0, 9000, 6000), [(0, 0), (9000, 6000)]]
+    drawing = SourceDrawing(Paths.of(lines), texts=[lettering("Grid 7", 100, 3000, 200)], unit=0.001)
+    with pytest.raises(NoPlanError) as refused:
+        read_drawings([drawing], Profile())
+    (layout,) = refused.value.layouts
+    ((lines, captions, _),) = layout.underlays
+    assert (layout.scaled, lines.bounds, captions[0].text) == (True, (0, 0, 9, 6), "Grid 7")

@@ -43,6 +43,7 @@ def plans_once(views: Sequence[View], rating: Callable[[View], float], warnings:
         as_full = len(other.captions) >= len(best.captions)
         if _bedrooms(other) > _bedrooms(best) or (as_full and _bedrooms(other) < _bedrooms(best)):
             best.storey.doubts.append(Reason("copies_differ"))
+        best.copies += [other, *other.copies]
         kept[kept.index(original)] = best
     warnings += [
         f"the view {view.called!r} is left out, as a section, detail or copy"

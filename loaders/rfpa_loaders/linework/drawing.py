@@ -233,6 +233,11 @@ class Paths:
         style, instance, entity, width = (column[chosen] for column in each)
         return type(self)(self.points[points], starts, style, instance, entity, width)  # type: ignore[arg-type]
 
+    def reaching(self, corners: Points) -> Self:
+        """The paths that may reach into the rectangle round some points."""
+        boxes, low, high = self.bounds(), corners.min(axis=0), corners.max(axis=0)
+        return self.take((boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1))
+
     def between(self, first: int, end: int) -> Self:
         """The paths from one index up to another, without copying their points."""
         own, starts = slice(first, end), self.starts[first : end + 1]
@@ -329,6 +334,11 @@ class SourceDrawing:
     viewports: list[Viewport] = field(default_factory=list)
     north: float | None = None
     attached: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether anything but text is drawn."""
+        return bool(len(self.strokes) or len(self.fills) or len(self.hidden_outlines))
 
 
 def text_boxes(texts: Sequence[Text]) -> Geometries:

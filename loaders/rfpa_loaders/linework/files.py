@@ -10,16 +10,13 @@ from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.text import first_few
 from rfpa_loaders.linework.drawing import SourceDrawing
 from rfpa_loaders.linework.reader import read_drawings
-from rfpa_loaders.linework.underlay import whole_underlay
-
-_MOST_PAGES_SHOWN = 6  # by a dry run, of a file in which nothing was found
 
 
 def layouts_of(drawings: Sequence[SourceDrawing], profile: Profile, lost: Sequence[str] = ()) -> list[Layout]:
     """The layouts in a file's drawings. `lost` says of each page that could not be read, why.
 
     Raises:
-        UnreadableError: No rooms are found. It carries the drawings, for a dry run to show.
+        UnreadableError: No rooms are found. It carries the drawings, to be shown and traced.
     """
     missing = list(dict.fromkeys(each.name for own in drawings for each in own.unread if each.kind == "xref"))
     try:
@@ -30,10 +27,6 @@ def layouts_of(drawings: Sequence[SourceDrawing], profile: Profile, lost: Sequen
         if missing:
             advice = "give the folder that holds them too, or bind them"
             error.args = (f"{error}. Its xrefs {first_few(missing, repr)} could not be read: {advice}",)
-        shown = drawings[:_MOST_PAGES_SHOWN]
-        error.layouts = (
-            Layout([], name=each.name or None, underlays=[whole_underlay(each)]) for each in shown
-        )
         raise
     layouts[0].warnings += lost
     partly_read = any(each.kind != "image" for own in drawings for each in own.unread)

@@ -52,12 +52,14 @@ class Page:
         has_names: Some text on it is a room's name.
         unread: The names of each plan in which no room was found.
         levels: The storeys that its titles name, whether or not their views were read.
+        scale: None where nothing on it has a size to go by.
     """
 
     views: list[View] = field(default_factory=list)
     has_names: bool = False
     unread: list[list[Caption]] = field(default_factory=list)
     levels: set[int | None] = field(default_factory=set)
+    scale: Scale | None = None
 
 
 class _Marks(NamedTuple):
@@ -70,6 +72,8 @@ class _Marks(NamedTuple):
 
 def read_page(sheet: Sheet, number: int) -> Page:
     """The views of a sheet, in metres, each with its title, scale and north."""
+    if not sheet.drawing.has_lines:
+        return Page()
     marks = _marks(sheet)
     page = Page(has_names=any(caption.use in ROOM_USES for caption in marks.captions))
     shapes = [
@@ -81,7 +85,7 @@ def read_page(sheet: Sheet, number: int) -> Page:
     if scale is None:
         return page
     scale, readings = _settled(sheet, marks, scale)
-    metric = sheet.in_metres(scale.metres)
+    page.scale, metric = scale, sheet.in_metres(scale.metres)
     labels, captions, _ = _scaled(marks._replace(outlines=[]), scale.metres)
     page.views = [view for rooms in readings for view in split_into_views(rooms, sheet.profile)]
     if page.views:

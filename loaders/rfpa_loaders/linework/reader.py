@@ -7,29 +7,27 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, partial
-
-import numpy as np
+from functools import cache
 
 from rfpa_catalog.building.rating import rate
 from rfpa_catalog.errors import NoPlanError
 from rfpa_catalog.geometry.bearings import angle_between
-from rfpa_catalog.layout import Layout, Underlay
+from rfpa_catalog.layout import Layout
 from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.reasons import Reason
 from rfpa_catalog.text import first_few
 from rfpa_loaders.linework.convention import read_convention
 from rfpa_loaders.linework.copies import names_coincide, plans_once
-from rfpa_loaders.linework.drawing import Points, SourceDrawing
+from rfpa_loaders.linework.drawing import SourceDrawing
 from rfpa_loaders.linework.north import SAME_NORTH
 from rfpa_loaders.linework.pages import Page, read_page
 from rfpa_loaders.linework.sheet import Sheet
+from rfpa_loaders.linework.source_lines import add_source_lines, pages_to_trace
 from rfpa_loaders.linework.stacking import buildings
-from rfpa_loaders.linework.underlay import underlay
+from rfpa_loaders.linework.titles import count_from_ground
 from rfpa_loaders.linework.views import View
-from rfpa_loaders.storeys import stack
+from rfpa_loaders.storeys import laid_over, layout_of
 
-_SURROUNDINGS = 2.0  # m round a view's rooms, in which its source is kept to show
 _ADVICE = "draw each room as a closed polyline with its name inside, or name its layers in a profile"
 
 
@@ -42,16 +40,20 @@ def read_drawings(drawings: Sequence[SourceDrawing], profile: Profile) -> list[L
     sheets = [Sheet(drawing, profile) for drawing in drawings]
     if exact := [layout for sheet in sheets for layout in read_convention(sheet)]:
         return exact
-    pages = [read_page(sheet, number) for number, sheet in enumerate(sheets) if _has_lines(sheet.drawing)]
+    pages = [read_page(sheet, number) for number, sheet in enumerate(sheets)]
     views = [view for page in pages for view in page.views]
     if not views:
-        raise NoPlanError(_why_no_rooms(pages))
+        error = NoPlanError(_why_no_rooms(drawings, pages))
+        error.layouts = pages_to_trace(drawings, pages)
+        raise error
     warnings: list[str] = []
     views = plans_once(views, cache(lambda view: rate(_layout([view]), profile)), warnings)
     titled = {level for page in pages for level in page.levels if level is not None}
     stacks = sorted(buildings(views, titled, profile), key=lambda own: (own[0].page, own[0].box.bounds))
-    for view in views:
-        view.storey.underlay = partial(_underlay, view, drawings[view.page])
+    for own in stacks:
+        own.sort(key=lambda view: view.storey.level)
+        for view, laid in zip(own, laid_over([view.storey for view in own], may_turn=True), strict=True):
+            view.laid = laid
     unread = [
         Reason("view_unread", rooms=first_few([name.name for name in names], repr))
         for page in pages
@@ -59,8 +61,10 @@ def read_drawings(drawings: Sequence[SourceDrawing], profile: Profile) -> list[L
         if not any(names_coincide(names, view.captions) for view in views)
     ]
     layouts = [_layout(own) for own in stacks]
-    for layout in layouts:
+    for layout, own in zip(layouts, stacks, strict=True):
         layout.doubts += unread
+        layout.ground_known = count_from_ground([view.title for view in own], titled)
+    add_source_lines(layouts, stacks, drawings, pages)
     layouts[0].warnings = list(
         dict.fromkeys([*(w for view in views for w in view.reading.warnings), *warnings])
     )
@@ -69,16 +73,18 @@ def read_drawings(drawings: Sequence[SourceDrawing], profile: Profile) -> list[L
 
 def _layout(views: Sequence[View]) -> Layout:
     """The storeys of one building. What must hold for all its rooms is taken from its largest view."""
-    layout, main = (
-        stack([view.storey for view in views]),
-        max(views, key=lambda view: len(view.storey.spaces)),
-    )
+    storeys = [view.laid or view.storey for view in views]
+    layout, main = layout_of(storeys), max(views, key=lambda view: len(view.storey.spaces))
     layout.building, layout.scaled = True, all(view.scale.known for view in views)
     layout.traced = True
     layout.open_within, layout.doors_known = main.reading.open_within, main.reading.doors_known
-    norths = [view.north for view in views if view.north[0] is not None]
+    norths = [
+        ((view.north[0] - storey.turn) % 360, view.north[1])
+        for view, storey in zip(views, storeys, strict=True)
+        if view.north[0] is not None
+    ]
     north, origin = norths[0] if norths else main.north
-    if north is not None and any(angle_between(other or 0, north) > SAME_NORTH for other, _ in norths):
+    if north is not None and any(angle_between(other, north) > SAME_NORTH for other, _ in norths):
         north, origin = None, "unknown: the north arrows of its pages disagree"
     if north is not None:
         layout.north, layout.north_source = north, "file"
@@ -86,18 +92,8 @@ def _layout(views: Sequence[View]) -> Layout:
     return layout
 
 
-def _underlay(view: View, drawing: SourceDrawing, shift: Points, storey: int) -> Underlay:
-    transform = np.vstack([np.eye(2) * view.scale.metres, shift])
-    bounds = np.add(view.box.buffer(_SURROUNDINGS).bounds, np.tile(shift, 2))
-    return underlay(drawing, transform, tuple(bounds), storey)
-
-
-def _has_lines(drawing: SourceDrawing) -> bool:
-    return bool(len(drawing.strokes) or len(drawing.fills) or len(drawing.hidden_outlines))
-
-
-def _why_no_rooms(pages: Sequence[Page]) -> str:
-    if not pages:
+def _why_no_rooms(drawings: Sequence[SourceDrawing], pages: Sequence[Page]) -> str:
+    if not any(drawing.has_lines for drawing in drawings):
         return (
             "it shows no lines; thaw its layers, bind its external references and explode any "
             "architectural objects, then save it again"

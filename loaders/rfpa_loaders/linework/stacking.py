@@ -15,7 +15,7 @@ from rfpa_loaders.linework.clusters import cheapest_pairs
 from rfpa_loaders.linework.labels import SLEEPING
 from rfpa_loaders.linework.titles import variant
 from rfpa_loaders.linework.views import View
-from rfpa_loaders.storeys import align
+from rfpa_loaders.storeys import align, turned_to
 
 _SAME_OUTLINE = 0.6  # the overlap at which two storeys with no stair are one over the other
 _OUTBUILDING = 5.0  # m: rooms that are further from a dwelling, and not lived in, are none of it
@@ -96,7 +96,9 @@ def _place_ground_floor(view: View, stacks: list[list[View]]) -> None:
 
 def _fits_over(below: View, above: View) -> bool:
     """Whether two views have stairs to join them, or else the same outline."""
-    return (below.has_stair and above.has_stair) or align(below.storey, above.storey)[1] > _SAME_OUTLINE
+    if below.has_stair and above.has_stair:
+        return True
+    return align(below.storey, turned_to(below.storey, above.storey))[1] > _SAME_OUTLINE
 
 
 def _drop_service_spaces(stack: Sequence[View], profile: Profile) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from rfpa_catalog.reading.vocabulary import fold
-from rfpa_loaders.storeys import storey_number
+from rfpa_loaders.storeys import TYPICAL, storey_number
 
 # All are matched against text without its case and accents.
 _NO_PLAN = re.compile(
@@ -27,6 +28,8 @@ _VARIANT = re.compile(
     r"\b(option|variante?|alternative?|type|typ|tipo|block|bloco|blok|wing|tower|torre|building|house|haus"
     r"|casa|villa|plot|flat|unit|apartment)[ .:#-]*(\d+[a-z]?|[a-z]\d*)\b|\b([a-z])[ -](wing|block|blok)\b"
 )
+_ABOVE_GROUND = re.compile(r"(ober|unter)geschoss|\b[ou]g\b|etage|verdieping|pietro|nadstropje|andar")
+_SEVERAL = re.compile(r"(\d(st|nd|rd|th|\.|o)?|geschoss) ?(-|–|&|,|to|and|bis|ao?) ?\d")
 _LONGEST = 80  # characters
 
 
@@ -47,6 +50,21 @@ def shows_no_plan(title: str) -> bool:
 def is_second_plan(title: str) -> bool:
     """Whether a title is that of a plan redrawn for its ceiling, wiring, furniture or structure."""
     return _SECOND_PLAN.search(fold(title)) is not None
+
+
+def count_from_ground(titles: Sequence[str], titled: set[int]) -> bool:
+    """Whether a building's titles tell how far above the ground each storey is.
+
+    A "first floor" is on the ground in America, so it tells only where `titled`, the storeys that the whole
+    file names, has a ground floor too. A view that stands for several storeys has no one number.
+
+    >>> [count_from_ground([title], {1, 2}) for title in ("1. OG", "First floor", "1.-4. OG")]
+    [True, False, False]
+    """
+    storeys = {fold(title): level for title in titles if (level := storey_number(title)) is not None}
+    if any(level == TYPICAL or _SEVERAL.search(title) for title, level in storeys.items()):
+        return False
+    return any(0 in titled or _ABOVE_GROUND.search(title) for title in storeys)
 
 
 def variant(title: str) -> str:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 
 from rfpa_catalog.layout import Caption, Underlay
 from rfpa_loaders.linework.composition import clipped_strokes, moved_text
-from rfpa_loaders.linework.drawing import Bounds, Paths, Points, SourceDrawing
+from rfpa_loaders.linework.drawing import Paths, Points, SourceDrawing
 
 _FINEST = 0.01  # m: what is smaller is left out, and lines stray by no more than this
 _MOST_POINTS = 60_000  # the shortest lines go first
 _MOST_CAPTIONS = 3_000
-_PAGE_WIDTH = 40.0  # nominal metres across a drawing that has no scale yet
 
 
-def underlay(drawing: SourceDrawing, transform: Points, bounds: Bounds, storey: int = 0) -> Underlay:
+def underlay(drawing: SourceDrawing, transform: Points, bounds: Sequence[float], storey: int = 0) -> Underlay:
     """A drawing's lines and text within some bounds.
 
     Args:
@@ -25,7 +25,9 @@ def underlay(drawing: SourceDrawing, transform: Points, bounds: Bounds, storey: 
         bounds: In the layout's metres.
     """
     window = shapely.box(*bounds)
-    paths = Paths.joined([drawing.strokes, _untiled(drawing.fills)]).transformed(transform)
+    corners = (shapely.get_coordinates(window) - transform[2]) @ np.linalg.inv(transform[:2])
+    strokes, fills = (each.reaching(corners) for each in (drawing.strokes, drawing.fills))
+    paths = Paths.joined([strokes, _untiled(fills)]).transformed(transform)
     boxes = paths.bounds()
     paths = paths.take((boxes[:, 2:] - boxes[:, :2]).max(axis=1, initial=0) > 2 * _FINEST)
     lines = shapely.simplify(clipped_strokes(paths, window)[0].lines(), _FINEST, preserve_topology=False)
@@ -45,19 +47,6 @@ def underlay(drawing: SourceDrawing, transform: Points, bounds: Bounds, storey: 
     return Underlay(
         shapely.transform(together, lambda xy: xy.round(3)), tuple(captions[:_MOST_CAPTIONS]), storey
     )
-
-
-def whole_underlay(drawing: SourceDrawing) -> Underlay:
-    """All of a drawing but its far-off strays, at a nominal size, to show one in which nothing was read."""
-    bounds = np.concatenate([drawing.strokes.bounds(), drawing.fills.bounds()]).reshape(-1, 2)
-    if not len(bounds):
-        return Underlay(shapely.MultiLineString())
-    low, high = np.percentile(bounds, [1, 99], axis=0)
-    bounds = bounds[(np.abs(bounds - (low + high) / 2) <= (high - low).max()).all(axis=1)]
-    low, high = bounds.min(axis=0), bounds.max(axis=0)
-    scale = _PAGE_WIDTH / ((high - low).max() or 1)
-    right, top = (high - low) * scale + 1
-    return underlay(drawing, np.vstack([np.eye(2), -low]) * scale, (-1, -1, right, top))
 
 
 def _untiled(fills: Paths) -> Paths:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,6 +42,8 @@ class View:
         reading: The reading that its rooms are from.
         level: The storey that its title names, or that it is found to be.
         north: Its sheet's, with its origin in words.
+        copies: The views that show it once more.
+        laid: Its storey, moved over the others of its building.
     """
 
     storey: Storey
@@ -54,8 +55,10 @@ class View:
     north: tuple[float | None, str] = (None, "")
     title: str = ""
     level: int | None = None
+    copies: list[View] = field(default_factory=list)
+    laid: Storey | None = None
 
-    @cached_property
+    @property
     def box(self) -> BaseGeometry:
         """The rectangle round its rooms."""
         return shapely.box(*shapely.total_bounds([space.polygon for space in self.storey.spaces]))

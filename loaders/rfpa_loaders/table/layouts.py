@@ -235,6 +235,7 @@ class _MeasuredRows:
     def _set_plan_facts(self, layout: Layout, own: list[int], group: int) -> None:
         """Set what holds for the whole plan: its north, its scale, and what is known of its openings."""
         layout.scaled = self.measured.scaled and self._boolean(own, "scaled") is not False
+        layout.ground_known = any(parse_storey(self.cells["storey"][row]) is not None for row in own)
         layout.doors_known = self._boolean(own, "doors_known")
         layout.windows_known = self._boolean(own, "windows_known")
         for row in self._distinct(own, "doubts"):

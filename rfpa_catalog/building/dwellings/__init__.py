@@ -19,8 +19,6 @@ from rfpa_catalog.layout import Layout
 from rfpa_catalog.plan import Link, Opening
 from rfpa_catalog.reasons import Reason
 
-_MOST_DOUBTS = 3  # that are kept for one dwelling
-
 
 def split(
     layout: Layout, uses: Sequence[str | None], links: Sequence[Link], openings: Sequence[Opening]
@@ -47,7 +45,7 @@ def split(
     for dwelling in dwellings:
         doubts = dict.fromkeys([*dwelling.doubts, *own_doubts(grouping, dwelling, alone=len(dwellings) == 1)])
         spaces = tuple(sorted(dwelling.spaces + balconies[dwelling]))
-        found.append(Dwelling(spaces, dwelling.name, tuple(doubts)[:_MOST_DOUBTS]))
+        found.append(Dwelling(spaces, dwelling.name, tuple(doubts)))
     return found, _one_a_pair([*links, *stairs]), _left_out(grouping, dwellings)
 
 
