@@ -586,7 +586,8 @@ class Catalog:
     ) -> int:
         """Delete plans for good, with their history, and return how many. A project's retired plans go too.
 
-        Unless forced, it refuses if anyone has corrected one of them or added to it.
+        Unless forced, it refuses if anyone has corrected one of them or added to it. A drawing that is kept
+        with no plan is named by its `building_id` or its file's id, and counts as one.
 
         >>> catalog.remove(project="demo", find="studio")
         7
@@ -609,13 +610,17 @@ class Catalog:
         return losses(self.store, self._to_remove(plans, project, find))
 
     def _to_remove(self, plans: str | Iterable[str], project: str | None, find: str | None) -> dict[str, str]:
+        from rfpa_catalog.history.building_removal import without_plans
         from rfpa_catalog.history.retired import elements_named, retired_elements
 
         if (ids := _listed(plans)) and project is None and find is None:
-            return elements_named(self.store, ids)
-        retired = (
-            retired_elements(self.store, project) if project is not None and find is None and not ids else {}
-        )
+            live = self.store.current_ids(ids)
+            drawings = {name: without_plans(self.store, name=name) for name in ids if name not in live}
+            found = elements_named(self.store, [name for name in ids if not drawings.get(name)])
+            return found | {element: name for each in drawings.values() for element, name in each.items()}
+        retired = {}
+        if project is not None and find is None and not ids:
+            retired = retired_elements(self.store, project) | without_plans(self.store, project=project)
         if retired and project not in self.projects():
             return retired
         return elements_named(self.store, self.select(ids, project=project, find=find)) | retired

@@ -30,3 +30,11 @@ CREATE INDEX rfpa_revision_change IF NOT EXISTS FOR (r:RfpaRevision) ON (r.chang
 CREATE INDEX rfpa_source_revision IF NOT EXISTS FOR (r:RfpaSourceRevision) ON (r.path);
 CREATE INDEX rfpa_retired_id IF NOT EXISTS FOR (p:RfpaRetiredPlan) ON (p.plan_id);
 CREATE INDEX rfpa_change_undoes IF NOT EXISTS FOR (c:RfpaChange) ON (c.undoes);
+CREATE CONSTRAINT rfpa_building IF NOT EXISTS FOR (b:RfpaStoredBuilding) REQUIRE b.building_id IS UNIQUE;
+CREATE CONSTRAINT rfpa_packed IF NOT EXISTS FOR (p:RfpaPacked) REQUIRE p.key IS UNIQUE;
+CREATE INDEX rfpa_building_file IF NOT EXISTS FOR (b:RfpaStoredBuilding) ON (b.file_id);
+CREATE INDEX rfpa_building_part IF NOT EXISTS FOR (n:RfpaBuildingPart) ON (n.rfpa_part);
+CREATE INDEX rfpa_building_revision IF NOT EXISTS FOR (r:RfpaBuildingRevision) ON (r.building_id);
+CREATE INDEX rfpa_plan_building IF NOT EXISTS FOR (p:RfpaPlan) ON (p.rfpa_building);
+CREATE INDEX rfpa_retired_building IF NOT EXISTS FOR (p:RfpaRetiredPlan) ON (p.rfpa_building);
+CREATE INDEX rfpa_shared_type IF NOT EXISTS FOR (s:RfpaSharedSpace) ON (s.type);

@@ -50,6 +50,7 @@ def check_catalog(
     connection: Connection, *, mend: bool = False, progress: Callable[[str], None] = lambda _: None
 ) -> list[Finding]:
     """The checks of the catalog alone. Raises `DatabaseError`."""
+    from rfpa_catalog.doctor.buildings import check_buildings
     from rfpa_catalog.doctor.categories import check_categories
     from rfpa_catalog.doctor.history import check_history, check_originals
     from rfpa_catalog.doctor.plans import check_plans  # shapely may be what is broken
@@ -63,6 +64,7 @@ def check_catalog(
     findings += _check_indexes(store, mend) if writes else []  # the first write makes them
     findings += check_categories(store, mend=mend)
     findings += check_plans(store, mend=mend, progress=progress)
+    findings += check_buildings(store, mend=mend, progress=progress)
     findings += _check_sources(store, mend)
     findings += [*check_history(store, mend=mend), *check_originals(store, mend=mend)]
     if not mend and store.write_count() != writes:

@@ -1,15 +1,17 @@
-"""Removing plans, which is the only thing that destroys: it takes their history and their originals too."""
+"""Removing plans, which is the only thing that destroys: their history, buildings and originals go too."""
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from rfpa_catalog.errors import RefusedError
+from rfpa_catalog.history.building_removal import building_additions, buildings_lost, take_out
 from rfpa_catalog.history.timeline import Timeline, timelines
 from rfpa_catalog.search.find import Found
 from rfpa_catalog.store import originals
+from rfpa_catalog.store.buildings import BuildingState, is_building_id
 from rfpa_catalog.store.categories import hide_empty_categories
 from rfpa_catalog.store.changes import Change, Entry
 from rfpa_catalog.store.states import State
@@ -17,17 +19,29 @@ from rfpa_catalog.store.store import BATCH, Store, Transaction, batches, node_ch
 from rfpa_catalog.store.stored import StoredPlan, stored_nodes
 from rfpa_catalog.text import first_few
 
+_Lost = Mapping[str, Sequence[BuildingState]]
+
 
 def losses(store: Store, elements: Mapping[str, str]) -> Found:
-    """For each plan, what removing it would destroy."""
+    """For each plan, or building without plans, what removing it would destroy."""
 
     def rows(transaction: Transaction) -> list[dict[str, Any]]:
-        plans = [each for batch in batches(elements, BATCH) for each in _losses(store, batch, transaction)]
+        lost = buildings_lost(transaction, elements)
+        plans = [
+            each for batch in batches(elements, BATCH) for each in _losses(store, batch, lost, transaction)
+        ]
         for row in run(transaction, "history/last_plans", files=_by_file(plans)):
             next(plan for plan in reversed(plans) if plan["file"] == row["file_id"])["originals"] = row[
                 "originals"
             ]
-        return plans
+        return plans + [
+            {"plan_id": state.building_id, "file": state.file_id, "retired": state.retired, "revisions": 0}
+            | {
+                "additions": building_additions(transaction, [state]),
+                "originals": len(originals.listed(store, state.file_id)),
+            }
+            for state in _named(elements, lost)
+        ]
 
     return Found(store.connection.reading(rows))
 
@@ -35,13 +49,18 @@ def losses(store: Store, elements: Mapping[str, str]) -> Found:
 def remove(store: Store, elements: Mapping[str, str], *, force: bool) -> int:
     """Delete plans, live or retired, and return how many. Unless forced, none goes if any has additions.
 
-    `elements` has each plan's id by its element id.
+    `elements` has each plan's id by its element id. It may also have those of buildings that have no plan,
+    which count as one each.
     """
 
     def check(batch: list[str], transaction: Transaction) -> None:
         _refuse_if_added_to(stored_nodes(transaction, batch))
 
+    def check_buildings(transaction: Transaction) -> None:
+        _refuse_for_buildings(transaction, elements, buildings_lost(transaction, elements))
+
     if not force and len(elements) > BATCH:
+        store.connection.reading(check_buildings)
         for batch in batches(elements, BATCH):
             store.connection.reading(partial(check, batch))
     change = Change(store, "remove", {"force": True} if force else {})
@@ -52,17 +71,28 @@ def remove(store: Store, elements: Mapping[str, str], *, force: bool) -> int:
     return removed
 
 
-def _losses(store: Store, elements: list[str], transaction: Transaction) -> list[dict[str, Any]]:
+def _losses(store: Store, elements: list[str], lost: _Lost, transaction: Transaction) -> list[dict[str, Any]]:
     return [
         {
             "plan_id": each.stored.plan_id,
             "file": each.stored.node.properties["rfpa_file"],
             "retired": each.stored.retired,
             "revisions": len(each.versions_for(store)) - 1 if each.steps else 0,
-            "additions": each.stored.additions(),
+            "additions": each.stored.additions()
+            + building_additions(transaction, lost.get(each.stored.node.element, ())),
             "originals": 0,
         }
         for each in timelines(transaction, elements)
+    ]
+
+
+def _named(elements: Mapping[str, str], lost: _Lost) -> list[BuildingState]:
+    """Those of the buildings that are lost which are named themselves, and not by a plan."""
+    return [
+        state
+        for element, states in lost.items()
+        for state in states
+        if elements[element] == state.building_id
     ]
 
 
@@ -82,13 +112,21 @@ def _remove(elements: Mapping[str, str], force: bool, entry: Entry) -> int:
         if elements[each.stored.node.element] == each.stored.plan_id
     ]
     plans = [each.stored for each in found]
+    there = {plan.node.element for plan in plans}
+    lost = buildings_lost(
+        transaction, {key: name for key, name in elements.items() if key in there or is_building_id(name)}
+    )
     if not force:
         _refuse_if_added_to(plans)
+        _refuse_for_buildings(transaction, elements, lost)
     nodes = [node.element for plan in plans for node in (plan.node, *plan.rooms, *plan.aside)]
     run_for(transaction, "store/delete_nodes", nodes=nodes)
     hide_empty_categories(transaction, (plan.node.properties.get("location_signature", "") for plan in plans))
+    buildings = [state for states in lost.values() for state in states]
+    take_out(transaction, found, {state.building_id for state in buildings})
     names = [name for each in found for name in _names(each)]
-    gone = delete_empty_sources(transaction, list({file_id for *_, file_id in names}))
+    files = {file_id for *_, file_id in names} | {state.file_id for state in buildings}
+    gone = delete_empty_sources(transaction, list(files))
     keys = [key for plan in plans if (key := plan.node.properties.get("rfpa_key"))]
     run(
         transaction,
@@ -96,14 +134,16 @@ def _remove(elements: Mapping[str, str], force: bool, entry: Entry) -> int:
         keys=keys,
         ids=[plan.plan_id for plan in plans if not plan.retired],
     )
-    _erase_from_log(transaction, names, gone)
+    _erase_from_log(transaction, names, gone, {state.project for state in buildings})
     for plan in plans:
         entry.note_plan(plan.node.properties["project"], plan.plan_id, plan.node.element, ["removed"])
-    return len(plans)
+    for state in (named := _named(elements, lost)):
+        entry.note_plan(state.project, state.building_id, None, ["removed"])
+    return len(plans) + len(named)
 
 
 def delete_empty_sources(transaction: Transaction, file_ids: list[str]) -> set[str]:
-    """Forget those of these files that have no plan left, with history and originals. Returns them."""
+    """Forget the files among these that have no plan or building, with all that is theirs. Returns them."""
     gone = run(transaction, "store/delete_empty_sources", file_ids=file_ids)[0]["gone"]
     run_for(transaction, "history/delete_source_revisions", file_ids=gone)
     originals.discard(transaction, gone)
@@ -111,14 +151,22 @@ def delete_empty_sources(transaction: Transaction, file_ids: list[str]) -> set[s
 
 
 def _refuse_if_added_to(plans: Sequence[StoredPlan]) -> None:
-    added_to = [(plan, additions) for plan in plans if (additions := plan.additions())]
-    if added_to:
-        plan, additions = added_to[0]
-        others = f" The same goes for {first_few([each.plan_id for each, _ in added_to[1:]])}." * (
-            len(added_to) > 1
+    _refuse_for((plan.plan_id, plan.additions()) for plan in plans)
+
+
+def _refuse_for_buildings(transaction: Transaction, elements: Mapping[str, str], lost: _Lost) -> None:
+    if building_additions(transaction, [state for states in lost.values() for state in states]):
+        _refuse_for(
+            (elements[element], building_additions(transaction, each)) for element, each in lost.items()
         )
+
+
+def _refuse_for(additions_by_id: Iterable[tuple[str, list[str]]]) -> None:
+    if added_to := [pair for pair in additions_by_id if pair[1]]:
+        (name, additions), *rest = added_to
+        others = f" The same goes for {first_few([each for each, _ in rest])}." * bool(rest)
         raise RefusedError(
-            f"Removing {plan.plan_id} would destroy what someone added to it: {first_few(additions, most=5)}."
+            f"Removing {name} would destroy what someone added to it: {first_few(additions, most=5)}."
             f"{others} Use --force to remove it all the same; --dry-run lists all that would be lost."
         )
 
@@ -140,7 +188,7 @@ def _names(timeline: Timeline) -> set[tuple[int, str, str, str]]:
 
 
 def _erase_from_log(
-    transaction: Transaction, names: Sequence[tuple[int, str, str, str]], files: set[str]
+    transaction: Transaction, names: Sequence[tuple[int, str, str, str]], files: set[str], projects: set[str]
 ) -> None:
     """Take plans, their rooms and files that are gone out of the log. Who did what kind of thing when stays.
 
@@ -151,7 +199,9 @@ def _erase_from_log(
         ids[change, project].append(plan_id)
     wanted = {"numbers": list({change for change, _ in ids}), "files": list(files)}
     changes = []
-    for element, part in run(transaction, "history/parts_naming", projects=[key[1] for key in ids], **wanted):
+    for element, part in run(
+        transaction, "history/parts_naming", projects=[*projects, *(key[1] for key in ids)], **wanted
+    ):
         own = ids[0 if part.get("imported") else part["number"], part["project"]]
         gone = set(own)
         count = len(gone.intersection(part["plan_ids"]) if part.get("imported") else own)

@@ -6,6 +6,7 @@ from functools import partial
 from rfpa_catalog.errors import NotFoundError, RefusedError
 from rfpa_catalog.history.log import Header, headers, known_scope
 from rfpa_catalog.search.find import Found, check_page
+from rfpa_catalog.store.buildings import relink
 from rfpa_catalog.store.changes import Change, Entry
 from rfpa_catalog.store.store import Store, run
 from rfpa_catalog.store.stored import StoredPlan, stored_nodes
@@ -79,4 +80,5 @@ def _bring_back(change: Change, name: str, entry: Entry) -> str:
     if not run(entry.transaction, "history/has_source", file_id=plan.node.properties["rfpa_file"]):
         raise RefusedError(f"The catalog no longer has the file of {plan.plan_id}. Ingest it again.")
     update_plans(entry, [PlanUpdate(plan, None, (), {**change.signature, "rfpa_stamp": None})])
+    relink(entry.transaction, [plan.node.properties.get("rfpa_building")])
     return plan.plan_id

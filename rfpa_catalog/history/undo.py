@@ -16,6 +16,14 @@ from rfpa_catalog.history.log import Undos, headers, parts_of, why_final
 from rfpa_catalog.history.timeline import Step, Timeline, timelines
 from rfpa_catalog.metrics.descriptions import joined_with_and
 from rfpa_catalog.store import values
+from rfpa_catalog.store.buildings import (
+    BUILDINGS_AT_ONCE,
+    BuildingState,
+    BuildingUpdate,
+    building_states,
+    relink,
+    write_buildings,
+)
 from rfpa_catalog.store.changes import Change, Entry
 from rfpa_catalog.store.editing import note_fields
 from rfpa_catalog.store.properties import Properties
@@ -44,10 +52,10 @@ def undo(store: Store, change: int | str) -> int:
     number = parts[0]["number"]
     plans = store.read("history/plans_of_change", number=number)[0]["plans"]
     paths = store.read("history/sources_of_change", number=number)[0]["paths"]
-    undoing = _Undoing(
-        Change(store, "undo", undoes=number), number, change, {element for element, *_ in plans}
-    )
-    shares = list(_shares(plans, paths))
+    buildings = store.read("history/buildings_of_change", number=number)[0]["ids"]
+    elements = {element for element, *_ in plans}
+    undoing = _Undoing(Change(store, "undo", undoes=number), number, change, elements, set(buildings))
+    shares = _with_buildings(list(_shares(plans, paths)), buildings)
     if len(shares) > 1:
         later: set[int] = set()
         for share in shares:
@@ -70,22 +78,24 @@ class _Reversal:
     updates: list[PlanUpdate] = field(default_factory=list)
     fields: list[tuple[StoredPlan, Properties]] = field(default_factory=list)
     sources: dict[str, Properties | None] = field(default_factory=dict)
+    buildings: list[BuildingUpdate] = field(default_factory=list)
     later: set[int] = field(default_factory=set)
 
 
 @dataclass
 class _Undoing:
-    """The undo of the change `number`, which the user `named`, and whose plans have the ids `elements`."""
+    """The undo of the change `number`, which the user `named`, with the ids of its plans and buildings."""
 
     change: Change
     number: int
     named: int | str
     elements: set[str]
+    buildings: set[str]
 
-    def write(self, elements: list[str], paths: list[str], entry: Entry) -> None:
-        """Take back what the change did to some plans and sources."""
+    def write(self, elements: list[str], paths: list[str], buildings: list[str], entry: Entry) -> None:
+        """Take back what the change did to some plans, sources and buildings."""
         transaction = entry.transaction
-        reversal = self.prepare(elements, paths, transaction)
+        reversal = self.prepare(elements, paths, buildings, transaction)
         self.refuse_for(reversal.later)
         update_plans(entry, reversal.updates)
         changes = []
@@ -95,9 +105,16 @@ class _Undoing:
             changes.append(node_change(plan.node.element, fields | self.change.signature))
         run_for(transaction, "store/change_nodes", changes=changes)
         _put_back_sources(entry, reversal.sources)
+        write_buildings(entry, reversal.buildings)
+        in_or_out = (update.stored for update in reversal.updates if update.retired != update.stored.retired)
+        relink(
+            transaction, {each.node.properties.get("rfpa_building") for each in in_or_out} - self.buildings
+        )
 
-    def prepare(self, elements: list[str], paths: list[str], transaction: Transaction) -> _Reversal:
-        """Work out how to take back what the change did to some plans and sources, writing nothing."""
+    def prepare(
+        self, elements: list[str], paths: list[str], buildings: list[str], transaction: Transaction
+    ) -> _Reversal:
+        """Work out what `write` is to write, without writing."""
         reversal, undos = _Reversal(), Undos.among(run(transaction, "history/undos", projects=None))
         files = set(paths)
         for timeline in timelines(transaction, elements):
@@ -118,7 +135,22 @@ class _Undoing:
         for other in timelines(transaction, set(holders.values()) - self.elements):
             took_id = [step.change for step in other.steps if step.aspects & {"id", "retired"}]
             reversal.later.add(took_id[-1] if took_id else other.added_in)
+        self._prepare_buildings(transaction, buildings, undos, reversal)
         return reversal
+
+    def _prepare_buildings(
+        self, transaction: Transaction, ids: list[str], undos: Undos, reversal: _Reversal
+    ) -> None:
+        """Add the states that buildings had before. One that the change added is retired."""
+        now = {state.building_id: state for state in building_states(transaction, ids=ids)}
+        for building_id, before, changes in run(
+            transaction, "history/building_steps", ids=list(now), number=self.number
+        ):
+            later = undos.standing(changes)
+            if self.number not in map(undos.undoes.get, later):
+                reversal.later.update(later)
+                state = BuildingState.read(before) if before else now[building_id]._replace(retired=True)
+                reversal.buildings.append(BuildingUpdate(state))
 
     def refuse_for(self, later: set[int]) -> None:
         """Raise if there are later changes, naming those that the user sees."""
@@ -249,6 +281,14 @@ def _shares(plans: Sequence[Sequence[Any]], paths: list[str]) -> Iterator[tuple[
             waiting = []
     yield waiting, []
     yield from (([], batch) for batch in batches(paths, _MOST_TOGETHER))
+
+
+def _with_buildings(
+    shares: list[tuple[list[str], list[str]]], buildings: list[str]
+) -> list[tuple[list[str], list[str], list[str]]]:
+    """The shares with the buildings' ids, which go with the last plans or after them."""
+    first, *rest = list(batches(buildings, BUILDINGS_AT_ONCE)) or [[]]
+    return [*((*share, []) for share in shares[:-1]), (*shares[-1], first), *(([], [], ids) for ids in rest)]
 
 
 def _refusal(change: int | str, cause: str) -> RefusedError:

@@ -43,7 +43,8 @@ class ReadFile(NamedTuple):
     """A file that waits to be written.
 
     Attributes:
-        reading: Its plans are pickled records. It has none if only the file's path or project changed.
+        reading: Its plans are pickled records. It has none if only the file's path or project changed,
+            or if it is a drawing with `no_dwelling`.
         begun: Of a large file whose first plans are stored, its id and the steps that are left.
     """
 
@@ -104,7 +105,9 @@ class Decisions:
             self._report.skip(file.source, found.passed_over)
         elif found.refusal:
             self._report.refuse(file.source, found.refusal)
-        elif (file.begun or not file.reading.plans) and (found.known and found.known.stamp) != file.stamp:
+        elif (file.begun or not (file.reading.plans or file.reading.no_dwelling)) and (
+            found.known and found.known.stamp
+        ) != file.stamp:
             self._report.fail(file.source, _CONFLICT)
         else:
             return found
@@ -124,7 +127,7 @@ class Decisions:
         fitting = [
             each
             for each in found.namesakes
-            if Comparison(file.reading, each, self._earlier[each.file_id]).fits
+            if file.reading.plans and Comparison(file.reading, each, self._earlier[each.file_id]).fits
         ]
         if len(fitting) == 1:
             found = self.register.revising(file.source, fitting[0])
@@ -136,6 +139,9 @@ class Decisions:
             return Decision(file, found, first_revision(file.reading))
         earlier = [plan for each in found.revised for plan in self._earlier[each.file_id]]
         if not file.reading.plans:
+            if file.reading.no_dwelling and not all(each.retired for each in earlier):
+                self._report.fail(file.source, file.reading.no_dwelling)
+                return None
             return Decision(file, found, Revision([], Frame.read(found.known.frame), staying=earlier))
         revision = self._revision(file, found.known, earlier)
         return Decision(file, found, revision) if revision else None

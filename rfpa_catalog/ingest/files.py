@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
 from rfpa_catalog.errors import RepeatedPlansError, UnreadableError, cause_of
 from rfpa_catalog.ingest.same_dwellings import RoomList, repeated
@@ -25,6 +25,30 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class ReadBuilding(NamedTuple):
+    """A layout that holds whole floors, ready to be stored.
+
+    Attributes:
+        layout: The source's name for it.
+        as_read: The building, and `lines` its source's lines, as `packing.pack` gives them.
+        plans: The indexes of its plans in the reading.
+        floors: Its `BuildingRecord` before any edits, pickled.
+        edits: As JSON; None keeps those that are stored.
+        building_id: None until it is known which stored building it is, if any.
+    """
+
+    layout: str | None
+    as_read: bytes
+    lines: bytes | None
+    plans: Sequence[int] = ()
+    floors: bytes | None = None
+    edits: str | None = None
+    building_id: str | None = None
+
+
+KeepBuilding = Callable[["Layout", "Building"], ReadBuilding]
+
+
 @dataclass
 class Reading(Generic[T]):
     """What one file gave.
@@ -37,6 +61,7 @@ class Reading(Generic[T]):
         failures: The name and the cause for each dwelling that could not be read.
         origins: Where `units` and `north` came from.
         incomplete: Whether part of the file could not be read, so that what seems gone may still be there.
+        no_dwelling: Why it has buildings and no plan, if it is a drawing that is kept to be traced.
     """
 
     loader: str
@@ -50,6 +75,21 @@ class Reading(Generic[T]):
     unknown_names: list[str] = field(default_factory=list)
     origins: dict[str, str] = field(default_factory=dict)
     incomplete: bool = False
+    buildings: list[ReadBuilding] = field(default_factory=list)
+    no_dwelling: str | None = None
+
+    def with_only(self, indexes: Iterable[int]) -> Self:
+        """The reading with just these of its dwellings."""
+        places = {index: place for place, index in enumerate(indexes)}
+        return replace(
+            self,
+            dwellings=[self.dwellings[index] for index in places],
+            plans=[self.plans[index] for index in places],
+            buildings=[
+                each._replace(plans=[places[index] for index in each.plans if index in places])
+                for each in self.buildings
+            ],
+        )
 
     def suffixes(self) -> list[str]:
         """What follows the file's name in each plan's id, the first time that the file is met."""
@@ -64,10 +104,12 @@ def read_file(
     options: Options,
     keep: Callable[[Plan], T],
     inspect: Callable[[Building | Layout], None] | None = None,
+    keep_building: KeepBuilding | None = None,
 ) -> Reading[T]:
     """Read a file, holding on only to what `keep` makes of each plan, so that a large one fits in memory.
 
-    `inspect` is shown each building that gave plans, and each layout that gave none.
+    `inspect` is shown each building that gave plans, and each layout that gave none. `keep_building` makes
+    the reading's `buildings`, of the layouts that hold whole floors.
 
     Raises:
         UnreadableError: It gives no dwelling.
@@ -75,8 +117,8 @@ def read_file(
     """
     around = surroundings.current.get()
     if not (around.preferred or around.shared_xrefs):
-        return _read_alone(path, options, keep, inspect)
-    reading = _read_alone(path, options, lambda plan: (keep(plan), RoomList.of(plan)), inspect)
+        return _read_alone(path, options, keep, inspect, keep_building)
+    reading = _read_alone(path, options, lambda plan: (keep(plan), RoomList.of(plan)), inspect, keep_building)
     own = [rooms for _, rooms in reading.plans]
     left = list(range(len(own)))
     for other in (*around.shared_xrefs, *around.preferred):
@@ -89,10 +131,8 @@ def read_file(
         if same and not is_xref:  # a floor that inserts an xref of one flat four times has four flats
             reading.warnings.append(f"{len(same)} of its dwellings are left out, being those of {name}")
             left = [index for place, index in enumerate(left) if place not in same]
-    kept: dict[str, Any] = {
-        "plans": [reading.plans[i][0] for i in left],
-        "dwellings": [reading.dwellings[i] for i in left],
-    }
+    reading = reading.with_only(left)
+    kept: dict[str, Any] = {"plans": [plan for plan, _ in reading.plans]}
     return Reading(**vars(reading) | kept)
 
 
@@ -109,7 +149,7 @@ def free_suffixes(taken: Collection[str]) -> Iterator[str]:
 def _room_lists(path: Path, options: Options) -> list[RoomList]:
     """Those of another file of this ingest. It has none if it fails, which is reported in its own turn."""
     with suppress(Exception), surroundings.within(Surroundings(surroundings.current.get().folder)):
-        return _read_alone(path, options, RoomList.of, None).plans
+        return _read_alone(path, options, RoomList.of, None, None).plans
     return []
 
 
@@ -118,6 +158,7 @@ def _read_alone(
     options: Options,
     keep: Callable[[Plan], T],
     inspect: Callable[[Building | Layout], None] | None,
+    keep_building: KeepBuilding | None,
 ) -> Reading[T]:
     from rfpa_catalog.building.assembly import assemble  # imports numba
 
@@ -133,6 +174,9 @@ def _read_alone(
         try:
             building = _with_distinct_names(assemble(layout, profile), names_met)
             kept = [keep(plan) for plan in building.plans]
+            if keep_building and layout.building:
+                indexes = range(len(reading.plans), len(reading.plans) + len(kept))
+                reading.buildings.append(keep_building(layout, building)._replace(plans=indexes))
         except Exception as error:  # one dwelling, whatever is wrong with it, does not cost the others
             reading.failures.append((layout.name, cause_of(error)))
             broken |= bool(layout.error) or not isinstance(error, UnreadableError)

@@ -12,9 +12,10 @@ from typing import Any
 from rfpa_catalog.errors import UnreadableError, UsageError, cause_of
 from rfpa_catalog.ingest.batch import openable
 from rfpa_catalog.ingest.decisions import Request
-from rfpa_catalog.ingest.files import Reading, read_file
+from rfpa_catalog.ingest.files import Reading
 from rfpa_catalog.ingest.identity import Rules, SourceRegister, stamp, superseded_id, too_long
 from rfpa_catalog.ingest.lookalikes import warn_of_lookalikes
+from rfpa_catalog.ingest.records import read_records
 from rfpa_catalog.ingest.repeats import find_repeats
 from rfpa_catalog.ingest.report import MOST_NEW_LISTED, Report
 from rfpa_catalog.ingest.sources import Source
@@ -65,14 +66,14 @@ def ingest(
             register = SourceRegister(batch, store.read, rules)
             for source in map(register.as_seen, batch):
                 if not register.knows(source):
-                    yield Task(source.file, options, Request(source, given, given), source.surroundings)
+                    yield _task(Request(source, given, given), options)
                 elif request := _if_changed(source, register, given, writer, report):
                     yield _task(request)
             progress(report)
 
     tasks: Iterable[Task[Request]] = changed()
     while tasks:
-        for request, reading in read_each(_read_records, tasks, scheduler=scheduler, timeout=timeout):
+        for request, reading in read_each(read_records, tasks, scheduler=scheduler, timeout=timeout):
             if isinstance(reading, UnreadableError):
                 report.unread(request.source, reading)
             else:
@@ -105,9 +106,10 @@ def add(store: Store, plans: Iterable[Plan], project: str) -> Report:
     return report
 
 
-def _task(request: Request) -> Task[Request]:
+def _task(request: Request, options: Options | None = None) -> Task[Request]:
     source = request.source
-    return Task(source.file, merged("{}", request.options)[0], request, source.surroundings)
+    argument = options or merged("{}", request.options)[0], source.given
+    return Task(source.file, argument, request, source.surroundings)
 
 
 def _checked(plan: Plan) -> Plan:
@@ -157,8 +159,3 @@ def _if_changed(
     else:
         writer.add(Request(source, options), Reading(known.loader, digest))
     return None
-
-
-def _read_records(path: Path, options: Options) -> Reading[bytes]:
-    """A file's plans as records, pickled until they are written: that takes a fifth of the memory."""
-    return read_file(path, options, lambda plan: pickle.dumps(record_of(plan)))

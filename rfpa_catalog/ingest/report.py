@@ -39,6 +39,7 @@ class FileOutcome:
         reason: Why it, or the first of its dwellings that did, failed or was skipped.
         replace_helps: Whether it was refused for want of `replace`.
         may_supersede: The id of a stored file that looks like the same building.
+        untraced: The ids of its buildings, if it is a drawing that gave no dwelling and is kept to be traced.
     """
 
     file_id: str | None = None
@@ -52,6 +53,7 @@ class FileOutcome:
     reason: str | None = None
     replace_helps: bool = False
     may_supersede: str | None = None
+    untraced: list[str] = field(default_factory=list)
 
     @property
     def status(self) -> str:
@@ -75,6 +77,7 @@ class FileOutcome:
             "retired": list(self.retired),
             "renamed": [{"from": before, "to": after} for before, after in self.renamed],
             "reason": self.reason,
+            "untraced": list(self.untraced),
             "offers": {key: value for key, value in offers.items() if value},
         }
 
@@ -184,6 +187,13 @@ class Report:
         """Record that a file failed, and that `replace` would let it in."""
         self.fail(source, reason)
         self.outcome(source).replace_helps = True
+
+    def keep_to_trace(self, source: Source, cause: str, building_ids: list[str]) -> None:
+        """Record that a drawing gave no dwelling, and is kept as these buildings."""
+        kept = f"it is kept as {first_few(building_ids)}, to be traced under Review in `rfpa serve`"
+        self.fail(source, f"{cause}; {kept}")
+        outcome = self.outcome(source)
+        outcome.file_id, outcome.untraced = source.file_id, building_ids
 
     def skip(self, source: Source, reason: str) -> None:
         """Record that a file was passed over."""

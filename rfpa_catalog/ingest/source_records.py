@@ -53,7 +53,7 @@ def _state(decision: Decision, sizes: Sequence[int]) -> Properties:
         "options": file.request.options,
         "loader": reading.loader,
         "stamp": file.stamp,
-        "plans": len(reading.plans) + len(reading.failures) or (found.known and found.known.plans),
+        "plans": len(reading.plans) + len(reading.failures) or (found.known.plans if found.known else 1),
         "room_sizes": sizes or None,
         "frame": revision.frame.text(),
     }

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from rfpa_catalog.ingest import carrying
+from rfpa_catalog.ingest.buildings import BuildingChanges
 from rfpa_catalog.ingest.decisions import Decision, Decisions, ReadFile, Request
 from rfpa_catalog.ingest.files import Reading
 from rfpa_catalog.ingest.identity import Assignment, Rules, too_long
@@ -74,6 +75,8 @@ class PlanWriter:
     def _write(self, files: list[ReadFile], entry: Entry) -> tuple[Report, Decisions]:
         report = Report()
         decisions = Decisions(entry.transaction, files, self._rules, report)
+        buildings = BuildingChanges(entry, decisions.made)
+        decisions.made = buildings.decisions
         elements = [each.element for decision in decisions.made for each in _to_change(decision)]
         plans = _PlanChanges(stored_nodes(entry.transaction, elements), self._change.signature, report)
         sizes = [(decision, plans.add(decision)) for decision in decisions.made]
@@ -82,6 +85,7 @@ class PlanWriter:
         )
         update_plans(entry, plans.updated)
         create_plans(entry, plans.created)
+        buildings.write([(each, *_split(each.revision.steps)) for each in decisions.made])
         return report, decisions
 
 
@@ -105,6 +109,10 @@ class _PlanChanges:
                 if step.earlier and step.earlier.element in self._stored:
                     self._rename(found, step.earlier, step.suffix, retired=step.earlier.retired)
         if not file.reading.plans:
+            if cause := file.reading.no_dwelling:
+                self._report.keep_to_trace(
+                    found.source, cause, [str(each.building_id) for each in file.reading.buildings]
+                )
             plans = (each.plan for each in revision.staying if each.suffix and each.plan.scaled)
             return room_sizes((room.width, room.depth) for plan in plans for room in plan.rooms)
         identity = {"source": found.path, "rfpa_stamp": file.stamp, "reading_rules": READING_RULES}
@@ -112,8 +120,10 @@ class _PlanChanges:
         if frame := revision.frame.text():
             identity["rfpa_frame"] = frame
         records = [pickle.loads(file.reading.plans[step.dwelling]) for step in now]
+        came_from = {plan: each.building_id for each in file.reading.buildings for plan in each.plans}
         for step, record in zip(now, records, strict=True):
-            self._store(decision, step, record, identity | _ids(found.source, step.suffix))
+            own = {**_ids(found.source, step.suffix), "rfpa_building": came_from.get(step.dwelling)}
+            self._store(decision, step, record, identity | own)
         rooms = (room for record in records for room in record.rooms if "width" in room)
         return room_sizes((room["width"], room["depth"]) for room in rooms) if file.reading.several else []
 
@@ -128,7 +138,9 @@ class _PlanChanges:
             self.created.append((identity | corrected, record))
             self._report.count(source, "added")
             self._report.new[plan_id] = source.shown
-        elif stored.node.properties.get("rfpa_stamp") == identity["rfpa_stamp"] and not stored.retired:
+        elif not stored.retired and all(
+            stored.node.properties.get(key) == identity[key] for key in ("rfpa_stamp", "rfpa_building")
+        ):
             self._rename(found, step.earlier, step.suffix, retired=False)
             self._report.count(source, "unchanged")
             return
@@ -225,11 +237,10 @@ def _ids(source: Source, suffix: str) -> Properties:
 
 def _without_long_names(source: Source, reading: Reading[bytes]) -> Reading[bytes]:
     """The reading, in which each dwelling whose name would not fit in an id has failed."""
-    kept = replace(reading, dwellings=[], plans=[], failures=list(reading.failures))
-    for name, plan in zip(reading.dwellings, reading.plans, strict=True):
+    kept, failures = [], list(reading.failures)
+    for index, name in enumerate(reading.dwellings):
         if name and (reason := too_long(source, name)):
-            kept.failures.append((f"{name[:40]}…", reason))
+            failures.append((f"{name[:40]}…", reason))
         else:
-            kept.dwellings.append(name)
-            kept.plans.append(plan)
-    return kept
+            kept.append(index)
+    return replace(reading.with_only(kept), failures=failures)

@@ -14,6 +14,14 @@ ON_EVERY_ROOM = ["Room", "RfpaRoom"]
 SET_ASIDE = "SetAside"  # a room that its file no longer has, kept for what users added to it
 RETIRED_PLAN = "RfpaRetiredPlan"  # in place of all our other labels
 RETIRED_ROOM = "RfpaRetiredRoom"
+ON_EVERY_BUILDING = ["Building", "RfpaBuilding"]
+ON_EVERY_FLOOR = ["Floor", "RfpaFloor"]
+ON_EVERY_SHARED_SPACE = ["SharedSpace", "RfpaSharedSpace"]
+STORED_BUILDING = "RfpaStoredBuilding"  # which a retired building keeps, when it gives up those above
+BUILDING_PART = "RfpaBuildingPart"  # likewise, of a floor or a shared space
+OUR_BUILDING_LABELS = frozenset(
+    {*ON_EVERY_BUILDING, *ON_EVERY_FLOOR, *ON_EVERY_SHARED_SPACE, STORED_BUILDING, BUILDING_PART}
+)
 
 _FLAGS = ("NeedsReview", "NorthUnknown", RETIRED_PLAN)
 _OUR_PLAN_LABELS = {*ON_EVERY_PLAN, *BEDROOM_LABELS.values(), *BALCONY_LABELS.values(), *_FLAGS}

@@ -1,7 +1,10 @@
-"""From format 1 to format 2, in the transaction of the first write, so that a kill leaves one or the other.
+"""From earlier formats to the present one, in the first write's transaction, so that a kill leaves either.
 
 Format 2 adds history, and rewrites no plan. Format 1 kept a source for each copy of a file, and its log, of
 changes over HTTP only, in the web server's SQLite file.
+
+Format 3 adds buildings, which a plan gains when its file is next ingested, and some properties. Where a firm
+has given its own field one of their names, such as `top_floor`, that field becomes `own_top_floor`.
 """
 
 from __future__ import annotations
@@ -15,19 +18,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rfpa_catalog.errors import DatabaseError
-from rfpa_catalog.store.properties import FORMAT
+from rfpa_catalog.store.properties import FORMAT, POSITION
 from rfpa_cypher import statement
 
 if TYPE_CHECKING:
     from neo4j import ManagedTransaction
 
 _ENTRIES_AT_ONCE = 1000
+_NEW_ON_PLANS = POSITION  # in format 3
 
 
-def migrate(transaction: ManagedTransaction, access_file: Path | None) -> None:
+def migrate(transaction: ManagedTransaction, stored_format: int, access_file: Path | None) -> None:
     """Bring a catalog to the present format. Once that is committed, call `drop_log`."""
-    transaction.run(statement("history/migrate"), format=FORMAT).consume()
+    if stored_format < 2:
+        transaction.run(statement("migration/one_source_a_file")).consume()
     copy_log(transaction, access_file)
+    if stored_format < 3:
+        transaction.run(statement("migration/rename_own_plan_fields"), names=sorted(_NEW_ON_PLANS)).consume()
+    transaction.run(statement("migration/set_format"), format=FORMAT).consume()
 
 
 def has_log(access_file: Path | None) -> bool:

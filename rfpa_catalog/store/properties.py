@@ -4,19 +4,27 @@ from typing import Any
 
 Properties = dict[str, Any]
 
-FORMAT = 2  # the version of the stored graph's layout; a change needs a migration
-READING_RULES = 3  # raise it when a file would be read differently, so that ingest replaces its plans
-CATEGORY_RULES = 3  # raise it when stored rooms would be categorised differently
+FORMAT = 3  # the version of the stored graph's layout; a change needs a migration
+READING_RULES = 4  # raise it when a file would be read differently, so that ingest replaces its plans
+CATEGORY_RULES = 4  # raise it when stored rooms would be categorised differently
 
 NO_SCALE = -1  # the `rfpa_fit_key` of a plan whose size is unknown
 PREFIX = "rfpa_"  # of properties that only our own code reads
 
-# A plan's ids, origin and corrections, which stay when it is categorised again.
+# Where a plan lies in its building: the fields of `neighbours.Position`.
+POSITION = frozenset(
+    {
+        *("entrance_floor", "top_floor", "entered_from", "deck_access", "flats_per_core"),
+        *("dwelling_above", "dwelling_below", "is_house", "neighbours_known"),
+    }
+)
+# A plan's ids, origin, corrections and position, which stay when it is categorised again.
 IDENTITY = frozenset(
     {
         *("plan_id", "project", "name", "source", "reading_rules", "changed_by", "changed_at"),
         *("rfpa_file", "rfpa_stamp", "rfpa_corrections", "rfpa_frame"),
         *("rfpa_key", "rfpa_added", "rfpa_retired", "rfpa_last_room"),
+        *("rfpa_building", "rfpa_edits", "rfpa_withdrawn", *POSITION),
     }
 )
 PLAN = IDENTITY | {
@@ -34,4 +42,13 @@ ROOM = frozenset(
     }
 )
 LINK = frozenset({"kind", "width", "length", "rfpa"})
+BUILDING = frozenset(
+    {
+        *("building_id", "project", "file_id", "name"),
+        *("rfpa_layout", "rfpa_as_read", "rfpa_lines", "rfpa_edits", "rfpa_retired", "rfpa_added"),
+    }
+)
+FLOOR = frozenset({"storey", "cores", "flats_per_core", "net_area", "gross_area", "rfpa_part"})
+SHARED_SPACE = frozenset({"type", "name", "polygon", "area", "storey", "inferred", "open_air", "rfpa_part"})
+BUILDING_LINK = frozenset({"length", "area", "rfpa"})
 CATEGORY = frozenset({"level", "signature", "category", "description", "form", "rfpa_numbers"})

@@ -113,9 +113,14 @@ def plan_of(record: Record) -> Plan:
     return plans_of([(record.properties, record.rooms, record.links)])[0]
 
 
+def outline_texts(polygons: Sequence[shapely.Polygon]) -> list[str]:
+    """Outlines as they are stored: WKT, to the nanometre."""
+    return list(shapely.to_wkt(polygons, rounding_precision=9)) if polygons else []
+
+
 def _rooms(plan: Plan, quadrants: Sequence[str]) -> tuple[list[Properties], list[float]]:
     polygons = [room.polygon for room in plan.rooms]
-    texts = shapely.to_wkt(polygons, rounding_precision=9).tolist()
+    texts = outline_texts(polygons)
     areas = shapely.area(polygons).tolist()
     windows = [index for opening in plan.openings if opening.kind == "window" for index in opening.rooms]
     entrances = {index for opening in plan.openings if opening.kind == "entrance" for index in opening.rooms}

@@ -51,7 +51,10 @@ _KEY_BY_LABEL = {
     "RfpaChange": "key",
     "RfpaFormerId": "plan_id",
     "RfpaOriginal": "original_id",
-    **dict.fromkeys(("RfpaRevision", "RfpaSourceRevision", "RfpaOriginalPart"), ""),
+    "RfpaStoredBuilding": "building_id",
+    "RfpaBuildingPart": "rfpa_part",
+    "RfpaPacked": "key",
+    **dict.fromkeys(("RfpaRevision", "RfpaSourceRevision", "RfpaBuildingRevision", "RfpaOriginalPart"), ""),
 }
 _NODES_A_STEP = 50_000  # a few hundred megabytes of the server's heap
 _LINKS_A_STATEMENT = 5_000
@@ -69,7 +72,7 @@ def restore(
     """Restore a backup. A catalog that holds anything is replaced only with `force`.
 
     A private database is replaced entirely. On another server only the catalog's nodes are: other nodes stay,
-    and so do their links to every plan, room and category that the backup has too.
+    and so do their links to every plan, room, category and building that the backup has too.
 
         print(restore("friday.rfpa", "new-catalog").plans)
     """

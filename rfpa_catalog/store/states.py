@@ -8,21 +8,22 @@ from typing import Any, NamedTuple, Self
 
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.store.corrections import Corrections
-from rfpa_catalog.store.properties import PLAN, ROOM, Properties
+from rfpa_catalog.store.properties import PLAN, POSITION, ROOM, Properties
 from rfpa_catalog.store.record import LinkRow, plans_of
 
 IDS = ("plan_id", "project", "name", "rfpa_file")
 # What says how and when it was read. A revision that changes only these leaves the plan as it was.
-ORIGIN = ("source", "reading_rules", "rfpa_stamp")
+ORIGIN = ("source", "reading_rules", "rfpa_stamp", "rfpa_building")
 _KEPT_OF_PLAN = PLAN - {
     *("bedrooms", "bathrooms", "balconies", "storeys", "review", "category", "category_rules", "program"),
     *("graph_signature", "door_signature", "location_signature", "quadrant_code"),
     *("rfpa_shape", "rfpa_measures", "rfpa_type_key", "rfpa_fit_key", "rfpa_sizes", "rfpa_aspects"),
-    *("changed_by", "changed_at", "rfpa_key", "rfpa_added", "rfpa_retired", "rfpa_last_room"),
+    *("changed_by", "changed_at", "rfpa_key", "rfpa_added", "rfpa_retired", "rfpa_last_room", *POSITION),
 }
 _KEPT_OF_ROOM = ROOM - {
     *("room_id", "area", "quadrant", "facing", "windows", "entrance", "has_kitchen", "inferred"),
 }
+_FRAME = ("rfpa_frame", "rfpa_building")
 _NOT_DRAWN = {*IDS, *ORIGIN, "rfpa_frame", "area", "rfpa_corrections", "rfpa_reviewed", "rfpa_openings"}
 
 
@@ -76,8 +77,8 @@ class State(NamedTuple):
 def aspects(before: State, after: State) -> set[str]:
     """In what two states differ: `id`, `retired`, `drawing`, `frame`, `north`, `reviewed`, `room 3`….
 
-    `drawing` is all that was read from the file, `frame` how that drawing has moved since, and `north` and
-    `room 3` are corrections. An own field's aspect is such as `field status`.
+    `drawing` is all that was read from the file, `frame` its building and how that drawing has moved since.
+    `north` and `room 3` are corrections. An own field's aspect is such as `field status`.
 
     Undo puts back just the aspects that a change touched.
     """
@@ -86,7 +87,7 @@ def aspects(before: State, after: State) -> set[str]:
         "id": any(before.properties.get(key) != after.properties.get(key) for key in IDS),
         "retired": before.retired != after.retired,
         "drawing": _drawing(before) != _drawing(after),
-        "frame": before.properties.get("rfpa_frame") != after.properties.get("rfpa_frame"),
+        "frame": any(before.properties.get(key) != after.properties.get(key) for key in _FRAME),
         "north": (old.north, old.north_disputed) != (new.north, new.north_disputed),
         "reviewed": before.properties.get("rfpa_reviewed") != after.properties.get("rfpa_reviewed"),
         **{f"room {key}": old.rooms.get(key) != new.rooms.get(key) for key in {*old.rooms, *new.rooms}},

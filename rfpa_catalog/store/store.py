@@ -72,7 +72,7 @@ class Store:
         def locked(transaction: Transaction) -> tuple[T, bool]:
             _check_usable(catalog := run(transaction, "store/lock", format=FORMAT)[0])
             if outdated := catalog["format"] < FORMAT:
-                migration.migrate(transaction, access_file(self.connection.folder))
+                migration.migrate(transaction, catalog["format"], access_file(self.connection.folder))
                 catalog = run(transaction, "store/lock", format=FORMAT)[0]
             return work(transaction, catalog), outdated
 

@@ -1,6 +1,6 @@
 """A plan as it stands in the database, live or retired, with people's corrections and additions."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from rfpa_catalog.plan import Plan
@@ -107,8 +107,9 @@ class StoredPlan(NamedTuple):
 
     def additions(self) -> list[str]:
         """What people have corrected in it or added to it, its rooms and links, such as `the label Sold`."""
-        found = _additions(self.node, PLAN, our_plan_labels(self.node.labels))
+        found = node_additions(self.node, PLAN, our_plan_labels(self.node.labels))
         found += ["a corrected north"] * (self.corrections.north is not None)
+        found += ["an edit"] * ("rfpa_edits" in self.node.properties)
         found += ["an accepted review"] * ("rfpa_reviewed" in self.node.properties)
         for room in (*self.rooms, *self.aside):
             found += [f"{each} on {room.properties.get('name')}" for each in self._on_room(room)]
@@ -121,7 +122,7 @@ class StoredPlan(NamedTuple):
 
     def _on_room(self, room: Node) -> list[str]:
         corrected = str(room.properties.get("room_id")).rpartition(":")[2] in self.corrections.rooms
-        return _additions(room, ROOM, our_room_labels(room.labels)) + ["a corrected type"] * corrected
+        return node_additions(room, ROOM, our_room_labels(room.labels)) + ["a corrected type"] * corrected
 
 
 def stored_plans(
@@ -155,7 +156,8 @@ def _stored(rows: Iterable["Row"]) -> list[StoredPlan]:
     return found
 
 
-def _additions(node: Node, properties: frozenset[str], labels: set[str]) -> list[str]:
+def node_additions(node: Node, properties: frozenset[str], labels: Collection[str]) -> list[str]:
+    """What a node has beyond our `properties`, our `labels` and our links."""
     return [
         *(f"the property {key}" for key in sorted(node.properties) if key not in properties),
         *(f"the label {label}" for label in node.labels if label not in labels),

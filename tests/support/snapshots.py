@@ -17,3 +17,22 @@ def snapshot(catalog):
         )
         for properties, rooms, links in catalog.store.rows(labels)
     }
+
+
+def building_snapshot(catalog):
+    """All that queries find of buildings: their nodes, and each link with what tells its two ends apart."""
+    read = catalog.store.connection.read
+    nodes = read("MATCH (n:RfpaBuilding|RfpaFloor|RfpaSharedSpace) RETURN labels(n), properties(n)")
+    links = read(
+        "MATCH (a)-[link:HAS_FLOOR|HAS_SPACE|ON_FLOOR|OPENS_ONTO|PARTY_WALL|ABOVE {rfpa: true}]->(b) RETURN "
+        "type(link), [n IN [a, b] | coalesce(n.plan_id, n.room_id, n.rfpa_part, n.building_id)], properties(link)"
+    )
+    return (
+        sorted(
+            (sorted(labels), sorted({**properties, "rfpa_added": 0}.items())) for labels, properties in nodes
+        ),
+        sorted(
+            (kind, sorted(ends) if kind == "PARTY_WALL" else ends, sorted(properties.items()))
+            for kind, ends, properties in links
+        ),
+    )

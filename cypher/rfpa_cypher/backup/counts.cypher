@@ -2,4 +2,5 @@
 RETURN COUNT { (:RfpaPlan) } AS plans,
        COUNT { () } - COUNT { (:RfpaCatalog) } AS nodes,
        COUNT { (:RfpaSource|RfpaPlan|RfpaRoom|RfpaCategory|RfpaRetiredPlan|RfpaRetiredRoom
-  |RfpaChange|RfpaRevision|RfpaSourceRevision|RfpaFormerId|RfpaOriginal|RfpaOriginalPart) } AS ours
+  |RfpaChange|RfpaRevision|RfpaSourceRevision|RfpaFormerId|RfpaOriginal|RfpaOriginalPart
+  |RfpaStoredBuilding|RfpaBuildingPart|RfpaBuildingRevision|RfpaPacked) } AS ours

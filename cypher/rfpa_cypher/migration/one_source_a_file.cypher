@@ -1,8 +1,4 @@
-// Mark a catalog of format 1 as migrated, which keeps earlier releases from writing to it without history.
-// Of the sources that are copies of one file, the one that its plans were last read from stays.
-MATCH (c:RfpaCatalog)
-SET c.format = $format
-WITH c
+// Of format 1's sources that are copies of one file, the one that its plans were last read from stays.
 MATCH (s:RfpaSource)
 SET s.name_key = last(split(s.file_id, '/'))
 WITH s.file_id AS file_id, collect(s) AS copies WHERE size(copies) > 1
