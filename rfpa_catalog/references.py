@@ -10,11 +10,11 @@ from rfpa_catalog.server.address import locate
 from rfpa_catalog.server.folder import CatalogFolder
 
 
-def plan_at(reference: str, catalog: str | None) -> Plan | str:
+def plan_at(reference: str, catalog: str | None, *, or_building: bool = False) -> Plan | str:
     """The plan in a file or `file#dwelling`, or the reference itself if it is an id.
 
     `flats/a.ifc` may be both. The stored plan then wins, because it has the user's corrections;
-    `./flats/a.ifc` is always the file.
+    `./flats/a.ifc` is always the file. With `or_building`, a stored file's building wins too, as its id.
     """
     is_path = PurePath(reference).is_absolute() or reference.startswith(("./", "../", ".\\", "..\\"))
     if split_dwelling(reference) is None:
@@ -25,7 +25,10 @@ def plan_at(reference: str, catalog: str | None) -> Plan | str:
     may_be_id = "/" in reference and not is_path
     if may_be_id and (not isinstance(place, Path) or CatalogFolder(place).is_catalog()):
         from rfpa_catalog.catalog import Catalog
+        from rfpa_catalog.store.buildings import building_id_of
 
         with suppress(NotFoundError, DatabaseError), Catalog.open(catalog) as opened:
+            if or_building and reference not in opened:
+                return building_id_of(opened.store, reference)
             return opened.select(reference)[0]
     return read_plan(reference)
