@@ -459,6 +459,43 @@ class Catalog:
         entries = [(plan, categorize(plan)) for plan in plans_of(rows)]
         return gallery(entries, title=title, subtitle=subtitle, paths=paths)
 
+    def buildings(self, *, project: str | None = None, limit: int | None = None, offset: int = 0) -> Found:
+        """A row for each building, with its `building_id`, floors, unit mix, flats a core and net to gross.
+
+        >>> from rfpa_catalog.demo import write_block
+        >>> _ = catalog.ingest(write_block("block.geojson"), project="Weir Walk")
+        >>> [(row["floors"], row["unit_mix"]) for row in catalog.buildings()]
+        [(3, {'1-bed': 7, '2-bed': 5})]
+        """
+        from rfpa_catalog.search.buildings import buildings
+
+        return buildings(self.store, project=project, limit=limit, offset=offset)
+
+    def building(self, building: str) -> dict[str, Any]:
+        """A building's figures, `floors`, `plans` and `shared_spaces`, by its id, its file's or a plan's.
+
+        >>> from rfpa_catalog.demo import write_block
+        >>> _ = catalog.ingest(write_block("block.geojson"), project="Weir Walk")
+        >>> [floor["flats_per_core"] for floor in catalog.building("Weir Walk/block.geojson")["floors"]]
+        [4.0, 4.0, 4.0]
+        """
+        from rfpa_catalog.search import buildings
+        from rfpa_catalog.store.buildings import building_id_of
+
+        return buildings.building(self.store, building_id_of(self.store, building))
+
+    def key_plan(self, building: str, *, storey: int | None = None) -> str:
+        """An SVG of a building's floors, or of one. A plan's id gives that plan's floors, and marks it.
+
+        >>> from rfpa_catalog.demo import write_block
+        >>> _ = catalog.ingest(write_block("block.geojson"), project="Weir Walk")
+        >>> catalog.key_plan("Weir Walk/block.geojson", storey=1).count("data-plan=")
+        4
+        """
+        from rfpa_catalog.drawing.key_plan import key_plan
+
+        return key_plan(self.store, building, storey=storey)
+
     def compare(self, a: str | Plan, b: str | Plan, *, doors_only: bool = False) -> Comparison:
         """How two plans differ by RFP-A's four steps. A mirrored copy keeps its graph, not its location.
 

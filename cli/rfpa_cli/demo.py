@@ -29,7 +29,7 @@ def demo(
 
     It has a catalog of its own, whatever RFPA_CATALOG says. The first run fetches Neo4j (123 MB).
     """
-    from rfpa_catalog.demo import write_library
+    from rfpa_catalog.demo import write_block, write_library
     from rfpa_catalog.server import default_folder
 
     check_files(html, force=force)
@@ -37,14 +37,16 @@ def demo(
     with open_catalog(catalog) as library, tempfile.TemporaryDirectory() as folder:
         with progress("Reading the sample library; the first run also compiles the kernels"):
             report = library.ingest(*write_library(folder), project="demo", uploaded=True)
-        for failure in report.failed:
+            block = write_block(Path(folder) / "weir-walk.geojson")
+            failed = [*report.failed, *library.ingest(block, project="demo block", uploaded=True).failed]
+        for failure in failed:
             note(f"Failed: {failure['source']}: {failure['reason']}")
         everything = library.select(project="demo")
-        note(f"The demo catalog has {len(everything)} dwellings. Asking for “{PHRASE}”.")
+        note(f"The demo catalog has {len(everything)} dwellings and a block of flats. Asking for “{PHRASE}”.")
         found = library.find(PHRASE, project="demo")
         note_search(found)
         print_rows(found, format, noun="plan", columns=PLAN_COLUMNS, shown=len(found))
         write_file(html, library.gallery(everything, title="The demo library"), force=force)
     note(f'Open it in a browser. Then try:  rfpa find "studio with balcony" --catalog "{catalog}"')
-    if report.failed:
+    if failed:
         raise typer.Exit(1)

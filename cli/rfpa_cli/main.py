@@ -12,6 +12,7 @@ import typer
 
 from rfpa_catalog.errors import RfpaError, UsageError
 from rfpa_cli import (
+    buildings,
     corrections,
     demo,
     evaluate,
@@ -38,6 +39,7 @@ for module in (
     ingest,
     search,
     plans,
+    buildings,
     precedents,
     evaluate,
     export,

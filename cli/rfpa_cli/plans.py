@@ -1,18 +1,20 @@
 """`rfpa show` and `compare`."""
 
-from typing import Annotated, Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rfpa_catalog.errors import NotFoundError, UsageError
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.text import printable
+from rfpa_cli.buildings import print_building
 from rfpa_cli.options import (
     CatalogOption,
     DrawingOption,
     ForceOption,
     Format,
     FormatOption,
-    PlanArgument,
     check_svg_path,
     open_catalog,
     plans_at,
@@ -20,13 +22,20 @@ from rfpa_cli.options import (
 )
 from rfpa_cli.output import check_files, note, print_record, print_rows, write_file
 
+if TYPE_CHECKING:
+    from rfpa_catalog import Catalog
+
 app = typer.Typer()
 _SUMMARY = ("plan_id", "category", "program", "bedrooms", "area", "north", "north_source", "source")
+_POSITION = ("entrance_floor", "entered_from", "flats_per_core")
 
 
 @app.command()
 def show(
-    plan: PlanArgument,
+    plan: Annotated[
+        str,
+        typer.Argument(metavar="PLAN|BUILDING", help="A plan's id, a file, file#dwelling, or a building."),
+    ],
     output: DrawingOption = None,
     graph: Annotated[bool, typer.Option("--graph", help="Lay the room graph over the drawing.")] = False,
     quadrants: Annotated[bool, typer.Option("--quadrants", help="Lay the quadrants over it.")] = False,
@@ -34,7 +43,9 @@ def show(
     catalog: CatalogOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Show a plan's rooms, links and quadrants, and draw it.
+    """Show a plan's rooms, links and quadrants, and draw it; or a building's floors and key plan.
+
+    A building is named by its id from `rfpa buildings`, or as PROJECT/NAME.
 
     Example: rfpa show "Mill Lane/block-a.ifc#A" -o flat-a.svg --graph
     """
@@ -49,6 +60,13 @@ def show(
         schedule = schedule_of(found)
     else:
         with open_catalog(catalog) as library:
+            if building := _building_called(library, found):
+                if graph or quadrants:
+                    raise UsageError("--graph and --quadrants are for a plan, and this is a building.")
+                print_building(building, format)
+                if output:
+                    write_file(output, library.key_plan(found), force=force)
+                return
             schedule, found = library.show(found), library.plan(found)
     if format is Format.json:
         print_record(schedule, format)
@@ -103,8 +121,15 @@ def compare(
         write_file(output, draw_comparison(*plans), force=force)
 
 
+def _building_called(library: "Catalog", name: str) -> dict[str, Any] | None:
+    """The building that a name means, unless it is a plan's."""
+    with suppress(NotFoundError):
+        return None if name in library else library.building(name)
+    return None
+
+
 def _print_schedule(schedule: dict[str, Any]) -> None:
-    summary = {key: schedule[key] for key in _SUMMARY if key in schedule}
+    summary = {key: schedule[key] for key in (*_SUMMARY, *_POSITION) if key in schedule}
     review = {"review": "; ".join(schedule["review"])} if schedule["review"] else {}
     print_record(summary | review | schedule["fields"], Format.table)
     print()

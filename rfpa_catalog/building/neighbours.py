@@ -32,7 +32,7 @@ class Floor(NamedTuple):
     """One storey of a building.
 
     Attributes:
-        cores: Its groups of common stairs and lifts.
+        cores: Its groups of common stairs and lifts; where some serve dwellings, only those.
         flats_per_core: The most dwellings that one core serves on it.
         net_area: The m² of its dwellings, with their partitions.
         gross_area: The m² within its outer walls. None where the way to its flats is not drawn.
@@ -160,12 +160,12 @@ class _Block:
 
     def floor(self, storey: Storey) -> Floor:
         """The figures of one storey."""
-        loads = [len(each.dwellings) / each.cores for each in storey.circulations if each.cores]
+        serving = [each for each in storey.circulations if each.cores and each.dwellings]
         scaled = self.building.scaled
         return Floor(
             storey.number,
-            cores=sum(each.cores for each in storey.circulations),
-            flats_per_core=max(loads, default=0) or None,
+            cores=sum(each.cores for each in serving or storey.circulations),
+            flats_per_core=max((len(each.dwellings) / each.cores for each in serving), default=None),
             net_area=round(storey.net_area, 2) if scaled else None,
             gross_area=round(storey.outline.area, 2) if scaled and self._is_whole(storey) else None,
         )

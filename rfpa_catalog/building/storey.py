@@ -17,12 +17,12 @@ from rfpa_catalog.building.shared_spaces import CIRCULATION, SharedSpace, shared
 from rfpa_catalog.geometry import facing
 from rfpa_catalog.geometry.arrays import Floats, Geometries
 from rfpa_catalog.geometry.edges import edges_of
+from rfpa_catalog.geometry.enclosure import enclosed
 from rfpa_catalog.geometry.facing import DISTANCE, OTHER, OUTSIDE, ROOM, WALL_LENGTH, WALL_THICKNESS, X0, Y1
 from rfpa_catalog.plan import Link
 from rfpa_catalog.reading.names import garage_or_porch
 
 THICKEST_PARTY_WALL = 1.0  # m: two leaves and a cavity, or a lift's wall with a lining
-_THICKEST_PARTITION = 0.6  # m
 _LARGEST_SHAFT = 10.0  # m²: a larger hole in a floor is a courtyard or a light well
 _CORE_SPREAD = 6.0  # m: stairs and lifts with no more than this between them are one core
 _DECK_SIDE = 0.25  # a deck is open along at least this share of its outline, which is half of a long side
@@ -134,7 +134,7 @@ class Storey:
             for each in self.shared
             if not each.open_air and (each.space < 0 or spaces[each.space].use != "balcony")
         )
-        return _enclosed([*self.polygons, *indoors], THICKEST_PARTY_WALL)
+        return enclosed([*self.polygons, *indoors], THICKEST_PARTY_WALL, holes=_LARGEST_SHAFT)
 
     @cached_property
     def net_area(self) -> float:
@@ -143,7 +143,7 @@ class Storey:
         for index in self.rooms:
             if not garage_or_porch((space := self.building.spaces[index]).name):
                 flats[self.owners[index]].append(space.polygon)
-        return float(sum(_enclosed(rooms, _THICKEST_PARTITION, holes=0).area for rooms in flats.values()))
+        return float(sum(enclosed(rooms, WALL_THICKNESS).area for rooms in flats.values()))
 
     @cached_property
     def _typed(self) -> list[SharedSpace]:
@@ -231,18 +231,3 @@ def _cores(spaces: Sequence[SharedSpace]) -> int:
     near = np.argwhere(shapely.dwithin(polygons[:, None], polygons, _CORE_SPREAD)).tolist()
     groups = _groups(range(len(vertical)), [(one, other) for one, other in near])
     return sum(any(vertical[i].type == "stair" for i in group) for group in groups) or len(groups)
-
-
-def _enclosed(polygons: Sequence[BaseGeometry], wall: float, holes: float = _LARGEST_SHAFT) -> BaseGeometry:
-    """Some rooms with the walls between them, up to `wall` metres thick, and holes up to `holes` m²."""
-    grown = shapely.buffer(shapely.GeometryCollection(list(polygons)), wall / 2, join_style="mitre")
-    parts = shapely.get_parts(shapely.buffer(grown, -wall / 2, join_style="mitre"))
-    return shapely.MultiPolygon(
-        [
-            shapely.Polygon(
-                part.exterior, [ring for ring in part.interiors if shapely.Polygon(ring).area > holes]
-            )
-            for part in parts
-            if not part.is_empty
-        ]
-    )

@@ -9,7 +9,8 @@ from typing import Any
 import shapely
 from shapely.geometry import mapping
 
-from rfpa_catalog.demo.design import Design
+from rfpa_catalog.demo.block import block_features
+from rfpa_catalog.demo.design import Design, Feature
 
 PLOT_WIDTH = 25.0  # metres from one dwelling to the next, so that a file can be looked at in a GIS
 PLOTS_IN_A_ROW = 4
@@ -26,15 +27,23 @@ def write_library(folder: str | Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     designs, paths = read_data("designs"), []
     for scheme, dwellings in read_data("schemes").items():
-        rows = [
-            json.dumps(feature)
+        features = [
+            feature
             for plot, (name, dwelling) in enumerate(dwellings.items())
             for feature in _features(name, designs[dwelling["design"]], dwelling, plot)
         ]
-        text = '{"type": "FeatureCollection", "features": [\n' + ",\n".join(rows) + "\n]}\n"
-        paths.append(folder / f"{scheme}.geojson")
-        paths[-1].write_text(text, encoding="utf-8", newline="\n")
+        paths.append(_write(folder / f"{scheme}.geojson", features))
     return paths
+
+
+def write_block(path: str | Path) -> Path:
+    """Write a block of twelve flats on three floors, with a deck, a stair and a lift, as one GeoJSON file.
+
+    >>> write_block("weir-walk.geojson").exists()
+    True
+    """
+    features = block_features(read_data("designs"))
+    return _write(Path(path), [_as_json(feature, north=0) for feature in features])
 
 
 def read_data(name: str) -> dict[str, Any]:
@@ -47,9 +56,22 @@ def _features(plan: str, design: dict[str, Any], dwelling: dict[str, Any], plot:
     row, column = divmod(plot, PLOTS_IN_A_ROW)
     corner = PLOT_WIDTH * column + (PLOT_WIDTH / 2 if x_sign < 0 else 0), PLOT_WIDTH * row
     features = []
-    for name, kind, storey, shape in Design(design, stretch=dwelling.get("stretch", (1, 1))).features():
-        placed = shapely.transform(shape, lambda points: (points * (x_sign, 1) + corner).round(3))
-        properties = {"plan": plan, "name": name, "type": kind, "storey": storey, "north": north}
-        geometry = mapping(shapely.normalize(placed))
-        features.append({"type": "Feature", "properties": properties, "geometry": geometry})
+    for feature in Design(design, stretch=dwelling.get("stretch", (1, 1))).features():
+        placed = shapely.transform(feature.shape, lambda points: points * (x_sign, 1) + corner)
+        features.append(_as_json(feature._replace(shape=placed), north=north, plan=plan))
     return features
+
+
+def _as_json(feature: Feature, *, north: float, **first: str) -> dict[str, Any]:
+    name, kind, storey, shape = feature
+    properties = {**first, "name": name, "type": kind, "storey": storey, "north": north}
+    geometry = mapping(shapely.normalize(shapely.transform(shape, lambda points: points.round(3))))
+    return {"type": "Feature", "properties": properties, "geometry": geometry}
+
+
+def _write(path: Path, features: list[dict[str, Any]]) -> Path:
+    rows = ",\n".join(map(json.dumps, features))
+    path.write_text(
+        f'{{"type": "FeatureCollection", "features": [\n{rows}\n]}}\n', encoding="utf-8", newline="\n"
+    )
+    return path

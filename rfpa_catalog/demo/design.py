@@ -39,7 +39,7 @@ class Feature(NamedTuple):
     """A feature of a GeoJSON file: a room as a polygon, or a door or window as a line."""
 
     name: str | None
-    type: str
+    type: str | None
     storey: int
     shape: BaseGeometry
 

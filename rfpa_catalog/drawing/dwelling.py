@@ -62,7 +62,7 @@ def draw_on(
     walls = Walls.of(plan, shapes)
     openings, swings = draw_openings(plan, sheet, shapes, fills, walls)
     body = (
-        _draw_rooms(plan, shapes, fills, walls, sheet.pen) + openings + _draw_stairs(plan, shapes, sheet.pen)
+        _draw_rooms(plan, shapes, fills, walls, sheet.pen) + openings + draw_stairs(plan, shapes, sheet.pen)
     )
     labels = place_labels(plan, walls.visible_floors(plan, shapes), swings, sheet.pen) if labelled else None
     if graph or quadrants:
@@ -102,7 +102,7 @@ def _draw_rooms(plan: Plan, shapes: Geometries, fills: Sequence[str], walls: Wal
     return balconies + svg.group("railings", rails) + walls.under(enclosed) + rooms + walls.over(enclosed)
 
 
-def _draw_stairs(plan: Plan, shapes: Geometries, pen: float) -> str:
+def draw_stairs(plan: Plan, shapes: Geometries, pen: float) -> str:
     """Each stair's outline and treads."""
     stairs = shapes[[room.type == "stair" for room in plan.rooms]]
     lines = "".join([*svg.outlines(stairs), *map(_treads, stairs)]) if len(stairs) else ""

@@ -70,14 +70,19 @@ class Label(NamedTuple):
 
 
 def place_labels(
-    plan: Plan, shapes: Geometries, swings: Mapping[int, Sequence[Box]], pen: float
+    plan: Plan,
+    shapes: Geometries,
+    swings: Mapping[int, Sequence[Box]],
+    pen: float,
+    *,
+    notes: Sequence[str] = (),
 ) -> list[Label]:
-    """A label for each room. Areas are left out where the scale is nominal."""
+    """A label for each room. Under its name stands its note, or its area unless the scale is nominal."""
     size = FONT_SIZE * pen
     centres = shapely.get_coordinates(shapely.centroid(shapes)).tolist()
     labels = []
-    for room, (x, y) in zip(plan.rooms, centres, strict=True):
-        area = square_metres(room.area) if plan.scaled else ""
+    notes = notes or [square_metres(room.area) if plan.scaled else "" for room in plan.rooms]
+    for room, area, (x, y) in zip(plan.rooms, notes, centres, strict=True):
         labels.append(Label(Setting((shortened(room_name(room), LONGEST_NAME),), area, True, 1), x, y, size))
     boxes = np.reshape([label.box for label in labels], (-1, 4)) + CLEARANCE * np.array([-1, -1, 1, 1])
     fits = shapely.contains(shapes, shapely.box(*boxes.T))

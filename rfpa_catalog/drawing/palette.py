@@ -24,6 +24,8 @@ FLOORS = {
     "storage": "#e7e2d8",
     "other": "#ececec",
 }
+SIZES = ("#f1eaa6", "#f6d9a8", "#bcd7ee", "#c9e3b8", "#d7c9ec", "#efc8e0")  # by bedrooms, on a key plan
+UNSIZED, UNCHOSEN = "#f7d4d0", "#faf9f6"  # there, a plan that needs review, and one beside the marked plan
 DWELLINGS = (
     *("#f6d9a8", "#bcd7ee", "#c9e3b8", "#f3c4bd", "#d7c9ec", "#b5e2dc"),
     *("#f1eaa6", "#efc8e0", "#d9c7ae", "#c3caf2", "#dbe8a2", "#f7c9a3"),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import COMPASS, ROOM_TYPES
-from rfpa_catalog.search.named_queries import NamedQuery
+from rfpa_catalog.search.named_queries import NamedQuery, named_queries
 from rfpa_catalog.store.disclosure import SIGNATURE_LENGTH, SIGNATURES
 from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS, ROOM_LABELS
 from rfpa_catalog.store.properties import NO_SCALE
@@ -29,6 +29,8 @@ _KITCHEN = (
 _ENTRANCE = "EXISTS { (p)-[:HAS_ROOM]->(:RfpaRoom {entrance: true}) }"
 _HALL = "EXISTS { (p)-[:HAS_ROOM]->(:Hall:RfpaRoom) }"
 
+_IN_BUILDING = "p.neighbours_known IS NOT NULL"  # every plan on a floor has that property
+
 
 class Prerequisite(NamedTuple):
     """A fact that some sources do not give, such as north. A plan without it is left out of a search."""
@@ -36,6 +38,12 @@ class Prerequisite(NamedTuple):
     known: str  # a Cypher test that the plan has the fact
     unknown: str  # and one that it lacks it
     reason: str  # ends the sentence "Left out 3 plans whose ..."
+
+
+def _in_building(known: str, reason: str) -> Prerequisite:
+    """A fact about what is round a plan. A plan with no building is counted once, under `building`."""
+    known = f"coalesce({known}, false)"
+    return Prerequisite(known, f"({_IN_BUILDING} AND NOT {known})", reason)
 
 
 PREREQUISITES = {
@@ -61,6 +69,29 @@ PREREQUISITES = {
     ),
     "hall": Prerequisite(
         _HALL, f"NOT {_HALL}", "source shows no hall, so that its hallway lies within other rooms"
+    ),
+    "building": Prerequisite(
+        _IN_BUILDING,
+        "p.neighbours_known IS NULL",
+        "building is not stored; a file of whole floors gives it when it is next ingested",
+    ),
+    "core": _in_building(
+        "p.is_house OR EXISTS { (p)-[:ON_FLOOR]->(level:RfpaFloor) WHERE level.cores > 0 }",
+        "floor shows no common stair or lift",
+    ),
+    "landing": _in_building(
+        "p.flats_per_core IS NOT NULL OR p.entered_from = 'outside'",
+        "source shows no way from the front door to a stair or lift",
+    ),
+    "deck": _in_building(
+        "p.deck_access IS NOT NULL", "source does not show whether the front door opens onto a deck"
+    ),
+    "below": _in_building("p.dwelling_below IS NOT NULL", "source does not show the floor below"),
+    "neighbours": _in_building(
+        # One living room beside a bedroom settles the question, whatever the source leaves out.
+        "(p.neighbours_known AND p.dwelling_above IS NOT NULL AND p.dwelling_below IS NOT NULL) OR "
+        + named_queries()["bedroom_beside_living"].condition,
+        "source does not show all that lies beside, over and under",
     ),
 }
 

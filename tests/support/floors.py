@@ -1,5 +1,10 @@
 """Flats and houses in a row, as parts for `plans.layout`. Each is 8 m by 7, and is entered from the south."""
 
+import json
+
+from shapely.geometry import mapping
+
+from rfpa_catalog.layout import Space
 from tests.support.plans import door, room
 
 
@@ -43,3 +48,17 @@ def house(x):
         door(x + 6.5, 0, x + 7.5, 0, kind="entrance"),
         *(door(x + 1, y, x + 3, y, storey, "window") for storey in (0, 1) for y in (0, 7)),
     ]
+
+
+def write_floors(path, parts):
+    """Spaces and gaps as a GeoJSON file of whole floors."""
+    features = [
+        {
+            "type": "Feature",
+            "properties": {"name": part[0], "storey": part.storey},
+            "geometry": mapping(part.polygon if isinstance(part, Space) else part.shape),
+        }
+        for part in parts
+    ]
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}), encoding="utf-8")
+    return path

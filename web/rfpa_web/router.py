@@ -16,7 +16,18 @@ from rfpa_web.context import Reader, RequestContext, SharedState
 from rfpa_web.database_watch import watch_over
 from rfpa_web.error_responses import PROBLEMS
 from rfpa_web.response_models import Me
-from rfpa_web.routes import briefs, corrections, export, history, plans, precedents, queries, search, uploads
+from rfpa_web.routes import (
+    briefs,
+    buildings,
+    corrections,
+    export,
+    history,
+    plans,
+    precedents,
+    queries,
+    search,
+    uploads,
+)
 from rfpa_web.security import SecureRoute
 from rfpa_web.users import User
 
@@ -47,7 +58,18 @@ def library_router(
 
     router = APIRouter(route_class=SecureRoute, dependencies=[Depends(set_context)], responses=PROBLEMS)
     router.add_api_route("/api/me", me, tags=["Access"])
-    for module in (search, plans, precedents, briefs, queries, export, corrections, history, uploads):
+    for module in (
+        search,
+        plans,
+        buildings,
+        precedents,
+        briefs,
+        queries,
+        export,
+        corrections,
+        history,
+        uploads,
+    ):
         router.include_router(module.router, prefix="/api")
     router.include_router(pages.router, include_in_schema=False)
     return router

@@ -53,11 +53,17 @@ class Differences(Comparison):
     differences: list[str]
 
 
-@router.get("/plan", response_model=Schedule)
+class PlanSchedule(Schedule):
+    """A plan."""
+
+    in_building: bool = Field(description="Whether `/building` gives the building that it lies in.")
+
+
+@router.get("/plan", response_model=PlanSchedule)
 def plan(context: Reader, params: Annotated[PlanQuery, Query()]) -> Any:
     """A plan's properties, rooms and links."""
     for row in context.versioned([context.catalog.show(params.id)]):
-        return row
+        return {**row, "in_building": "neighbours_known" in row}
     raise _unknown(params.id)
 
 

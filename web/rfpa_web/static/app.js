@@ -4,6 +4,7 @@ import { get, isEditor, me, post } from "./api.js";
 import { fill, h, link } from "./dom.js";
 import { showFirstChoice } from "./parts/compare-button.js";
 import { action, empty, failure, forgetDrafts } from "./feedback.js";
+import { building, buildings } from "./views/buildings.js";
 import { changes, retired } from "./views/changes.js";
 import { compare } from "./views/compare.js";
 import { fit } from "./views/fit.js";
@@ -19,12 +20,14 @@ import { upload } from "./views/upload.js";
 // A view takes the address's parameters, and a signal that the user has moved on. It gives [title, ...nodes].
 const VIEWS = new Map([
   ...Object.entries({ search, tree, types, fit, queries, review, upload, plan, similar, copies, compare }),
+  ...Object.entries({ buildings, building }),
   ...Object.entries({ changes, retired, history: planHistory, file: fileHistory }),
 ]);
 const TABS = {
   search: "Search",
   tree: "Categories",
   types: "Types",
+  buildings: "Buildings",
   fit: "Fit",
   queries: "Queries",
   review: "Review",

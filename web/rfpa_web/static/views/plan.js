@@ -11,6 +11,7 @@ import { schedule } from "../parts/schedule.js";
 import { planDrawing } from "../parts/drawing.js";
 import { loadLater } from "../feedback.js";
 import { counted, dateTime, headline, needsReview, number, squareMetres } from "../formatting.js";
+import { floorButton, placeSection } from "./buildings.js";
 import { revisionTable } from "./history.js";
 import { neighbours } from "./similar.js";
 import { breadcrumbs } from "./tree.js";
@@ -31,11 +32,20 @@ export async function plan(params, signal) {
   ];
   const actions = controls(
     compareButton(id, ""),
+    floorButton(id),
     buttonLink(historyAddress(id), "Revisions"),
     download({ id }),
     editing,
   );
-  const details = h("div", {}, section("Schedule", schedule(plan, figure)), record(plan), fields(plan));
+  const place = plan.in_building && loadLater(() => placeSection(id, signal), null);
+  const details = h(
+    "div",
+    {},
+    section("Schedule", schedule(plan, figure)),
+    place,
+    record(plan),
+    fields(plan),
+  );
   const similar = loadLater(() => nearest(id, signal));
   return [
     plan.name,

@@ -3,6 +3,7 @@ import { address, planAddress } from "../address.js";
 import { get } from "../api.js";
 import { buttonLink, h, link, masthead, remark, row, table } from "../dom.js";
 import { grid, leftOut, resultsHeader } from "../parts/cards.js";
+import { buildingAddress } from "./buildings.js";
 import { empty, loadSoon } from "../feedback.js";
 import { capitalised, counted, formatValue, squareMetres } from "../formatting.js";
 
@@ -40,7 +41,8 @@ async function answer({ name, words }, signal) {
 }
 
 function cell(column, value) {
-  if (column === "plan_id") return link(planAddress(value), value);
+  if (column === "plan_id" || column === "neighbour") return link(planAddress(value), value);
+  if (column === "building_id") return link(buildingAddress(value), value);
   if (typeof value !== "number") return formatValue(value);
   if (column.endsWith("share")) return `${(100 * value).toFixed(1)}%`;
   return column.endsWith("area") ? squareMetres(value) : Number(value.toFixed(2));
