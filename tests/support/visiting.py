@@ -1,17 +1,19 @@
-"""A user of the pages, in Chromium. Import both fixtures: `from tests.support.visiting import browser, visit`."""
+"""A user of the pages, in a browser. Import both fixtures: `from tests.support.visiting import browser, visit`."""
 
+import time
 from contextlib import ExitStack
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import browser
+from tests.support.browser import browser, is_firefox
 
-__all__ = ["TABLET", "Visitor", "browser", "visit"]
+__all__ = ["PHONE", "TABLET", "Visitor", "browser", "visit"]
 
 DESKTOP = {"viewport": {"width": 1400, "height": 1000}}
 TABLET = {"viewport": {"width": 768, "height": 1024}, "has_touch": True, "is_mobile": True}
+PHONE = {**TABLET, "viewport": {"width": 360, "height": 740}}
 PATIENCE = 120_000  # ms: a first search may have kernels to compile
 expect.set_options(timeout=PATIENCE / 4)
 
@@ -22,8 +24,8 @@ class Visitor:
     def __init__(self, page, home):
         self.page, self.home, self.faults, self.refusals = page, home, [], set()
         page.set_default_timeout(PATIENCE)
-        page.on("pageerror", self.faults.append)
-        page.on("dialog", self.faults.append)
+        page.on("pageerror", self._failed)
+        page.on("dialog", self._failed)
         page.on("console", self._logged)
         page.on("request", self._requested)
 
@@ -44,6 +46,22 @@ class Visitor:
     def follow(self, name):
         return self.press(name, "link")
 
+    def tap(self, target):
+        """Touch an element; in Firefox, click it."""
+        (target.click if is_firefox(self.page.context.browser) else target.tap)()
+
+    def download(self, name):
+        """The file that a button saves. Playwright tells of no download that a script makes in Firefox."""
+        folder, deadline = self.page.context.browser.downloads, time.monotonic() + PATIENCE / 1000
+        before = set(folder.iterdir())
+        self.press(name)
+        while time.monotonic() < deadline:
+            new = list(set(folder.iterdir()) - before)
+            if len(new) == 1 and new[0].suffix not in (".part", ".crdownload") and new[0].stat().st_size:
+                return new[0]
+            self.page.wait_for_timeout(50)
+        raise AssertionError(f"{name} saves no file")
+
     def tab_to(self, target):
         """Reach an element by the Tab key alone."""
         for _ in range(80):
@@ -58,6 +76,9 @@ class Visitor:
 
     def text(self):
         return self.settled().locator("main").inner_text()
+
+    def _failed(self, fault):
+        self.faults.append(fault)
 
     def _logged(self, message):
         if message.type in ("error", "warning") and not any(

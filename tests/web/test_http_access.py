@@ -167,6 +167,7 @@ def test_a_sign_in_link_leaves_no_trace_and_leads_only_to_our_pages(service, pag
 
 
 def test_a_page_on_another_port_can_neither_change_nor_show_plans(service, library, page):  # noqa: F811
+    page = page.context.new_page()  # on which errors are let pass: Firefox logs one for all that it blocks
     page.goto(f"{service.address}/sign-in?next=docs#token={service.tokens.create('lured', 'editor')}")
     page.wait_for_url("**/docs")
     before = library.store.write_count()
