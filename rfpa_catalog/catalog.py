@@ -605,6 +605,19 @@ class Catalog:
             in_files=partial(plans_in_files, self.store),
         )
 
+    def plans_with_room(self, name: str, *, project: str) -> list[str]:
+        """The ids of a project's plans in which a room's type rests on this name, for `set` to correct.
+
+        A plan in which someone has corrected a room of that name is left out. A plain "Room" finds none, nor
+        does a room whose file states its type, as the demo's do.
+
+        >>> catalog.plans_with_room("Bedroom 4", project="demo")
+        []
+        """
+        from rfpa_catalog.search.review import plans_with_room
+
+        return plans_with_room(self.store, name, project)
+
     def count_other_norths(self, ids: Iterable[str], north: float) -> int:
         """How many of these plans have a north from their file that `set(ids, north=north)` would change.
 

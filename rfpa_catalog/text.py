@@ -42,6 +42,11 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {by_lower[near[0]]!r}?" if near else ""
 
 
+def room_name_key(name: str) -> str:
+    """What two rooms' names share if they differ only in case and spacing."""
+    return " ".join(name.casefold().split())
+
+
 def parse_value(text: str) -> Any:
     """The JSON number, boolean or list that the text spells, or else the text. `007` and `1.10` stay text."""
     try:

@@ -179,7 +179,7 @@ class Story:
         ours = self.opaque_ids(self.guest, "Open/a.geojson")
         opaque = {kind: [*self.secrets[kind], *ours[kind]] for kind in ours}
         for each in [*IDS, *FILES, *opaque["retired"]]:
-            for route in ("plan", "drawing", "similar", "instances", "changes"):
+            for route in ("plan", "drawing", "similar", "instances", "changes", "review/queue"):
                 yield "get", route, {"params": {"id": each}}
             for route in ("history", "history/differences", "history/drawing"):
                 yield "get", route, {"params": {"id": each}}
@@ -196,7 +196,8 @@ class Story:
             yield "post", "evaluate", {"json": {"projects": [project], "brief": BRIEF}}
             for role in ("truth", "train", "reference"):
                 yield "post", "evaluate", {"json": {"projects": ["Open"], role: project}}
-            for route in ("changes", "retired", "files"):
+            yield "get", "review/room-name", {"params": {"project": project, "name": "Qzx 7"}}
+            for route in ("changes", "retired", "files", "review/queue"):
                 yield "get", route, {"params": {"project": project}}
         for name in named_queries():
             yield "get", f"queries/{name}", {}

@@ -6,6 +6,7 @@ import math
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import is_firefox
 from tests.support.files import MYSTERY, ONE_BED, turned, write_plans
 from tests.support.plans import TWO_BED, door, room
 from tests.support.service import Service
@@ -68,7 +69,9 @@ def test_dropped_files_are_read_and_reported(visit, service, catalog, tmp_path):
     assert "Done, 1 failed" in editor.text()
 
 
-def test_a_dropped_folder_keeps_its_files_apart(visit, service, catalog, tmp_path):
+def test_a_dropped_folder_keeps_its_files_apart(browser, visit, service, catalog, tmp_path):
+    if is_firefox(browser):
+        pytest.skip("Playwright cannot hand Firefox a folder")
     for block in ("east", "west"):
         write_plans(tmp_path / "site" / block / "a.geojson")
     editor = visit(service, "editor")
@@ -93,9 +96,11 @@ def test_the_queue_is_worked_through_by_typing_a_room_and_by_accepting(visit, se
     editor.press("Save room types")
     assert catalog.show(PLAN)["bedrooms"] == 2 and "2 bedrooms" in editor.text()
     assert editor.names() == ["a.geojson#B"]
-    editor.follow("Next plan")
+    editor.press("Next")
     page.get_by_label("Type of Qzx 7").last.select_option("study")
-    editor.press("Accept the count")
+    expect(page.get_by_role("button", name="Accept")).to_have_count(0)
+    editor.press("Save room types")
+    editor.press("Accept 1 bedroom")
     settled = catalog.show("Mill/a.geojson#B")
     assert [each["type"] for each in settled["rooms"][-2:]] == ["other", "study"]
     assert (settled["bedrooms"], settled["changed_by"]) == (1, editor.name)

@@ -17,7 +17,7 @@ from rfpa_web.users import User
 from tests.conftest import emptied
 from tests.support.files import MYSTERY, ONE_BED, write_plans
 from tests.support.service import Service, running
-from tests.support.visiting import TABLET, browser, visit  # noqa: F401
+from tests.support.visiting import PHONE, TABLET, browser, visit  # noqa: F401
 
 PLAN, OTHER = "demo/alder-court.geojson#1.01", "demo/canal-wharf.geojson#A2"
 DOUBTFUL, LOST = "Odd/doubtful.geojson#A", "Odd/lost.geojson#A"
@@ -31,6 +31,8 @@ VIEWS = [
     ("review", {"lack": "north"}),
     ("plan", {"id": PLAN}),
     ("compare", {"a": PLAN, "b": OTHER}),
+    ("changes", {}),
+    ("history", {"id": PLAN}),
     ("upload", {}),
 ]
 
@@ -106,9 +108,7 @@ def test_export_holds_the_plans_that_are_shown(visit, service, library):
     once = library.find(bedrooms=2, one_per_type=True)
     assert reader.names() == names(once) and len(once) < len(library.find(bedrooms=2))
     page.get_by_label("Format").select_option("csv")
-    with page.expect_download() as saved:
-        reader.press("Export")
-    with saved.value.path().open(encoding="utf-8-sig", newline="") as file:
+    with reader.download("Export").open(encoding="utf-8-sig", newline="") as file:
         assert {row["plan_id"] for row in csv.DictReader(file)} == set(once.ids)
 
 
@@ -230,9 +230,19 @@ def test_every_view_fits_a_tablet_and_offers_a_reader_no_editing(visit, service)
         controls = " ".join(page.locator("button, a.button, #top a").all_inner_texts())
         assert not re.search("Upload|Remove|Correct|Save|Accept|Set", controls), view
     reader.open()
-    page.get_by_text("Filters").tap()
-    page.locator("#bedrooms-0").tap()
+    reader.tap(page.get_by_text("Filters"))
+    reader.tap(page.locator("#bedrooms-0"))
     assert set(reader.settled().locator(".headline b").all_inner_texts()) == {"Studio"}
+
+
+def test_every_view_and_all_the_tabs_fit_a_phone(visit, service):
+    editor, width = visit(service, "editor", device=PHONE), PHONE["viewport"]["width"]
+    for view, parameters in VIEWS:
+        page = editor.open(view, **parameters)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, view
+    for tab in page.locator("#top nav a").all():
+        expect(tab).to_be_in_viewport(ratio=0.99)
+        assert tab.bounding_box()["height"] >= 44
 
 
 def test_searching_and_opening_a_plan_by_keyboard_alone(visit, service, library):

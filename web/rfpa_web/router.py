@@ -25,6 +25,7 @@ from rfpa_web.routes import (
     plans,
     precedents,
     queries,
+    review,
     search,
     uploads,
 )
@@ -67,6 +68,7 @@ def library_router(
         queries,
         export,
         corrections,
+        review,
         history,
         uploads,
     ):

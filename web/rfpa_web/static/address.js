@@ -29,14 +29,14 @@ export function go(to, { scroll } = {}) {
   return show({ scroll });
 }
 
-/** Change parameters in the address without redrawing the view or adding to the history. */
-export function updateAddress(changes) {
+/** Change parameters in the address without redrawing the view. Only a `step` can be gone back from. */
+export function updateAddress(changes, { step = false } = {}) {
   const now = Object.fromEntries(new URLSearchParams(location.search));
-  history.replaceState(history.state, "", `./?${query({ ...now, ...changes })}`);
+  history[step ? "pushState" : "replaceState"](history.state, "", `./?${query({ ...now, ...changes })}`);
 }
 
 /** Show the present address afresh, with what is typed in its forms. */
-export const refresh = () => show({ scroll: scrollY, keepDrafts: true });
+export const refresh = () => show({ scroll: scrollY, isRefresh: true });
 
 export function onNavigation(listener) {
   show = listener;

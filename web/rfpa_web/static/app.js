@@ -4,6 +4,7 @@ import { get, isEditor, me, post } from "./api.js";
 import { fill, h, link } from "./dom.js";
 import { showFirstChoice } from "./parts/compare-button.js";
 import { action, empty, failure, forgetDrafts } from "./feedback.js";
+import { keepFocus } from "./focus.js";
 import { building, buildings } from "./views/buildings.js";
 import { changes, retired } from "./views/changes.js";
 import { compare } from "./views/compare.js";
@@ -41,15 +42,14 @@ let shown = null;
 let headerFor = null;
 const otherTabs = new BroadcastChannel("session");
 
-async function show({ scroll, keepDrafts } = {}) {
-  if (!keepDrafts) forgetDrafts();
+async function show({ scroll, isRefresh } = {}) {
+  if (!isRefresh) forgetDrafts();
   currentView.abort();
   const { signal } = (currentView = new AbortController());
   const { view = "search", ...params } = Object.fromEntries(new URLSearchParams(location.search));
   main.setAttribute("aria-busy", "true");
   const [title, ...nodes] = await content(view, params, signal);
   if (signal.aborted) return;
-  const focused = document.activeElement.id;
   document.title = `${title} · Plan library`;
   main.replaceChildren(h("div", { class: `view ${VIEWS.has(view) ? view : ""}-view` }, nodes));
   main.removeAttribute("aria-busy");
@@ -57,7 +57,7 @@ async function show({ scroll, keepDrafts } = {}) {
   showFirstChoice();
   const place = `${view} ${params.id}`;
   if (scroll !== undefined || place !== shown) scrollTo(0, scroll ?? 0);
-  if (shown) ((place === shown && document.getElementById(focused)) || main).focus({ preventScroll: true });
+  if (shown && !isRefresh && (place !== shown || scroll === 0)) main.focus({ preventScroll: true });
   shown = place;
 }
 
@@ -124,5 +124,6 @@ const skipToContent = () => (main.querySelector(".grid a") ?? main).focus();
 document.querySelector("#skip").addEventListener("click", skipToContent);
 otherTabs.addEventListener("message", followSession);
 addEventListener("focus", followSession);
+keepFocus();
 onNavigation(show);
 show();

@@ -4,6 +4,7 @@ import { fill, h } from "./dom.js";
 
 const LOADING_DELAY = 500; // ms for which the last view stays up, so that a quick answer brings no flicker
 const ANNOUNCED_FOR = 6000;
+const UNDO_OFFERED_FOR = 20_000;
 const KEPT_BOXES = "select[name], input[name]:not([type=file], [type=checkbox], [type=radio])";
 const drafts = new Map(); // what is typed and not yet saved, by the name of its box
 let clearTimer;
@@ -93,11 +94,14 @@ export function confirmed(question, consequence, yes) {
   );
 }
 
-/** Say what was done, on the screen and to a screen reader. */
-export function announce(words) {
-  const said = fill(document.querySelector("#said"), words);
+/** Say what was done, on the screen and to a screen reader. With `undo`, a button beside the words calls that. */
+export function announce(words, { undo } = {}) {
+  const button = undo && action("Undo", undo, { class: "plain", "aria-label": "Undo that" });
+  const said = fill(document.querySelector("#said"), words, button);
+  const clear = () =>
+    said.matches(":hover, :focus-within") ? (clearTimer = setTimeout(clear, ANNOUNCED_FOR)) : fill(said);
   clearTimeout(clearTimer);
-  clearTimer = setTimeout(() => fill(said), ANNOUNCED_FOR);
+  clearTimer = setTimeout(clear, undo ? UNDO_OFFERED_FOR : ANNOUNCED_FOR);
 }
 
 function region(load, { placeholder = h("p", { class: "loading" }, "Loading…"), retry }) {
@@ -105,9 +109,7 @@ function region(load, { placeholder = h("p", { class: "loading" }, "Loading…")
   async function start() {
     fill(element, placeholder).setAttribute("aria-busy", "true");
     const nodes = await load().catch((error) => failure(error, retry ?? start));
-    const focused = element.contains(document.activeElement) && document.activeElement.id;
     fill(element, nodes).removeAttribute("aria-busy");
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
   return [element, start()];
 }

@@ -1,16 +1,36 @@
 // An editor's changes to plans.
 import { refresh } from "../address.js";
-import { post } from "../api.js";
+import { get, post } from "../api.js";
 import { h, list } from "../dom.js";
 import { action, announce, confirmed } from "../feedback.js";
 import { capitalised, counted, needsReview } from "../formatting.js";
 
-/** Store a correction, and show the view as it now is. */
+/** Store a correction, show the view as it now is, and offer to undo it. */
 export async function correct(plans, correction, done) {
-  await post("corrections", { plans, ...correction });
+  const change = await store(plans, correction);
   await refresh();
-  announce(done);
+  announceChange(done, change);
 }
+
+/** Say what was done, with a button that takes the change back. */
+export function announceChange(done, change) {
+  async function undo() {
+    await post("undo", { change });
+    await refresh();
+    announce("The change is undone.");
+  }
+  announce(done, { undo: Boolean(change) && undo });
+}
+
+/** An offer to give a type to the other rooms of a name in a project, or null if there are none. It is one change. */
+export async function roomNameOffer(project, name, type) {
+  const { plans } = await get("review/room-name", { project, name });
+  const label = `Read ‘${name}’ as ${type} in ${counted(plans.length, "more plan")} of ${project}`;
+  return plans.length ? { label, accept: () => store(plans, { rooms: { [name]: type } }) } : null;
+}
+
+const store = async (plans, correction) =>
+  (await post("corrections", { plans, ...correction })).headers.get("Rfpa-Change");
 
 /** Why a plan's bedroom count is not shown, if it is not. */
 export function reviewReasons(plan) {

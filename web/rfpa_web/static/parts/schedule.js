@@ -1,9 +1,10 @@
 // A plan's rooms as a table, in which an editor can correct their types.
+import { refresh } from "../address.js";
 import { me } from "../api.js";
 import { controls, dropdown, h, row, table } from "../dom.js";
-import { action, announce, form } from "../feedback.js";
-import { COMPASS, needsReview, size, tenths } from "../formatting.js";
-import { correct } from "./corrections.js";
+import { action, announce, form, loadLater } from "../feedback.js";
+import { bedrooms, COMPASS, needsReview, size, tenths } from "../formatting.js";
+import { announceChange, correct, roomNameOffer } from "./corrections.js";
 import { highlightRoom, swatch } from "./drawing.js";
 
 const TYPED_BY = {
@@ -33,11 +34,35 @@ export function schedule(plan, figure, { editable = false } = {}) {
   const headings = columns.map(([heading]) => heading);
   const rooms = table(headings, rows);
   if (!editable) return rooms;
-  const buttons = [
-    h("button", { class: "primary", id: "save-types" }, "Save room types"),
-    needsReview(plan) && h("button", { name: "reviewed" }, "Accept the count"),
-  ];
-  return form({}, (values) => save(plan, values), rooms, controls(buttons));
+  const saving = h("button", { class: "primary", id: "save-types" }, "Save room types");
+  const accepting = needsReview(plan) && acceptButton(plan);
+  const element = form({}, (values) => save(plan, values), rooms, controls(saving, accepting));
+  // A type that is not saved yet may change the count, so there is none to accept meanwhile.
+  const watch = () => accepting && (accepting.hidden = retyped(plan, new FormData(element)).length > 0);
+  element.addEventListener("input", watch);
+  watch();
+  return [element, loadLater(() => offers(plan), null)];
+}
+
+function acceptButton(plan) {
+  const count = bedrooms(plan.rooms.filter((room) => room.type === "bedroom").length).toLowerCase();
+  return action(`Accept ${count}`, () => correct([plan.plan_id], { reviewed: true }, `Accepted ${count}.`));
+}
+
+/** For each name that was corrected in this plan, a button that does the same in the rest of its project. */
+async function offers({ project, rooms }) {
+  const named = Map.groupBy(rooms, (room) => room.name);
+  const typedAlike = ([first, ...others]) =>
+    [first, ...others].every((room) => room.typed_by === "user" && room.type === first.type);
+  const corrected = [...named.values()].filter(typedAlike);
+  const found = await Promise.all(corrected.map(([{ name, type }]) => roomNameOffer(project, name, type)));
+  const button = ({ label, accept }) =>
+    action(label, async () => {
+      const change = await accept();
+      await refresh();
+      announceChange(`${label}.`, change);
+    });
+  return h("div", { class: "controls offers" }, found.filter(Boolean).map(button));
 }
 
 function typeOf(plan, room, editable) {
@@ -56,11 +81,10 @@ function typeOf(plan, room, editable) {
   ];
 }
 
-/** Accepting the count saves the types too, so that what is accepted is what is on the screen. */
+const retyped = (plan, values) => plan.rooms.filter((room) => values.get(room.room_id) !== room.type);
+
 async function save(plan, values) {
-  const retyped = plan.rooms.filter((room) => values.get(room.room_id) !== room.type);
-  const reviewed = values.has("reviewed");
-  if (!retyped.length && !reviewed) return announce("No type was changed.");
-  const rooms = Object.fromEntries(retyped.map((room) => [room.room_id, values.get(room.room_id)]));
-  await correct([plan.plan_id], { rooms, reviewed }, reviewed ? "Count accepted." : "Room types saved.");
+  const types = retyped(plan, values).map((room) => [room.room_id, values.get(room.room_id)]);
+  if (!types.length) return announce("No type was changed.");
+  await correct([plan.plan_id], { rooms: Object.fromEntries(types) }, "Room types saved.");
 }

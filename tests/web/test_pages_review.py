@@ -1,0 +1,111 @@
+"""Working through the queues for review, in the browser and over HTTP."""
+
+# ruff: noqa: F811
+import pytest
+from playwright.sync_api import expect
+
+from rfpa_web.routes.review import PAGE_SIZE
+from tests.support.files import MYSTERY, ONE_BED, write_plans
+from tests.support.plans import TWO_BED, room
+from tests.support.service import Service, answer
+from tests.support.visiting import browser, visit  # noqa: F401
+
+A, B, C = (f"Mill/a.geojson#{name}" for name in "ABC")
+DOUBTFUL = ONE_BED + MYSTERY
+
+
+@pytest.fixture
+def service(catalog, tmp_path):
+    with Service(catalog, tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+def ingest(catalog, tmp_path):
+    def add(plans, project="Mill", **columns):
+        file = write_plans(tmp_path / project / "a.geojson", plans, **columns)
+        assert not catalog.ingest(file, project=project).failed
+
+    return add
+
+
+def named(name):
+    """A flat with a room of this name."""
+    return (*ONE_BED, room(name, 8.5, 0, 12, 5), MYSTERY[1])
+
+
+def test_the_queue_goes_on_over_its_pages_and_past_what_is_settled(service, catalog, ingest):
+    ingest({f"{number:02}": DOUBTFUL for number in range(PAGE_SIZE + 2)})
+    ingest({"A": DOUBTFUL}, project="Other", north="unknown")
+    ids, client = catalog.find(project="Mill").ids, service.client("ann")
+
+    def place(**params):
+        found = answer(client.get("api/review/queue", params={"project": "Mill", **params}))
+        shown = [row["plan_id"] for row in found["plans"]]
+        return found["id"], found["position"], found["previous"], found["next"], shown
+
+    assert place() == (ids[0], 1, ids[-1], ids[1], ids[:PAGE_SIZE])
+    assert place(page=2) == place(page=9) == (ids[-2], PAGE_SIZE + 1, ids[-3], ids[-1], ids[-2:])
+    catalog.set(ids[-2:], reviewed=True)
+    assert place(id=ids[-2]) == (ids[-2], None, ids[-3], ids[0], ids[:PAGE_SIZE])
+    assert place(lack="north") == (None, None, None, None, [])
+    assert place(project="Other")[1:4] == (1, None, None)
+    assert answer(client.get("api/review/queue"))["counts"].items() >= {("bedrooms", 13), ("north", 1)}
+
+
+def test_a_room_name_finds_only_plans_whose_type_rests_on_it(catalog, ingest):
+    ingest({"A": DOUBTFUL, "B": named("QZX  7"), "C": DOUBTFUL, "D": TWO_BED, "E": named("Room")})
+    ingest({"A": DOUBTFUL}, project="Other")
+    catalog.set(C, rooms={"Qzx 7": "study"})
+    assert catalog.plans_with_room("qzx 7", project="Mill") == [A, B]
+    assert (
+        catalog.plans_with_room("Room", project="Mill") == catalog.plans_with_room("", project="Mill") == []
+    )
+    assert catalog.acting_as("bo", projects=["Other"]).plans_with_room("Qzx 7", project="Mill") == []
+
+
+def test_a_key_goes_to_the_next_and_accepting_says_the_count_and_is_undone(visit, service, catalog, ingest):
+    ingest({"A": DOUBTFUL, "B": DOUBTFUL, "C": DOUBTFUL})
+    editor = visit(service, "editor")
+    page = editor.open("review")
+    in_hand = page.locator(".tally").first
+    for key, plan, place in [
+        ("n", B, "2 of 3"),
+        ("n", C, "3 of 3"),
+        ("n", A, "1 of 3"),
+        ("Shift+N", C, "3 of 3"),
+    ]:
+        page.keyboard.press(key)
+        expect(in_hand).to_contain_text(f"{plan}{place}")
+        editor.settled()
+    editor.press("Accept 1 bedroom")
+    expect(in_hand).to_contain_text("Settled · 2 left")
+    assert (catalog.show(C)["bedrooms"], catalog.show(C)["changed_by"]) == (1, editor.name)
+    page.get_by_role("button", name="Undo").first.click()
+    expect(in_hand).to_contain_text("3 of 3")
+    assert catalog.show(C)["bedrooms"] is None
+    page.go_back()
+    expect(in_hand).to_contain_text(A)
+
+
+def test_a_rooms_type_offers_itself_to_the_project_as_one_change(visit, service, catalog, ingest):
+    ingest({"A": DOUBTFUL, "B": DOUBTFUL, "C": DOUBTFUL, "D": TWO_BED})
+    editor = visit(service, "editor")
+    page = editor.open("review")
+    page.get_by_label("Type of Qzx 7").select_option("bedroom")
+    editor.press("Save room types")
+    editor.press("Read ‘Qzx 7’ as bedroom in 2 more plans of Mill")
+    assert "No plan's bedroom count is in doubt" in editor.text()
+    assert len(catalog.find("two bed")) == 4
+    editor.press("Undo that")
+    assert catalog.find("needs review").ids == [B, C]
+
+
+def test_what_is_typed_for_one_plan_is_not_carried_to_the_next(visit, service, ingest):
+    ingest({"A": ONE_BED, "B": TWO_BED}, north="unknown")
+    editor = visit(service, "editor")
+    page = editor.open("review", lack="north")
+    page.get_by_label("Degrees clockwise").fill("45")
+    page.keyboard.press("n")
+    expect(page.locator(".tally").first).to_contain_text(B)
+    expect(page.get_by_label("Degrees clockwise")).to_have_value("")
