@@ -75,7 +75,7 @@ def assemble(layout: Layout, profile: Profile = NO_PROFILE, *, may_be_empty: boo
     spaces = _typed_spaces(checked, found)
     return stated(
         spaces=spaces,
-        dwellings=tuple(dwellings if checks == "none" else _only_rooms(dwellings, spaces, links, found)),
+        dwellings=tuple(dwellings if checks == "none" else only_rooms(dwellings, spaces, links, found)),
         links=tuple(links),
         openings=tuple(zip(found.openings, found.gaps, strict=True)),
         unpaired_gaps=tuple(found.unpaired_gaps),
@@ -91,7 +91,7 @@ def _checks_for(layout: Layout) -> Checks:
     return "one piece" if not layout.building else "traced" if layout.traced else "home"
 
 
-def _only_rooms(
+def only_rooms(
     dwellings: list[Dwelling], spaces: Sequence[TypedSpace], links: list[Link], found: Survey
 ) -> list[Dwelling]:
     """The dwellings without their Juliet balconies and roof voids.

@@ -1,7 +1,7 @@
 """A building as a value, and the plans that are derived from it.
 
-`assembly.assemble` makes a `Building` from a loader's `Layout`. To edit one, make a changed copy with
-`dataclasses.replace`: its plans are derived again, by the path that those of a file take.
+`assembly.assemble` makes a `Building` from a loader's `Layout`. The package `edits` makes changed copies
+of it, whose plans are derived again, by the path that those of a file take.
 """
 
 from __future__ import annotations
@@ -12,10 +12,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from shapely import Point, Polygon
+from shapely import Point, Polygon, distance
 
 from rfpa_catalog import limits
-from rfpa_catalog.building.checks import Checks, home_doubts, piece_doubts, tracing_doubts, with_storey_doubts
+from rfpa_catalog.building.checks import (
+    LARGEST,
+    Checks,
+    home_doubts,
+    piece_doubts,
+    tracing_doubts,
+    with_storey_doubts,
+)
 from rfpa_catalog.building.holes import hole_doubts
 from rfpa_catalog.building.nameless import with_nameless_kitchen, with_shower_stalls
 from rfpa_catalog.errors import UnreadableError
@@ -55,6 +62,11 @@ class TypedSpace(NamedTuple):
     other_names: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     doubt: str | None = None
+
+    @property
+    def dropped(self) -> bool:
+        """Whether a person has said that it is no part of the building."""
+        return self.use == "ignore" and self.typed_by == "user"
 
     def room(self) -> Room:
         """The space as a room, before `settle_types` has weighed it against the rest of its dwelling."""
@@ -97,7 +109,6 @@ class Building:
         underlays: A simplified copy of the source's lines and text, from which nothing is derived.
         spare_views, ground_known: As in its `Layout`.
         whole_floors: Its layout may hold several dwellings and shared spaces.
-        retired: The spaces of dwellings that a person has retired. They are in no dwelling, yet not shared.
     """
 
     spaces: tuple[TypedSpace, ...]
@@ -121,7 +132,6 @@ class Building:
     spare_views: tuple[SpareView, ...] = ()
     ground_known: bool = False
     whole_floors: bool = False
-    retired: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for dwelling in self.dwellings:
@@ -130,14 +140,34 @@ class Building:
     @property
     def plans(self) -> list[Plan]:
         """The plan of each of `dwellings`."""
-        return [plan for plan, _ in self._derived]
+        return [plan for plan, _ in self._derived.values()]
+
+    def plans_on(self, storeys: Iterable[int]) -> dict[int, Plan]:
+        """The plans that have a room on any of these storeys, by index. No other floor is worked on."""
+        wanted, own = set(storeys), self.storeys_of_dwellings
+        asked = [index for index, each in enumerate(own) if not wanted.isdisjoint(each)]
+        # A traced dwelling's doubts depend on the others that begin on its storey.
+        lowest = {min(own[index]) for index in asked} if self.checks == "traced" else set()
+        needed = {*asked, *(index for index, each in enumerate(own) if min(each) in lowest)}
+        if not needed <= self._plans_so_far.keys():
+            self._plans_so_far.update((i, plan) for i, (plan, _) in derive_plans(self, needed).items())
+        return {index: self._plans_so_far[index] for index in asked}
+
+    @cached_property
+    def storeys_of_dwellings(self) -> list[set[int]]:
+        """The storeys that each dwelling has rooms on."""
+        return [{self.spaces[space].storey for space in dwelling.spaces} for dwelling in self.dwellings]
+
+    @cached_property
+    def _plans_so_far(self) -> dict[int, Plan]:
+        return {}
 
     @property
     def unpaired_doors(self) -> list[Gap]:
         """The doors that neither join two spaces nor are a dwelling's entrance."""
         return [
             *filter(_is_way_through, self.unpaired_gaps),
-            *(door for _, doors in self._derived for door in doors),
+            *(door for _, doors in self._derived.values() for door in doors),
         ]
 
     @property
@@ -153,23 +183,25 @@ class Building:
 
     def _spaces(self, *, owned: bool) -> list[TypedSpace]:
         in_dwellings = {index for dwelling in self.dwellings for index in dwelling.spaces}
-        spaces = (each for each in enumerate(self.spaces) if each[0] not in self.retired)
-        return [space for index, space in spaces if (index in in_dwellings) == owned]
+        return [space for index, space in enumerate(self.spaces) if (index in in_dwellings) == owned]
 
     @cached_property
-    def _derived(self) -> list[tuple[Plan, list[Gap]]]:
-        return derive_plans(self)
+    def _derived(self) -> dict[int, tuple[Plan, list[Gap]]]:
+        return derive_plans(self, range(len(self.dwellings)))
 
 
-def derive_plans(building: Building) -> list[tuple[Plan, list[Gap]]]:
-    """The plan of each dwelling, with those of its doors that lead to no space and are not its entrance.
+def derive_plans(building: Building, indexes: Iterable[int]) -> dict[int, tuple[Plan, list[Gap]]]:
+    """The plans of some dwellings, each with its doors that lead to no space and are not its entrance.
 
     All that depends on which rooms share a dwelling is decided here: the types of rooms called only "room",
     the entrances, whether the doors are known, and which doubts apply.
     """
     plans, unpaired_doors = [], []
-    holes = _doors_into_holes(building) if building.checks in ("home", "traced") else {}
-    for (dwelling, links, drawn), doubts in zip(_divide(building), _doubts_of_each(building), strict=True):
+    indexes = sorted(indexes)
+    holes = _doors_into_holes(building, indexes) if building.checks in ("home", "traced") else {}
+    doubts_of = _doubts_of_each(building)
+    for owner, (links, drawn) in zip(indexes, _divide(building, indexes), strict=True):
+        dwelling, doubts = building.dwellings[owner], doubts_of[owner]
         number = {space: index for index, space in enumerate(sorted(dwelling.spaces))}
         spaces = [building.spaces[index] for index in number]
         rooms = settle_types([space.room() for space in spaces])
@@ -179,13 +211,19 @@ def derive_plans(building: Building) -> list[tuple[Plan, list[Gap]]]:
         if len(spaces) < len(building.spaces):
             links = [Link(number[a], number[b], kind, length) for a, b, kind, length in links]
             openings = [_renumbered(opening, number, building) for opening in openings]
+        if dwelling.mended:
+            openings = _with_mended_entrances(openings, drawn, dwelling, building)
+            unpaired = [door for door in unpaired if openings[door].kind == "door"]
+            into_holes = {door: hole for door, hole in into_holes.items() if door in unpaired}
         outer = [door for door in unpaired if door not in into_holes] or unpaired
         if (front := _front_door(outer, openings, rooms)) is not None:
             openings[front] = openings[front]._replace(kind="entrance")
             unpaired.remove(front)
             if outside := into_holes.get(front):
                 into_holes = {door: hole for door, hole in into_holes.items() if hole.place != outside.place}
-        doors_known = _has_doors(rooms, openings) if building.doors_known is None else building.doors_known
+        doors_known = building.doors_known if dwelling.doors_known is None else dwelling.doors_known
+        if doors_known is None:
+            doors_known = _has_doors(rooms, openings)
         stairs = [link for link in links if link.kind == "stair"]
         if not doors_known:  # then only which rooms touch is known
             links = [link._replace(kind="wall") for link in links if link.kind != "stair" and link.length]
@@ -212,8 +250,36 @@ def derive_plans(building: Building) -> list[tuple[Plan, list[Gap]]]:
             plan = with_recorded_links(plan, building.recorded_links)
         plans.append(plan)
         unpaired_doors.append([drawn[index][1] for index in unpaired])
-    plans = with_storey_doubts(plans) if building.checks == "traced" else plans
-    return list(zip(plans, unpaired_doors, strict=True))
+    if building.checks == "traced":
+        mended = [building.dwellings[index].mended for index in indexes]
+        # A person has looked at a mended dwelling, so it neither casts doubt nor takes any.
+        as_read = [
+            replace(plan, doubts=()) if seen else plan for plan, seen in zip(plans, mended, strict=True)
+        ]
+        doubted = zip(plans, with_storey_doubts(as_read), mended, strict=True)
+        plans = [plan if seen else in_doubt for plan, in_doubt, seen in doubted]
+    return dict(zip(indexes, zip(plans, unpaired_doors, strict=True), strict=True))
+
+
+def without_spaces(building: Building, indexes: Iterable[int]) -> Building:
+    """The building with some spaces taken out, and with them their links and any dwelling left empty."""
+    gone = set(indexes)
+    kept = [index for index in range(len(building.spaces)) if index not in gone]
+    number = {old: new for new, old in enumerate(kept)}
+
+    def renumbered(spaces: Iterable[int]) -> tuple[int, ...]:
+        return tuple(number[space] for space in spaces if space in number)
+
+    dwellings = (each._replace(spaces=renumbered(each.spaces)) for each in building.dwellings)
+    links = (link for link in building.links if gone.isdisjoint(link[:2]))
+    openings = ((each._replace(rooms=renumbered(each.rooms)), gap) for each, gap in building.openings)
+    return replace(
+        building,
+        spaces=tuple(building.spaces[index] for index in kept),
+        dwellings=tuple(each for each in dwellings if each.spaces),
+        links=tuple(Link(number[a], number[b], kind, length) for a, b, kind, length in links),
+        openings=tuple((opening, gap) for opening, gap in openings if opening.rooms),
+    )
 
 
 def check_room_count(count: int) -> None:
@@ -242,11 +308,12 @@ def _checked(
     return replace(plan, doubts=tuple(dict.fromkeys([*plan.doubts, *failed]))) if failed else plan
 
 
-def _doors_into_holes(building: Building) -> dict[Opening, Reason]:
+def _doors_into_holes(building: Building, dwellings: Iterable[int]) -> dict[Opening, Reason]:
     """The doubt of each door to where a room is missing. Between two dwellings, it is a landing."""
     doors = defaultdict(list)
+    storeys = {storey for index in dwellings for storey in building.storeys_of_dwellings[index]}
     for opening, _ in building.openings:
-        if opening.kind != "window" and len(opening.rooms) == 1:
+        if opening.storey in storeys and opening.kind != "window" and len(opening.rooms) == 1:
             doors[opening.storey].append((opening, building.spaces[opening.rooms[0]].room()))
     found: dict[Opening, Reason] = {}
     for storey, outer in doors.items():
@@ -254,7 +321,7 @@ def _doors_into_holes(building: Building) -> dict[Opening, Reason]:
             walls = [wall.shape for wall in building.walls if wall.storey == storey]
             spaces = (each for each in building.spaces if each.storey == storey)
             built = [
-                *(each.polygon for each in spaces if each.use not in _UNBUILT),
+                *(each.polygon for each in spaces if each.use not in _UNBUILT or _is_no_hole(each)),
                 *(gap.shape for _, gap in building.openings if gap.storey == storey),
                 *(
                     gap.shape
@@ -264,33 +331,41 @@ def _doors_into_holes(building: Building) -> dict[Opening, Reason]:
                 *(stair.shape for stair in building.stairs if stair.lower <= storey <= stair.upper),
             ]
             found.update(hole_doubts(outer, [*built, *walls], walled=bool(walls)))
-    owners = defaultdict[Place | None, set[Dwelling]](set)
+    owners = defaultdict[Place | None, set[tuple[int, ...]]](set)
     for door, hole in found.items():
-        owners[hole.place].update(each for each in building.dwellings if door.rooms[0] in each.spaces)
+        owners[hole.place].update(each.spaces for each in building.dwellings if door.rooms[0] in each.spaces)
     return {door: hole for door, hole in found.items() if len(owners[hole.place]) == 1}
 
 
-def _divide(building: Building) -> list[tuple[Dwelling, list[Link], list[tuple[Opening, Gap]]]]:
-    """Each dwelling, with the links inside it and the openings that touch it.
+def _is_no_hole(space: TypedSpace) -> bool:
+    """Whether a person has dropped a space of a room's size, and so said that no room is missing there."""
+    return space.dropped and space.polygon.area <= LARGEST["bedroom"]
+
+
+def _divide(building: Building, indexes: list[int]) -> list[tuple[list[Link], list[tuple[Opening, Gap]]]]:
+    """For each of some dwellings, the links inside it and the openings that touch it.
 
     A neighbour's door onto a balcony that they share is left out.
     """
     dwellings = building.dwellings
     if len(dwellings) == 1 and len(dwellings[0].spaces) == len(building.spaces):
-        return [(dwellings[0], list(building.links), list(building.openings))]
+        return [(list(building.links), list(building.openings)) for _ in indexes]
     owners = defaultdict[int, set[int]](set)
-    for owner, dwelling in enumerate(dwellings):
-        for space in dwelling.spaces:
+    for owner in indexes:
+        for space in dwellings[owner].spaces:
             owners[space].add(owner)
+    owned = frozenset(owners)
     links, openings = defaultdict(list), defaultdict(list)
     for link in building.links:
-        for owner in owners[link.a] & owners[link.b]:
+        for owner in owners[link.a] & owners[link.b] if link.a in owned else ():
             links[owner].append(link)
     for opening, gap in building.openings:
+        if owned.isdisjoint(opening.rooms):
+            continue
         indoors = (owners[space] for space in opening.rooms if building.spaces[space].use != "balcony")
         for owner in set.intersection(*(owners[space] for space in opening.rooms)).union(*indoors):
             openings[owner].append((opening, gap))
-    return [(dwelling, links[owner], openings[owner]) for owner, dwelling in enumerate(dwellings)]
+    return [(links[owner], openings[owner]) for owner in indexes]
 
 
 def _doubts_of_each(building: Building) -> list[list[str]]:
@@ -298,18 +373,45 @@ def _doubts_of_each(building: Building) -> list[list[str]]:
     doubts: list[list[str]] = [[] for _ in building.dwellings]
     for doubt in building.doubts:
         place = doubt.place if isinstance(doubt, Reason) else None
-        distances = [_distance(place, building, each) if place else (0, 0.0) for each in building.dwellings]
-        storeys, metres = min(distances, default=(0, 0.0))
-        for own, distance in zip(doubts, distances, strict=True):
-            if distance <= (storeys, metres + _AS_NEAR if metres else 0.0) and doubt not in own:
-                own.append(doubt)
+        for owner in nearest_dwellings(building, place) if place else range(len(doubts)):
+            if doubt not in doubts[owner]:
+                doubts[owner].append(doubt)
     return doubts
 
 
-def _distance(place: Place, building: Building, dwelling: Dwelling) -> tuple[int, float]:
-    """How many storeys, and then how many metres, a place is from a dwelling's nearest room."""
-    point, spaces = Point(place.x, place.y), (building.spaces[index] for index in dwelling.spaces)
-    return min((abs(space.storey - place.storey), space.polygon.distance(point)) for space in spaces)
+def nearest_dwellings(building: Building, place: Place) -> list[int]:
+    """The dwellings that a place is in; or else those nearest to it, on the nearest storey."""
+    spaces = building.spaces
+    apart = [min(abs(each - place.storey) for each in own) for own in building.storeys_of_dwellings]
+    least, point, metres = min(apart, default=0), Point(place.x, place.y), {}
+    for owner in (owner for owner, storeys in enumerate(apart) if storeys == least):
+        rooms = (spaces[index] for index in building.dwellings[owner].spaces)
+        metres[owner] = distance(
+            [r.polygon for r in rooms if abs(r.storey - place.storey) == least], point
+        ).min()
+    nearest = min(metres.values(), default=0.0)
+    return [owner for owner in metres if metres[owner] <= (nearest + _AS_NEAR if nearest else 0.0)]
+
+
+def _with_mended_entrances(
+    openings: list[Opening], drawn: list[tuple[Opening, Gap]], dwelling: Dwelling, building: Building
+) -> list[Opening]:
+    """A mended dwelling's openings, with the entrance that a person has set as its only one.
+
+    With none set, a way into a neighbour is an entrance only if there is no other. An inner door never is.
+    """
+    entrances = [i for i, each in enumerate(openings) if each.kind == "entrance" and len(each.rooms) == 1]
+    others = {space for each in building.dwellings if each is not dwelling for space in each.spaces}
+    stated = [
+        i for i, (_, gap) in enumerate(drawn) if gap is dwelling.entrance and len(openings[i].rooms) == 1
+    ]
+    kept = stated or [i for i in entrances if others.isdisjoint(drawn[i][0].rooms)]
+    outer = (each for each, _ in drawn if each.kind == "door" and len(each.rooms) == 1)
+    if not (kept or any(building.spaces[door.rooms[0]].use in _ENTERED_BY for door in outer)):
+        kept = entrances
+    kinds = ("door" if opening.kind == "entrance" else opening.kind for opening, _ in drawn)
+    pairs = enumerate(zip(openings, kinds, strict=True))
+    return [opening._replace(kind="entrance" if i in kept else kind) for i, (opening, kind) in pairs]
 
 
 def _renumbered(opening: Opening, number: dict[int, int], building: Building) -> Opening:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from rfpa_catalog.plan import Plan, Room
-from rfpa_catalog.reading.names import hints, is_habitable
+from rfpa_catalog.reading.names import has_kitchen, hints, is_habitable
 from rfpa_catalog.reasons import Reason
 
 SMALLEST_BEDROOM = 3.0  # m²: a bed, and room to reach it
@@ -16,6 +16,17 @@ COPIED_LABELS = 4  # this many rooms of one name may be a label that was copied 
 OPEN_SIDE = 2.0  # m: no bedroom has so wide an opening to the living room
 ROOMS_OFF_A_HALL = 3  # a room that leads to this many bedrooms, day rooms and stairs is a hall
 
+SUPPLIED_BY = {
+    "no_bathroom": {"bathroom"},
+    "no_kitchen": {"kitchen"},
+    "no_living_room": {"living", "dining"},
+    "no_kitchen_or_living": {"kitchen", "living"},
+    "no_bedroom": {"bedroom"},
+    "stair_and_no_bedroom": {"bedroom"},
+}
+"""For each reason that says what a dwelling lacks, the room types of which any one answers it."""
+
+_DOUBTS_OF_A_TYPE = ("may_be_bedroom", "also_named_bedroom", "balcony_walked_through")
 _DAY_ROOMS = ("living", "dining", "kitchen")
 _ADDED_WORDS = re.compile(r"[\W_]+(?:[^\W\d_]{2}|.*[<>])|\s*[<>]")
 
@@ -24,13 +35,14 @@ def review_reasons(plan: Plan) -> list[str]:
     """The `Reason`s for which a plan needs review. With none, its bedroom count is trusted.
 
     They are the doubts of its reading, and what its rooms' names show. A room whose type the format fixes, or
-    that the user has corrected, is never a reason. Nor is a reason that the user has accepted, even if a
-    revision has since changed its m², or a release its wording.
+    that the user has corrected, is never a reason, and supplies what the plan was said to lack. Nor is a
+    reason that the user has accepted, even if a revision has since changed its m², or a release its wording.
     """
     named = [room for room in plan.rooms if room.typed_by not in ("source", "user")]
     reasons = dict.fromkeys([*map(Reason.read, plan.doubts), *(_name_reasons(plan, named) if named else ())])
     accepted = {Reason.read(sentence).identity for sentence in plan.reviewed}
-    return [reason for reason in reasons if reason.identity not in accepted]
+    typed = [room for room in plan.rooms if room.typed_by == "user"]
+    return [each for each in reasons if each.identity not in accepted and not _is_answered(each, typed, plan)]
 
 
 def pointing_at(room: Room, reason: Reason) -> Reason:
@@ -51,6 +63,21 @@ def is_open_to_living(plan: Plan, index: int) -> bool:
         for a, b, kind, length in plan.links
         if index in (a, b)
     )
+
+
+def _is_answered(reason: Reason, typed: list[Room], plan: Plan) -> bool:
+    """Whether the rooms that a person has `typed` answer one of the doubts of a plan's reading."""
+    if not typed or reason not in plan.doubts:
+        return False
+    if reason.code in _DOUBTS_OF_A_TYPE:
+        namesakes = [room for room in plan.rooms if room.name == reason.values["name"]]
+        return bool(namesakes) and all(room.typed_by == "user" for room in namesakes)
+    if reason.code == "several_kitchens":
+        retyped = sum(room.type != "kitchen" and has_kitchen(room.name) for room in typed)
+        return bool(retyped and reason.values["count"] - retyped < 2)
+    if reason.code == "no_known_name":
+        return any(room.type in ("living", "bedroom") for room in typed)
+    return any(room.type in SUPPLIED_BY.get(reason.code, ()) for room in typed)
 
 
 def _name_reasons(plan: Plan, named: list[Room]) -> list[Reason]:

@@ -18,9 +18,9 @@ from rfpa_catalog.geometry.outlines import single_parts
 from rfpa_catalog.layout import Gap, Layout, Wall
 from rfpa_catalog.plan import Link, Opening
 
-_THICKEST_WALL = 2 * WALL_THICKNESS  # m: a door can lead through a wall too thick to count as shared
+THICKEST_WALL = 2 * WALL_THICKNESS  # m: a door can lead through a wall too thick to count as shared
 _WIDEST_STAIRWELL = 3.0  # m: in a building, a void this narrow between rooms is more likely indoors than out
-_UNBUILT = frozenset({"gross", "ignore", "roof", "outside"})  # outlines with no walls, which hide nothing,
+UNBUILT = frozenset({"gross", "ignore", "roof", "outside"})  # outlines with no walls, which hide nothing,
 _ALONE = 2**40  # so each is surveyed alone, on a storey of its own from here up
 _NARROWEST_PASSAGE = 0.5  # m, between rooms with no wall
 _THINNEST_WALL = 0.005  # m
@@ -36,6 +36,7 @@ class Survey(NamedTuple):
         sizes: Each space's width and depth.
         unpaired_gaps: The gaps that lie in no space's outline.
         gaps: The gap that each of `openings` came from.
+        walls: The length of each shared wall, be there a door in it or not.
     """
 
     links: dict[tuple[int, int], Link]
@@ -45,16 +46,23 @@ class Survey(NamedTuple):
     sizes: list[list[float]]
     outlooks: list[Outlook]
     windows_known: bool
+    walls: list[tuple[int, int, float]]
 
 
-def survey(layout: Layout, polygons: Geometries, uses: Sequence[str | None]) -> Survey:
-    """Find the walls, openings, sizes and outlooks of a layout whose spaces have these valid polygons."""
+def survey(
+    layout: Layout, polygons: Geometries, uses: Sequence[str | None], added: Sequence[Gap] = ()
+) -> Survey:
+    """Find the walls, openings, sizes and outlooks of a layout whose spaces have these valid polygons.
+
+    The `added` gaps are a person's, and count even where the layout's doors are not known.
+    """
     count = len(polygons)
-    storeys = [_ALONE + i if uses[i] in _UNBUILT else space.storey for i, space in enumerate(layout.spaces)]
-    reach = _WIDEST_STAIRWELL if layout.building else _THICKEST_WALL
-    gaps = _single_gaps(layout.gaps)
+    storeys = [_ALONE + i if uses[i] in UNBUILT else space.storey for i, space in enumerate(layout.spaces)]
+    reach = _WIDEST_STAIRWELL if layout.building else THICKEST_WALL
+    gaps = single_gaps(layout.gaps)
     if layout.doors_known is False:
         gaps = [gap for gap in gaps if gap.kind in ("entrance", "window")]
+    gaps += added
     has_doors = (
         any(gap.kind != "window" for gap in gaps) if layout.doors_known is None else layout.doors_known
     )
@@ -64,7 +72,8 @@ def survey(layout: Layout, polygons: Geometries, uses: Sequence[str | None]) -> 
         gaps += _open_plan_gaps(stretches, storeys, [*layout.walls, *gaps], layout.open_within)
         edges = _edges(polygons, storeys, gaps, reach)
 
-    links = {(a, b): Link(a, b, "wall", length) for a, b, length in facing.shared_walls(stretches, starts)}
+    walls = facing.shared_walls(stretches, starts)
+    links = {(a, b): Link(a, b, "wall", length) for a, b, length in walls}
     openings, sources, views, paired = [], [], [], set()
     for index, room, other, x0, y0, x1, y1, thickness in _pair(layout, gaps, edges, stretches, starts):
         kind, _, storey = gap = gaps[index]
@@ -96,10 +105,10 @@ def survey(layout: Layout, polygons: Geometries, uses: Sequence[str | None]) -> 
         outlooks[room][bearing] = outlooks[room].get(bearing, 0.0) + length
     unpaired_gaps = [gap for index, gap in enumerate(gaps) if index not in paired]
     sizes = widths_and_depths(edges.ends, edges.first, count).tolist()
-    return Survey(links, openings, sources, unpaired_gaps, sizes, outlooks, windows_known)
+    return Survey(links, openings, sources, unpaired_gaps, sizes, outlooks, windows_known, walls)
 
 
-def _single_gaps(gaps: Sequence[Gap]) -> list[Gap]:
+def single_gaps(gaps: Sequence[Gap]) -> list[Gap]:
     """The gaps as single polygons and lines. A point stands for a door of ordinary width."""
     simple = []
     for gap in gaps:
@@ -118,9 +127,9 @@ def _edges(polygons: Geometries, storeys: list[int], gaps: list[Gap], reach: flo
 
 def _pair(layout: Layout, gaps: list[Gap], edges: Edges, stretches: Floats, starts: Ints) -> list[PairedGap]:
     """Each gap with its rooms. Only in a building does a front door lead through a thick wall to a space."""
-    entrance = _THICKEST_WALL if layout.building else WALL_THICKNESS
+    entrance = THICKEST_WALL if layout.building else WALL_THICKNESS
     joins = layout.doors_known is not False
-    thickest = [_THICKEST_WALL if gap.kind != "entrance" else entrance if joins else -1.0 for gap in gaps]
+    thickest = [THICKEST_WALL if gap.kind != "entrance" else entrance if joins else -1.0 for gap in gaps]
     windows = np.array([gap.kind == "window" for gap in gaps], np.bool_)
     paired: list[PairedGap] = pair_gaps(*edges, stretches, starts, np.array(thickest, np.float64), windows)
     return paired

@@ -1,19 +1,21 @@
 """Each kind of edit, as a value that JSON holds.
 
 An edit names rooms, doors and walls by where they are, never by a number, so it can be laid over a revision
-or over a copy on another floor. Points are (x, y) in the building's metres, as the edits before have left
-them. The fields called *evidence* are filled in when an edit is first applied; a client leaves them out.
+or over a copy on another floor. Points are (x, y): in a new edit in the building's present metres, and in a
+stored one in the metres that were read. The fields called *evidence* are filled in when an edit is first
+applied; a client leaves them out.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UsageError
+from rfpa_catalog.geometry.motion import Motion
 from rfpa_catalog.reading.names import LONGEST_NAME
 from rfpa_catalog.reading.profile import USES
 from rfpa_catalog.text import legible
@@ -57,13 +59,14 @@ class RoomName(Value):
 
 
 class ViewMark(Value):
-    """One of a building's spare views, by its title and the diagonal and length of its lines in metres."""
+    """One of a building's spare views, by its title, the m² of its spaces and the metres of its lines."""
 
     title: Name = ""
-    diagonal: Metres
-    length: Metres
+    area: Annotated[float, Field(ge=0)] = 0.0
+    length: Annotated[float, Field(ge=0)] = 0.0
 
 
+AnyValue = TypeVar("AnyValue", bound=Value)
 Marks = Annotated[tuple[Mark, ...], Field(max_length=limits.EDIT_ROOMS)]
 
 
@@ -72,11 +75,15 @@ class Edit(Value):
 
     Attributes:
         misfit: It did not fit the last revision, so it only puts the dwelling at its place in doubt.
+        change: The change that made it.
+        undone: It is passed over, and kept so that it can be done again.
     """
 
     action: str
     rooms: Marks = ()
     misfit: bool = False
+    change: Name = ""
+    undone: bool = False
 
 
 class Split(Edit):
@@ -92,17 +99,14 @@ class Split(Edit):
 
 
 class AddRooms(Edit):
-    """Give `rooms` to the dwelling that has the room `to`. `beside` is as for a `Split`."""
+    """Give `rooms` to the dwelling that has the room `to`. With all of a dwelling's rooms, it merges the two.
+
+    `beside` is as for a `Split`.
+    """
 
     action: Literal["add_rooms"] = "add_rooms"
     to: Mark
     beside: Marks = ()
-
-
-class Merge(Edit):
-    """Make one dwelling of those that have `rooms`. It keeps the name of the first."""
-
-    action: Literal["merge"] = "merge"
 
 
 class Share(Edit):
@@ -116,23 +120,6 @@ class Drop(Edit):
     """Say that `rooms` are no part of the building, as a title block is not."""
 
     action: Literal["drop"] = "drop"
-
-
-class Retire(Edit):
-    """Take the dwelling that has `rooms` out of the catalog. Its rooms still stand in the building."""
-
-    action: Literal["retire"] = "retire"
-
-
-class SameFlat(Edit):
-    """Drop the dwelling that has `rooms`, as a redrawn copy of another.
-
-    Attributes:
-        original: A room of the other, unless that is in another building.
-    """
-
-    action: Literal["same_flat"] = "same_flat"
-    original: Mark | None = None
 
 
 class SetType(Edit):
@@ -204,7 +191,7 @@ class AddRoom(Edit):
         to: A room of its dwelling. Without it, its doors or else its walls decide.
         drawn: Evidence: the share of the outline that follows the source's lines.
         doorways: Evidence: the two ends of each break in those lines.
-        captions: Evidence: the source's names in the room.
+        captions: Evidence: the source's names in the room, and those near it that are in no room.
     """
 
     action: Literal["add_room"] = "add_room"
@@ -252,11 +239,8 @@ class MereCopy(Edit):
 _ANY_EDIT = Annotated[
     Split
     | AddRooms
-    | Merge
     | Share
     | Drop
-    | Retire
-    | SameFlat
     | SetType
     | AddDoor
     | RemoveDoor
@@ -298,3 +282,34 @@ def read_edits(values: Any) -> tuple[Edit, ...]:
 def write_edits(edits: Iterable[Edit]) -> list[dict[str, Any]]:
     """Edits as plain values for JSON, which `read_edits` reads back."""
     return [{"action": edit.action, **edit.model_dump(mode="json", exclude_defaults=True)} for edit in edits]
+
+
+def changed(value: AnyValue, **fields: Any) -> AnyValue:
+    """A copy of an edit, or of a part of one, with other fields."""
+    return value.model_copy(update=fields)
+
+
+def moved(value: AnyValue, motion: Motion) -> AnyValue:
+    """An edit, or a part of one, as it lies in a drawing that was moved.
+
+    >>> moved(Drop(rooms=(Mark(x=2, y=3),)), Motion(x=10.0, storeys=1)).rooms
+    (Mark(x=12.0, y=3.0, storey=1, name=None, outline=()),)
+    """
+
+    def move(field: Any) -> Any:
+        if isinstance(field, Value):
+            return moved(field, motion)
+        if not (field and isinstance(field, tuple)):
+            return field
+        return tuple(map(move, field)) if isinstance(field[0], tuple | Value) else motion.point(field)
+
+    fields = {name: move(field) for name, field in value}
+    if "storey" in fields:
+        fields["storey"] += motion.storeys
+    if isinstance(value, Mark):
+        fields["x"], fields["y"] = motion.point((value.x, value.y))
+    elif isinstance(value, ViewMark):
+        fields.update(area=value.area * motion.scale**2, length=value.length * motion.scale)
+    elif isinstance(value, SetStorey) and value.shift:
+        fields["shift"] = motion._replace(x=0.0, y=0.0).point(value.shift)
+    return changed(value, **fields)
