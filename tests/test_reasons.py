@@ -236,6 +236,11 @@ RELEASED = [
         {},
         "several dwellings on its storey need review, so its walls may be misread too",
     ),
+    (
+        "edit_does_not_fit",
+        {"edit": "drop 'Bed'"},
+        "the edit \"drop 'Bed'\" no longer fits its file, and is left out",
+    ),
     ("other", {"text": "the survey is not signed"}, "the survey is not signed"),
 ]
 

@@ -109,6 +109,7 @@ class Building:
         underlays: A simplified copy of the source's lines and text, from which nothing is derived.
         spare_views, ground_known: As in its `Layout`.
         whole_floors: Its layout may hold several dwellings and shared spaces.
+        retired: The spaces of dwellings whose plans are retired. They are in no dwelling, yet not shared.
     """
 
     spaces: tuple[TypedSpace, ...]
@@ -132,6 +133,7 @@ class Building:
     spare_views: tuple[SpareView, ...] = ()
     ground_known: bool = False
     whole_floors: bool = False
+    retired: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for dwelling in self.dwellings:
@@ -183,7 +185,8 @@ class Building:
 
     def _spaces(self, *, owned: bool) -> list[TypedSpace]:
         in_dwellings = {index for dwelling in self.dwellings for index in dwelling.spaces}
-        return [space for index, space in enumerate(self.spaces) if (index in in_dwellings) == owned]
+        spaces = (each for each in enumerate(self.spaces) if each[0] not in self.retired)
+        return [space for index, space in spaces if (index in in_dwellings) == owned]
 
     @cached_property
     def _derived(self) -> dict[int, tuple[Plan, list[Gap]]]:

@@ -125,7 +125,7 @@ def open_wall(
         raise UsageError(f"({point.x:.2f}, {point.y:.2f}) is not by that wall of {draft.called(room)}")
     half = min(width or (line.length if kind == "opening" else DOOR_WIDTH), line.length) / 2
     middle = min(max(line.project(point), half), line.length - half)
-    gap = LineString([line.interpolate(middle - half), line.interpolate(middle + half)])
+    gap = LineString(shapely.get_coordinates(line.interpolate([middle - half, middle + half])).round(6))
     storey = draft.spaces[room].storey
     draft.change_gaps(storey, add=[Gap(kind, gap, storey)])
     return gap.centroid.x, gap.centroid.y

@@ -109,8 +109,10 @@ class EditedBuilding:
                 if isinstance(edit, SetScale):
                     after = EditedBuilding(self.as_read, (*after.edits, after._as_read(edit)))
                 else:
-                    done = after._apply(with_source(after.draft, edit, profile), new=True)
-                    after._record(after._as_read(done))
+                    # It is tried on a copy, and then applied as stored, just as it will be ever after.
+                    trial = after.draft.copy()
+                    done = _ACTIONS[edit.action](trial, with_source(trial, edit, profile), new=True)
+                    after._replay(after._as_read(done), None)
             except UnreadableError as error:
                 raise UsageError(str(error)) from None
         return after
@@ -171,7 +173,7 @@ class EditedBuilding:
         try:
             if edit.misfit:
                 raise UsageError(in_words(edit))
-            done = self._apply(with_source(self.draft, here, revised_by) if revised_by else here, new=False)
+            done = self._apply(with_source(self.draft, here, revised_by) if revised_by else here)
             return self._record(self._as_read(done) if revised_by else edit)
         except (UsageError, UnreadableError):
             self.draft = before
@@ -179,10 +181,9 @@ class EditedBuilding:
         before.misfits.append((edit.action, [doubt.at(*place) for place in places] or [doubt]))
         return self._record(changed(edit, misfit=True) if revised_by else edit)
 
-    def _apply(self, edit: Edit, *, new: bool) -> Edit:
+    def _apply(self, edit: Edit) -> Edit:
         """Apply an edit in the present metres. It answers a misfit of its own kind in the same dwelling."""
-        self.draft.touched = set()
-        done = _ACTIONS[edit.action](self.draft, edit, new=new)
+        done = _ACTIONS[edit.action](self.draft, edit, new=False)
         if any(action == edit.action for action, _ in self.draft.misfits):
             draft, places = self.draft, _places(done)
             near = [i for place in places for i in draft.near(place.storey, shapely.Point(place[:2]))]
@@ -240,5 +241,6 @@ def _places(edit: Edit) -> list[Place]:
     marks = [*edit.rooms, *filter(None, [getattr(edit, "to", None)])]
     places = [Place(mark.x, mark.y, mark.storey) for mark in marks]
     if isinstance(edit, AddRoom) and (outline := outline_of(edit.outline)):
-        places.append(Place(*outline.point_on_surface().coords[0], edit.storey))
+        point = outline.point_on_surface()
+        places.append(Place(point.x, point.y, edit.storey))
     return places

@@ -42,7 +42,7 @@ def any_edit(chance, building):
 
 def surveyed_afresh(building):
     """The walls and outlooks that reading a file of these spaces and gaps would give."""
-    spaces = [Space(each.name, each.polygon, each.use, each.storey) for each in building.spaces]
+    spaces = [Space("", each.polygon, each.use, each.storey) for each in building.spaces]
     gaps = [*dict.fromkeys(gap for _, gap in building.openings), *building.unpaired_gaps]
     return assemble(Layout(spaces, gaps, building=True, windows_known=building.windows_known))
 
