@@ -11,6 +11,7 @@ from rfpa_catalog import Catalog, examine, server
 from rfpa_catalog.errors import RefusedError
 from rfpa_catalog.reading.loaders import fingerprint
 from rfpa_catalog.store import migration
+from rfpa_catalog.store.properties import FORMAT
 from rfpa_catalog.store.restore import restore
 from tests.support.files import ONE_BED, STUDY, counts, shifted, write_plans
 from tests.support.plans import TWO_BED
@@ -42,7 +43,7 @@ def test_it_is_read_as_it_is_and_migrated_by_its_first_write(catalog, access_fil
     assert [finding for finding in examine(catalog.store.connection) if finding.status == "fault"] == []
     assert stored_format(cypher) == 1
     catalog.set(A, fields={"status": "built"})
-    assert stored_format(cypher) == 2
+    assert stored_format(cypher) == FORMAT
     rows = catalog.log()
     assert [(row["change"], row["action"], row["undoable"]) for row in rows[:3]] == [
         (7, "correct", True),
