@@ -1,15 +1,17 @@
 """Undo puts back what a change replaced, and nothing else."""
 
 import random
+from contextlib import suppress
 
 import pytest
 
 from rfpa_catalog import examine
 from rfpa_catalog.errors import NotFoundError, RefusedError
 from rfpa_catalog.history import undo
+from tests.support.corridor_block import block, flat
 from tests.support.files import MYSTERY, ONE_BED, STUDY, counts, shifted, turned, write_plans
 from tests.support.revisions import FLATS, ONLY_A, TENDER, WITH_STUDY, A, B, last_change
-from tests.support.snapshots import snapshot
+from tests.support.snapshots import building_snapshot, snapshot
 
 
 def faults(catalog):
@@ -161,8 +163,15 @@ def test_a_move_to_another_project_and_a_swap_are_undone(catalog, revise, tmp_pa
     assert faults(catalog) == []
 
 
+def everything(catalog):
+    return snapshot(catalog), building_snapshot(catalog)
+
+
+@pytest.mark.parametrize("whole_floors", [False, True])
 @pytest.mark.parametrize("seed", range(4))
-def test_any_changes_undone_in_reverse_give_each_earlier_catalog_and_then_each_later(catalog, tmp_path, seed):
+def test_any_changes_undone_in_reverse_give_each_earlier_catalog_and_then_each_later(
+    catalog, tmp_path, seed, whole_floors
+):
     chance = random.Random(seed)
     versions = [
         FLATS,
@@ -175,12 +184,16 @@ def test_any_changes_undone_in_reverse_give_each_earlier_catalog_and_then_each_l
         {name: turned(parts, 90) for name, parts in FLATS.items()},
         {**FLATS, "A": ONE_BED + MYSTERY},
     ]
+    if whole_floors:
+        redrawn = [*block(2, 2, without=[(0, 1), (1, 0)]), *flat(1, bedroom_depth=5)]
+        blocks = [block(2, 2), block(1, 2), block(2, 3), redrawn, turned(block(2, 2), 90)]
+        versions = [*({None: parts} for parts in blocks), FLATS]
     file = tmp_path / "p" / "a.geojson"
-    catalog.ingest(write_plans(file, FLATS))
-    states = {1: snapshot(catalog)}
+    catalog.ingest(write_plans(file, versions[0]))
+    states = {1: everything(catalog)}
     for _ in range(12):
         plan = chance.choice(catalog.find().ids)
-        match chance.randrange(6):
+        match chance.randrange(8):
             case 0:
                 catalog.set(plan, north=chance.choice([30, 200, "file"]))
             case 1:
@@ -188,16 +201,22 @@ def test_any_changes_undone_in_reverse_give_each_earlier_catalog_and_then_each_l
                 catalog.set(plan, rooms={room: chance.choice(["study", "bedroom", None])}, reviewed=True)
             case 2:
                 catalog.set(plan, fields={"status": chance.choice(["built", 3, None])})
+            case 3:
+                with suppress(RefusedError):  # another plan may have its id now
+                    for row in catalog.retired(limit=1):
+                        catalog.bring_back(row["retired_id"])
             case _:
-                catalog.ingest(write_plans(file, chance.choice(versions)), replace=True)
-        states[last_change(catalog)] = snapshot(catalog)
+                file = write_plans(file, chance.choice(versions))
+                catalog.ingest(file, replace=True, project=chance.choice(["p", "p", "q"]))
+        states[last_change(catalog)] = everything(catalog)
+        assert faults(catalog) == []
     undos = {}
     for change in sorted(states, reverse=True)[:-1]:
         undos[change] = catalog.undo(change)["change"]
-        assert snapshot(catalog) == states[change - 1], change
+        assert everything(catalog) == states[change - 1], change
     for change in sorted(undos):
         catalog.undo(undos[change])
-        assert snapshot(catalog) == states[change], change
+        assert everything(catalog) == states[change], change
     assert faults(catalog) == []
 
 

@@ -85,7 +85,7 @@ def test_a_migration_that_is_cut_short_loses_and_doubles_nothing(
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(migration, step, killed)
         catalog.set(A, fields={"status": "built"})
-    assert stored_format(cypher) == (1 if step == "copy_log" else 2)
+    assert stored_format(cypher) == (1 if step == "copy_log" else FORMAT)
     catalog.set(A, fields={"status": "built"})
     catalog.import_log(access_file)
     assert [row["change"] for row in catalog.log()] == [7, 6, 5, 4, 3, 2, 1]

@@ -13,6 +13,7 @@ import pytest
 
 from rfpa_catalog.search.named_queries import named_queries
 from tests.conftest import emptied
+from tests.support.corridor_block import block
 from tests.support.files import MYSTERY, ONE_BED, STUDY, turned, write_plans
 from tests.support.plans import TWO_BED, door, room
 from tests.support.service import Service, answer, upload
@@ -33,6 +34,7 @@ SEARCHES = [
     {"where": "category=1-2-1-1-1/1/1"},
 ]
 FILES = ["Open/a.geojson", "Open/b.geojson", "Hidden/a.geojson", "Open/tower.geojson"]
+FILES += ["Open/block.geojson", "Hidden/block.geojson", "Hidden/block.geojson#1"]
 IDS = [
     OURS,
     THEIRS,
@@ -49,6 +51,7 @@ REVISIONS = [
     {"A": turned(TWO_BED, 90), "B": turned(ONE_BED, 90)},
     {"X": (room("Living", 0, 0, 3, 11), room("Vault", 3, 0, 9, 2.5), door(3, 1, 3, 1.9))},
 ]
+BLOCKS = [{None: block(2, 2)}, {None: block(2, 2, without=[(1, 1)])}, {None: turned(block(1, 2), 90)}]
 # What differs from one run to the next: times, and opaque ids and versions.
 PASSING = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:+]+|\b[0-9a-f]{16}\b")
 
@@ -87,7 +90,9 @@ class Story:
         return [row["plan_id"] for row in self.rows(client, "plans", "plans")]
 
     def send(self, client, project, name, revision, **fields):
-        file = write_plans(self.folder / "sent.geojson", REVISIONS[revision])
+        file = write_plans(
+            self.folder / "sent.geojson", (BLOCKS if name == "block.geojson" else REVISIONS)[revision]
+        )
         job = upload(client, project, {name: file}, **fields)
         if client is self.guest:
             self.note("upload", str(job))
@@ -97,7 +102,9 @@ class Story:
         member = self.guest if project == "Open" else self.insider
         actor, plans = dice.choice([member, self.owner]), self.plans(member)
         kind = dice.choice(["upload", "upload", "correct", "withdraw", "undo", "return", "remove"])
-        if kind == "upload" or not plans:
+        if kind == "upload" and dice.random() < 0.3:
+            self.send(actor, project, "block.geojson", dice.randrange(len(BLOCKS)))
+        elif kind == "upload" or not plans:
             name = dice.choice(["a.geojson", "a.geojson", "b.geojson"])
             fields = dice.choice([{}, {}, {"replace": "true"}, {"supersedes": f"{project}/a.geojson"}])
             self.send(actor, project, name, dice.randrange(len(REVISIONS)), **fields)
@@ -136,7 +143,9 @@ class Story:
             self.send(self.owner, "Hidden", "tower.geojson", 0)
             self.send(self.owner, "Hidden", "tower.geojson", 1)
             self.send(self.insider, "Hidden", "a.geojson", 3)
+            self.send(self.insider, "Hidden", "block.geojson", 0)
             self.secrets |= self.opaque_ids(self.insider, "Hidden/tower.geojson")
+        self.send(self.owner, "Open", "block.geojson", 0)
         self.send(self.owner, "Open", "a.geojson", 0)
         for _ in range(24):
             where, own_dice = (
@@ -163,6 +172,7 @@ class Story:
             "changes": [row["change"] for row in self.rows(client, "changes", "changes", limit=1)],
             "originals": [row["original_id"] for row in self.rows(client, "originals", file=file)],
             "retired": [row["retired_id"] for row in self.rows(client, "retired", "plans", limit=2)],
+            "buildings": [row["building_id"] for row in self.rows(client, "buildings", "buildings")],
         }
 
     def questions(self):
@@ -178,13 +188,15 @@ class Story:
         yield "get", "plans", {"params": {"one_per_type": True}}
         ours = self.opaque_ids(self.guest, "Open/a.geojson")
         opaque = {kind: [*self.secrets[kind], *ours[kind]] for kind in ours}
-        for each in [*IDS, *FILES, *opaque["retired"]]:
+        for each in [*IDS, *FILES, *opaque["retired"], *opaque["buildings"]]:
             for route in ("plan", "drawing", "similar", "instances", "changes", "review/queue"):
                 yield "get", route, {"params": {"id": each}}
             for route in ("history", "history/differences", "history/drawing"):
                 yield "get", route, {"params": {"id": each}}
             for route in ("compare", "compare/drawing"):
                 yield "get", route, {"params": {"a": OURS, "b": each}}
+            for route in ("building", "building/drawing"):
+                yield "get", route, {"params": {"id": each}}
             yield "get", "originals", {"params": {"file": each}}
             yield "get", "export", {"params": {"id": each, "format": "geojson"}}
             yield "get", "queries/needs_review", {"params": {"iou_to": each}}
