@@ -3,7 +3,6 @@
 import shutil
 import zlib
 
-import ezdxf
 import pytest
 
 from rfpa_catalog import Catalog, server
@@ -16,7 +15,7 @@ from rfpa_catalog.store.backup import back_up
 from rfpa_catalog.store.changes import Change
 from rfpa_catalog.store.properties import POSITION
 from rfpa_catalog.store.restore import restore
-from tests.support.corridor_block import block, flat, plan_with, write_block
+from tests.support.corridor_block import block, flat, plan_with, write_block, write_sketch
 from tests.support.files import counts, shifted, write_plans
 from tests.support.snapshots import building_snapshot, snapshot
 
@@ -287,14 +286,7 @@ def test_a_plan_of_format_2_gains_its_building_and_keeps_all_else(catalog, file,
 
 @pytest.fixture
 def sketch(tmp_path):
-    """A drawing in which no room closes."""
-    drawing = ezdxf.new(units=6)
-    for x in range(0, 12, 3):
-        drawing.modelspace().add_line((x, 0), (x + 1, 8))
-    drawing.modelspace().add_text("Kitchen", height=0.2).set_placement((1, 2))
-    (tmp_path / "p").mkdir()
-    drawing.saveas(tmp_path / "p" / "sketch.dxf")
-    return tmp_path / "p" / "sketch.dxf"
+    return write_sketch(tmp_path / "p" / "sketch.dxf")
 
 
 def test_a_named_drawing_with_no_dwelling_is_kept_to_be_traced(catalog, sketch, column):

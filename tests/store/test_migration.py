@@ -123,3 +123,12 @@ def test_without_the_file_north_is_unknown_until_it_is_ingested(catalog, access_
     report = catalog.ingest(write_plans(tmp_path / "a.geojson", FLATS), project="Open", uploaded=True)
     assert counts(report)["added"] == 1
     assert (catalog.show(A)["north"], catalog.show(B)["fields"]) == (0, {"client": "Ng"})
+
+
+def test_format_2_keeps_the_markers_of_superseded_files(catalog, cypher, tmp_path):
+    catalog.ingest(first := write_plans(tmp_path / "p" / "P01.geojson"))
+    catalog.ingest(write_plans(tmp_path / "p" / "P02.geojson"), supersedes=str(first))
+    cypher("MATCH (c:RfpaCatalog) SET c.format = 2")
+    assert counts(catalog.ingest(write_plans(tmp_path / "q" / "other.geojson"))) == {"added": 1}
+    assert stored_format(cypher) == FORMAT
+    assert counts(catalog.ingest(tmp_path / "p")) == {"unchanged": 1, "skipped": 1}

@@ -1,5 +1,7 @@
 """A small block to store, revise and compare: flats in a row along a corridor, with a stair at its end."""
 
+import ezdxf
+
 from tests.support.files import shifted, write_plans
 from tests.support.plans import door, room
 
@@ -41,6 +43,17 @@ def block(storeys=2, places=3, *, without=()):
 
 def write_block(path, parts=None):
     return write_plans(path, {None: block() if parts is None else parts})
+
+
+def write_sketch(path):
+    """A drawing in which no room closes."""
+    drawing = ezdxf.new(units=6)
+    for x in range(0, 12, 3):
+        drawing.modelspace().add_line((x, 0), (x + 1, 8))
+    drawing.modelspace().add_text("Kitchen", height=0.2).set_placement((1, 2))
+    path.parent.mkdir(exist_ok=True)
+    drawing.saveas(path)
+    return path
 
 
 def plan_with(catalog, room_name):

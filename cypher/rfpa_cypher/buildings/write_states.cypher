@@ -1,6 +1,5 @@
 // Give buildings these properties. A new one notes the change that added it. Of any other, the state that the
 // change replaces is kept, once.
-CYPHER replan=skip
 MATCH (catalog:RfpaCatalog)
 UNWIND $buildings AS row
 MERGE (b:RfpaStoredBuilding {building_id: row.properties.building_id})
