@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.evaluation.sets import PlanSet
     from rfpa_catalog.ingest.report import Report
     from rfpa_catalog.ingest.sources import Input
+    from rfpa_catalog.mending.change import Edited
     from rfpa_catalog.metrics.comparison import Comparison
     from rfpa_catalog.reading.outline import Given
     from rfpa_catalog.reading.profile import Profile
@@ -617,6 +618,75 @@ class Catalog:
         from rfpa_catalog.search.review import plans_with_room
 
         return plans_with_room(self.store, name, project)
+
+    def edit(
+        self,
+        plan: str,
+        *,
+        split: str | Iterable[str] | None = None,
+        merge: str | None = None,
+        share: str | Iterable[str] | None = None,
+        drop: str | Iterable[str] | None = None,
+        door: Sequence[str] | None = None,
+        no_door: Sequence[str] | None = None,
+        entrance: str | None = None,
+        same_as: str | None = None,
+        retire: bool = False,
+        edits: Iterable[Mapping[str, Any]] = (),
+        copies: bool = False,
+    ) -> Edited:
+        """Mend how a plan or a building was read, as one change. Returns the plans that result.
+
+        A room is a `room_id`, or a name that one room has. The edits hold through later revisions.
+
+        Args:
+            split: Rooms to make a dwelling of their own, `share` common space, and `drop` nothing at all.
+            merge: A plan of the same building, whose rooms this one takes in.
+            door: Two rooms to put a door between, and `no_door` to take it away.
+            same_as: A plan, live or retired, that is the same flat. This one takes over from it.
+            edits: Any edits, each with a `kind`, as HTTP takes them.
+            copies: Make them to the flat's copies on other floors too.
+
+        >>> edited = catalog.edit("demo/alder-court.geojson#1.01", drop="Balcony")
+        >>> edited.change, [row["balconies"] for row in edited]
+        (2, [0])
+        """
+        from rfpa_catalog.mending.change import edit
+
+        of_rooms = {"split": split, "share": share, "drop": drop, "door": door, "no_door": no_door}
+        requests: list[Mapping[str, Any]] = [
+            *(
+                {"kind": kind, "rooms": _listed(rooms)}
+                for kind, rooms in of_rooms.items()
+                if rooms is not None
+            ),
+            *[{"kind": "merge", "plan": merge}] * (merge is not None),
+            *[{"kind": "entrance", "room": entrance}] * (entrance is not None),
+            *edits,
+            *[{"kind": "same_as", "plan": same_as}] * (same_as is not None),
+            *[{"kind": "retire"}] * retire,
+        ]
+        return edit(self.store, plan, requests, copies=copies)
+
+    def floor(self, plan: str, storey: int | None = None) -> dict[str, Any]:
+        """One storey of a plan's building, or of a building: its spaces, walls, plans and likely fixes.
+
+        >>> [flat["name"] for flat in catalog.floor("demo/alder-court.geojson#1.01")["dwellings"]]
+        ['1.01']
+        """
+        from rfpa_catalog.mending.floor import floor_of
+
+        return floor_of(self.store, plan, storey)
+
+    def floor_lines(self, plan: str, storey: int | None = None, *, view: int | None = None) -> dict[str, Any]:
+        """The source drawing's own `lines` and `texts` under a `floor`, or in one of its spare `views`.
+
+        >>> catalog.floor_lines("demo/alder-court.geojson#1.01")["texts"]
+        []
+        """
+        from rfpa_catalog.mending.floor import lines_of
+
+        return lines_of(self.store, plan, storey, view)
 
     def count_other_norths(self, ids: Iterable[str], north: float) -> int:
         """How many of these plans have a north from their file that `set(ids, north=north)` would change.

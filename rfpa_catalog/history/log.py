@@ -170,6 +170,10 @@ def _summary(parts: Sequence[Properties], detail: Mapping[str, Any], undoes: int
     match parts[0]["action"]:
         case "correct":
             done, what = f"Corrected {plans}", _settings(detail)
+        case "edit":
+            file = next((file for part in parts for file in part["files"]), "a building")
+            edited = first_few(ids, most=2) if ids else file if not count else plans
+            done, what = f"Edited {edited}", [first_few(detail["edits"])] if detail.get("edits") else []
         case "remove":
             done, what = f"Removed {plans}", []
         case "bring_back":

@@ -79,6 +79,10 @@ def _bring_back(change: Change, name: str, entry: Entry) -> str:
         )
     if not run(entry.transaction, "history/has_source", file_id=plan.node.properties["rfpa_file"]):
         raise RefusedError(f"The catalog no longer has the file of {plan.plan_id}. Ingest it again.")
-    update_plans(entry, [PlanUpdate(plan, None, (), {**change.signature, "rfpa_stamp": None})])
+    by = headers(change.store, [plan.retired_in]).get(plan.retired_in, Header())
+    if by.action == "edit" and not plan.withdrawn:
+        raise RefusedError(f"An edit has taken the rooms of {plan.plan_id}. Undo change {by.change} instead.")
+    cleared = {"rfpa_withdrawn" if plan.withdrawn else "rfpa_stamp": None}
+    update_plans(entry, [PlanUpdate(plan, None, (), {**change.signature, **cleared})])
     relink(entry.transaction, [plan.node.properties.get("rfpa_building")])
     return plan.plan_id

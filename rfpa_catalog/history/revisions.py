@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from rfpa_catalog.drawing.revisions import Panel, draw_revisions
 from rfpa_catalog.errors import NotFoundError, UsageError
 from rfpa_catalog.history.differences import Difference, field_sentences
-from rfpa_catalog.history.log import Header, headers
+from rfpa_catalog.history.log import Header, entries, headers
 from rfpa_catalog.history.retired import elements_named
 from rfpa_catalog.history.timeline import Version, timelines
 from rfpa_catalog.search.find import Found
@@ -50,6 +50,7 @@ class History:
     Attributes:
         plans: The versions of the plan, or of each of the file's plans.
         changes: The number of the change that made each revision.
+        edits: For each of those that is an edit, what was asked for in words.
     """
 
     name: str
@@ -57,6 +58,7 @@ class History:
     plans: list[list[Version]]
     changes: list[int]
     headers: dict[int, Header]
+    edits: dict[int, list[str]]
 
     @classmethod
     def of(cls, store: Store, name: str) -> Self:
@@ -76,7 +78,11 @@ class History:
         numbers = [version.change for versions in plans for version in versions]
         changes = sorted(set(numbers)) if is_file else list(dict.fromkeys(numbers))
         name = name if is_file else plans[0][-1].state.properties["plan_id"]
-        return cls(name, is_file, plans, changes, headers(store, changes))
+        made = headers(store, changes)
+        edited = [number for number in made if made[number].action == "edit"]
+        logged = {row["change"]: row["detail"] for row in (entries(store, numbers=edited) if edited else ())}
+        edits = {number: logged.get(made[number].change, {}).get("edits", []) for number in edited}
+        return cls(name, is_file, plans, changes, made, edits)
 
     def rows(self) -> Found:
         """A row for each revision, oldest first, with its `differences` from the one before."""
@@ -91,7 +97,8 @@ class History:
             else:
                 whose, words = {"plan_id": spans[0].last.state.properties["plan_id"]}, spans[0].sentences()
             header = self.headers.get(change, Header())._asdict()
-            differences = [] if revision == 1 and not self.is_file else words or [_NOTHING_TO_SEE]
+            differences = self.edits.get(change, []) + ([] if revision == 1 and not self.is_file else words)
+            differences = differences or [_NOTHING_TO_SEE] * (revision > 1)
             rows.append({"revision": revision, **header, **whose, "differences": differences})
         return Found(rows)
 

@@ -2,6 +2,9 @@
 
 Undo puts back just the aspects of each plan that the change touched (see `store.states.aspects`), so all else
 that people did meanwhile stays. A plan that the change added is retired, since only `remove` destroys.
+
+An edit of a building is instead taken out of its edits, and the plans are derived again. So it can be undone
+beneath later revisions, and beneath other people's edits.
 """
 
 import json
@@ -9,11 +12,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from rfpa_catalog.errors import RefusedError
 from rfpa_catalog.history.log import Undos, headers, parts_of, why_final
 from rfpa_catalog.history.timeline import Step, Timeline, timelines
+from rfpa_catalog.mending.change import take_back
 from rfpa_catalog.metrics.descriptions import joined_with_and
 from rfpa_catalog.store import values
 from rfpa_catalog.store.buildings import (
@@ -56,6 +60,9 @@ def undo(store: Store, change: int | str) -> int:
     elements = {element for element, *_ in plans}
     undoing = _Undoing(Change(store, "undo", undoes=number), number, change, elements, set(buildings))
     shares = _with_buildings(list(_shares(plans, paths)), buildings)
+    if edit := _edit_behind(store, parts):
+        shares = []
+        undoing.change.write(partial(undoing.write_edit, edit))
     if len(shares) > 1:
         later: set[int] = set()
         for share in shares:
@@ -69,6 +76,25 @@ def undo(store: Store, change: int | str) -> int:
             raise _refusal(change, f"change {header.change} has undone it already")
         raise _refusal(change, "nothing is left of what it did")
     return undoing.change.number
+
+
+class _Edit(NamedTuple):
+    """The edit that a change is, or that it undid or redid. `stands` is whether that change left it made."""
+
+    id: str
+    detail: dict[str, Any]
+    stands: bool
+
+
+def _edit_behind(store: Store, parts: list[Properties]) -> _Edit | None:
+    stands = True
+    while parts[0]["action"] == "undo":
+        parts = [row[0] for row in store.read("history/change", number=parts[0]["undoes"], key=" ")]
+        stands = not stands
+    if parts[0]["action"] != "edit":
+        return None
+    detail = {key: value for part in parts for key, value in json.loads(part["detail"]).items()}
+    return _Edit(parts[0]["id"], detail, stands)
 
 
 @dataclass
@@ -91,6 +117,25 @@ class _Undoing:
     named: int | str
     elements: set[str]
     buildings: set[str]
+    spared: tuple[str, ...] = ()  # how the aspects begin that are left to an edited building
+
+    def write_edit(self, edit: _Edit, entry: Entry) -> None:
+        """Take back an edit, or the undo of one."""
+        transaction, elements = entry.transaction, sorted(self.elements)
+        if self.number in Undos.among(run(transaction, "history/undos", projects=None)).undone_by():
+            return
+        building_id, earlier = edit.detail.get("building"), {}
+        if building_id:
+            self.spared = (*_FROM_FILES, *["room "] * ("rooms" not in edit.detail))
+            for each in timelines(transaction, elements):
+                own = [index for index, step in enumerate(each.steps) if step.change == self.number]
+                earlier[each.stored.node.element] = each.before(own[0]) if own else each.stored.state()
+        self.buildings = set()
+        self.write(elements, [], [], entry)
+        entry.moved_files.clear()  # two plans that are one flat may swap files, which stay as they are
+        if building_id:
+            later = take_back(self.change, entry, building_id, edit.id, undone=edit.stands, earlier=earlier)
+            self.refuse_for({parts_of(self.change.store, each)[0]["number"] for each in later})
 
     def write(self, elements: list[str], paths: list[str], buildings: list[str], entry: Entry) -> None:
         """Take back what the change did to some plans, sources and buildings."""
@@ -106,10 +151,9 @@ class _Undoing:
         run_for(transaction, "store/change_nodes", changes=changes)
         _put_back_sources(entry, reversal.sources)
         write_buildings(entry, reversal.buildings)
-        in_or_out = (update.stored for update in reversal.updates if update.retired != update.stored.retired)
-        relink(
-            transaction, {each.node.properties.get("rfpa_building") for each in in_or_out} - self.buildings
-        )
+        in_or_out = (update for update in reversal.updates if update.retired != update.stored.retired)
+        held = (each for update in in_or_out for each in (update.stored.node.properties, update.identity))
+        relink(transaction, {each.get("rfpa_building") for each in held} - self.buildings)
 
     def prepare(
         self, elements: list[str], paths: list[str], buildings: list[str], transaction: Transaction
@@ -171,7 +215,13 @@ class _Undoing:
         stored, steps = timeline.stored, timeline.steps
         own = [step for step in steps if step.change == self.number]
         aspects = frozenset().union(*(step.aspects for step in own))
-        if timeline.added_in == self.number:
+        if "withdrawn" in aspects and "id" not in aspects:  # whatever revisions have made of it since
+            aspects -= {"retired"}
+        if self.spared:
+            aspects = frozenset(aspect for aspect in aspects if not aspect.startswith(self.spared))
+            if not aspects:
+                return aspects
+        if timeline.added_in == self.number and not self.spared:
             first, aspects, before = 0, frozenset({"retired"}), stored.state()._replace(retired=True)
         elif own:
             first = steps.index(own[0])
@@ -220,10 +270,12 @@ def _update(
         *IDS * ("id" in aspects),
         *ORIGIN * bool(aspects & _FROM_FILES),
         *["rfpa_frame"] * ("frame" in aspects),
+        *["rfpa_edits"] * bool(aspects & {"drawing", "frame"}),
+        *["rfpa_withdrawn"] * ("withdrawn" in aspects),
     ]
     identity = {key: before.properties.get(key) for key in keys} | signature
-    retired = having("retired").retired
-    if all(aspect in _FROM_FILES - {"drawing"} or aspect.startswith("field ") for aspect in aspects):
+    retired = (before if aspects & {"retired", "withdrawn"} else now).retired
+    if all(aspect.startswith(("id", "retired", "frame", "withdrawn", "field ")) for aspect in aspects):
         return PlanUpdate(stored, None, (), identity, retired)
     numbers = {*before.corrections.rooms, *now.corrections.rooms}
     types = {number: having(f"room {number}").corrections.rooms.get(number) for number in numbers}

@@ -47,7 +47,7 @@ def revised(
     before, plan = stored.plan(), plan_of(record)
     frames = Frame.read(stored.node.properties.get("rfpa_frame")).aside
     placed = {node.element: frames.get(str(node.number), UNMOVED) for node in stored.aside}
-    aside = [room for node in stored.aside for room in placed[node.element].rooms([_room(node)])]
+    aside = aside_rooms(stored)
     old_nodes = [*stored.rooms, *stored.aside]
     pairs = match_rooms(
         [*before.rooms, *aside],
@@ -65,7 +65,7 @@ def revised(
     ]
     moved = {str(node.number): placed.get(node.element, UNMOVED).then(motion) for node in left}
     frame = revision.frame._replace(aside={number: each for number, each in moved.items() if each != UNMOVED})
-    identity = {**identity, "rfpa_frame": frame.text()}
+    identity = {**identity, "rfpa_frame": frame.text(), "rfpa_edits": record.properties.get("rfpa_edits")}
 
     corrections = _turned(stored.corrections, pair.compass, plan, revision.same_content)
     if corrections.north is None and stored.retired and revision.north:
@@ -84,7 +84,18 @@ def revised(
         )
         plan, corrected = corrections.laid_over(plan, [node.number if node else None for node in nodes])
         record, identity = record_of(plan), identity | corrected
-    return PlanUpdate(stored, record, nodes, identity)
+    return PlanUpdate(stored, record, nodes, identity, stored.withdrawn)
+
+
+def aside_rooms(stored: StoredPlan) -> list[Room]:
+    """A plan's set-aside rooms, where they would lie in its present drawing."""
+    frames = Frame.read(stored.node.properties.get("rfpa_frame")).aside
+    return [frames.get(str(node.number), UNMOVED).rooms([_room(node)])[0] for node in stored.aside]
+
+
+def lasting_doubts(doubts: Iterable[str]) -> list[str]:
+    """Those of a plan's doubts that come of its revisions, and that its building therefore cannot give."""
+    return [each for each in doubts if Reason.read(each).code in ("unsure_match", "renamed_after_correction")]
 
 
 def renamed(stored: StoredPlan, identity: Properties, *, retired: bool) -> PlanUpdate:

@@ -13,6 +13,7 @@ from rfpa_catalog.ingest.carrying import turned_north
 from rfpa_catalog.ingest.files import Reading
 from rfpa_catalog.ingest.identity import Assignment, KnownSource, Rules, SourceRegister, stamp
 from rfpa_catalog.ingest.matching.frames import Frame
+from rfpa_catalog.ingest.overlay import Overlay
 from rfpa_catalog.ingest.report import Report
 from rfpa_catalog.ingest.revision import Comparison, Earlier, Revision, earlier_plans, first_revision
 from rfpa_catalog.ingest.sources import Source
@@ -92,6 +93,11 @@ class Decisions:
         fresh = [found for file, found in assigned if not file.begun]
         file_ids = [each.file_id for found in fresh for each in (*found.revised, *found.namesakes)]
         self._earlier = earlier_plans(transaction, file_ids + [found.source.file_id for found in fresh])
+        self._overlay = Overlay(
+            transaction,
+            file_ids + [each.source.file_id for each in fresh if self._earlier.get(each.source.file_id)],
+            rules,
+        )
         self.made = [decision for each in assigned if (decision := self._decided(*each))]
 
     def _assigned(self, file: ReadFile) -> Assignment | None:
@@ -138,6 +144,9 @@ class Decisions:
         if not found.known:
             return Decision(file, found, first_revision(file.reading))
         earlier = [plan for each in found.revised for plan in self._earlier[each.file_id]]
+        file = file._replace(
+            reading=self._overlay.laid_over(file.reading, file.request.options, found, earlier)
+        )
         if not file.reading.plans:
             if file.reading.no_dwelling and not all(each.retired for each in earlier):
                 self._report.fail(file.source, file.reading.no_dwelling)

@@ -36,14 +36,18 @@ class Earlier(NamedTuple):
     frame: Frame
     corrections: Corrections
     added_to: bool
+    withdrawn: bool = False
+    edits: str | None = None
 
     @classmethod
     def of(cls, stored: StoredPlan) -> Earlier:
         properties = stored.node.properties
         placed = stored.node.element, properties["rfpa_file"], stored.plan(), stored.retired
-        return cls(
-            *placed, Frame.read(properties.get("rfpa_frame")), stored.corrections, bool(stored.additions())
+        frame, edited = (
+            Frame.read(properties.get("rfpa_frame")),
+            (stored.withdrawn, properties.get("rfpa_edits")),
         )
+        return cls(*placed, frame, stored.corrections, bool(stored.additions()), *edited)
 
     @property
     def suffix(self) -> str:
@@ -205,7 +209,10 @@ class Comparison:
         return pairs
 
     def _matched(self, plans: Sequence[Earlier], frame: Frame, same_content: bool) -> Matches:
-        known = [Known(each.plan, each.retired, each.frame.motion_to(frame)) for each in plans]
+        known = [
+            Known(each.plan, each.retired and not each.withdrawn, each.frame.motion_to(frame))
+            for each in plans
+        ]
         return match_dwellings(known, self._new, same_content=same_content)
 
     def _suffixes(self, earlier: dict[int, Earlier], revision: Revision) -> dict[int, str]:

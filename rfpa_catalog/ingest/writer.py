@@ -147,6 +147,8 @@ class _PlanChanges:
         else:
             update = carrying.revised(stored, record, step.pair, revision, identity)
             self.updated.append(update)
+            if stored.withdrawn:
+                return
             self._report.count(source, "added" if stored.retired else "replaced")
             self._report_rename(source, stored, plan_id)
             record = update.record or record

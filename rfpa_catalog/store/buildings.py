@@ -126,7 +126,13 @@ def as_read(transaction: Transaction, state: BuildingState, *, lines: bool = Fal
 
 def edited(transaction: Transaction, state: BuildingState, *, lines: bool = False) -> Building:
     """A building with those of its edits that fit."""
-    return as_read(transaction, state, lines=lines)
+    building = as_read(transaction, state, lines=lines)
+    if state.edits == NO_EDITS:
+        return building
+    from rfpa_catalog.building.edits.edited import EditedBuilding  # imports pydantic
+    from rfpa_catalog.building.edits.values import read_edits
+
+    return EditedBuilding(building, read_edits(json.loads(state.edits))).building
 
 
 def packed_key(building_id: str, packed: bytes) -> str:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from neo4j import Record as Row
 
 T = TypeVar("T")
-Action = Literal["ingest", "correct", "bring_back", "remove", "undo"]
+Action = Literal["ingest", "correct", "edit", "bring_back", "remove", "undo"]
 Effect = Literal["added", "changed", "renamed", "retired", "returned", "moved_in", "moved_out", "removed"]
 MOST_LISTED = 100  # plan ids, and files, that the log names for one project
 
@@ -82,7 +82,7 @@ class Entry:
 
 
 class Change:
-    """One ingest, correction, removal or undo, which may take several transactions.
+    """One ingest, correction, edit, removal or undo, which may take several transactions.
 
     Attributes:
         detail: What was asked for, as JSON holds it. All who see any part of the change see this.

@@ -18,7 +18,7 @@ from rfpa_catalog.store.record import record_of
 from rfpa_catalog.store.store import BATCH, Store, Transaction, batches, run
 from rfpa_catalog.store.stored import Node, StoredPlan, stored_plans
 from rfpa_catalog.store.writing import PlanUpdate, recategorize, update_plans
-from rfpa_catalog.text import suggestion
+from rfpa_catalog.text import room_name_key, suggestion
 
 _HOW_TO_CHANGE = {
     "north": "use --north",
@@ -156,17 +156,17 @@ def _room_types(store: Store, ids: Sequence[str], rooms: Mapping[str, str | None
     if not rooms:
         return {}
     names = store.read("store/room_names", ids=list(ids), wanted=list(rooms))[0]["names"]
-    keys = set(map(name_key, names))
+    keys = set(map(room_name_key, names))
     types = {}
     for name, given in rooms.items():
-        types[name] = checked_type(given)
-        if name_key(name) not in keys:
+        types[name] = _checked_type(given)
+        if room_name_key(name) not in keys:
             hint = suggestion(name, names) or f" The rooms are called {', '.join(map(repr, names[:20]))}."
             raise NotFoundError(f"No room is called {name!r}.{hint}")
     return types
 
 
-def checked_type(given: str | None) -> str | None:
+def _checked_type(given: str | None) -> str | None:
     """A room type as a user wrote it; None for none. Raises `UsageError` for one that does not exist."""
     room_type = (given or "").strip().lower() or None
     if room_type and room_type not in ROOM_TYPES:
@@ -179,10 +179,5 @@ def _naming(room: Node, given: Mapping[str, Any]) -> str | None:
     """Which of the given ids and names means this room. Its id comes before its name."""
     if (room_id := room.properties["room_id"]) in given:
         return str(room_id)
-    name = name_key(room.properties["name"])
-    return next((each for each in reversed(list(given)) if name_key(each) == name), None)
-
-
-def name_key(name: str) -> str:
-    """A room's name without its case and spacing, which users need not get right."""
-    return " ".join(name.casefold().split())
+    name = room_name_key(room.properties["name"])
+    return next((each for each in reversed(list(given)) if room_name_key(each) == name), None)

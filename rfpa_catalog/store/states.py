@@ -24,7 +24,10 @@ _KEPT_OF_ROOM = ROOM - {
     *("room_id", "area", "quadrant", "facing", "windows", "entrance", "has_kitchen", "inferred"),
 }
 _FRAME = ("rfpa_frame", "rfpa_building")
-_NOT_DRAWN = {*IDS, *ORIGIN, "rfpa_frame", "area", "rfpa_corrections", "rfpa_reviewed", "rfpa_openings"}
+_NOT_DRAWN = {
+    *(*IDS, *ORIGIN, "rfpa_frame", "area", "rfpa_corrections", "rfpa_reviewed", "rfpa_openings"),
+    *("rfpa_withdrawn", "rfpa_edits"),
+}
 
 
 class State(NamedTuple):
@@ -78,7 +81,8 @@ def aspects(before: State, after: State) -> set[str]:
     """In what two states differ: `id`, `retired`, `drawing`, `frame`, `north`, `reviewed`, `room 3`….
 
     `drawing` is all that was read from the file, `frame` its building and how that drawing has moved since.
-    `north` and `room 3` are corrections. An own field's aspect is such as `field status`.
+    `north` and `room 3` are corrections, and `withdrawn` is whether a person has retired it.
+    An own field's aspect is such as `field status`.
 
     Undo puts back just the aspects that a change touched.
     """
@@ -86,6 +90,7 @@ def aspects(before: State, after: State) -> set[str]:
     differs = {
         "id": any(before.properties.get(key) != after.properties.get(key) for key in IDS),
         "retired": before.retired != after.retired,
+        "withdrawn": before.properties.get("rfpa_withdrawn") != after.properties.get("rfpa_withdrawn"),
         "drawing": _drawing(before) != _drawing(after),
         "frame": any(before.properties.get(key) != after.properties.get(key) for key in _FRAME),
         "north": (old.north, old.north_disputed) != (new.north, new.north_disputed),

@@ -78,6 +78,11 @@ class StoredPlan(NamedTuple):
         return RETIRED_PLAN in self.node.labels
 
     @property
+    def withdrawn(self) -> bool:
+        """Whether a person has retired it, so that it stays retired though its file holds it."""
+        return "rfpa_withdrawn" in self.node.properties
+
+    @property
     def retired_in(self) -> int:
         """The number of the change that retired it; 0 if it is not retired."""
         return int(self.node.properties.get("rfpa_retired", 0))

@@ -22,7 +22,9 @@ def snapshot(catalog):
 def building_snapshot(catalog):
     """All that queries find of buildings: their nodes, and each link with what tells its two ends apart."""
     read = catalog.store.connection.read
-    nodes = read("MATCH (n:RfpaBuilding|RfpaFloor|RfpaSharedSpace) RETURN labels(n), properties(n)")
+    nodes = read(
+        "MATCH (n:RfpaBuilding|RfpaFloor|RfpaSharedSpace) RETURN labels(n), n {.*, rfpa_edits: null}"
+    )
     links = read(
         "MATCH (a)-[link:HAS_FLOOR|HAS_SPACE|ON_FLOOR|OPENS_ONTO|PARTY_WALL|ABOVE {rfpa: true}]->(b) RETURN "
         "type(link), [n IN [a, b] | coalesce(n.plan_id, n.room_id, n.rfpa_part, n.building_id)], properties(link)"

@@ -1,4 +1,5 @@
 // The sources at these paths or with these ids, each with how many plans it has: from its latest reading, and in all.
+// One that a person has retired counts, for the file still holds it.
 CYPHER replan=skip
 CALL () {
   UNWIND $paths AS path
@@ -15,6 +16,10 @@ WITH s, s.file_id AS file_id
 WITH s, COLLECT {
   MATCH (p:RfpaPlan) USING INDEX SEEK p:RfpaPlan(plan_id)
   WHERE p.plan_id STARTS WITH file_id AND p.rfpa_file = file_id
+  RETURN p.rfpa_stamp
+} + COLLECT {
+  MATCH (p:RfpaRetiredPlan {rfpa_file: file_id}) USING INDEX SEEK p:RfpaRetiredPlan(rfpa_file)
+  WHERE p.rfpa_withdrawn
   RETURN p.rfpa_stamp
 } AS stamps
 RETURN collect([s.path, s.file_id, s.project, s.digest, s.options, s.loader, s.stamp, s.plans, s.frame,

@@ -37,7 +37,7 @@ class Change(BaseModel):
     change: ChangeId
     at: str
     user: str
-    action: Literal["upload", "ingest", "correct", "bring_back", "remove", "undo"]
+    action: Literal["upload", "ingest", "correct", "edit", "bring_back", "remove", "undo"]
     project: str
     summary: str
     detail: dict[str, Any] = Field(description="What was set; for an upload, its id and first files.")
