@@ -53,7 +53,7 @@ def show(
 
     check_svg_path(output)
     check_files(output, force=force)
-    found = plan_at(plan, catalog)
+    found = plan_at(plan, catalog, or_building=True)
     if isinstance(found, Plan):
         from rfpa_catalog import schedule_of
 
