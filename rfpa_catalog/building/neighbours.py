@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 import shapely
 
 from rfpa_catalog.building.building import Building
-from rfpa_catalog.building.shared_spaces import CIRCULATION, UNBUILT, SharedSpace
+from rfpa_catalog.building.shared_spaces import CIRCULATION, UNBUILT, SharedSpace, named_type
 from rfpa_catalog.building.stacking import in_one_frame, overlaps
 from rfpa_catalog.building.storey import FrontDoor, Storey
 from rfpa_catalog.geometry.doorsteps import doorstep
@@ -223,7 +223,7 @@ class _Block:
     def _find_doors(self) -> None:
         """Sort the doors that lead out of the dwellings.
 
-        One to a space that is no hall, stair or lift, such as a common terrace, is a front door only if it
+        One to a space that is no corridor, stair or lift, such as a common terrace, is a front door only if it
         is drawn as an entrance, leads from a hall, or is the only way out.
         """
         spaces, other_doors = self.building.spaces, []
@@ -238,14 +238,14 @@ class _Block:
                 self.outer_doors[self.owners[room]].append(opening)
                 continue
             door = FrontDoor(self.owners[room], room, sum(opening.rooms) - room)
-            passage = spaces[door.beyond].use in ("hall", "stair", "lift") or spaces[room].use == "hall"
+            passage = named_type(spaces[door.beyond]) in CIRCULATION or spaces[room].use == "hall"
             if passage or opening.kind == "entrance":
                 self.front_doors[door.dwelling].append(door)
             else:
                 other_doors.append(door)
         entered = self.front_doors.keys() | self.outer_doors.keys()
         for door in other_doors:
-            if door.dwelling not in entered or spaces[door.beyond].use == "shared":
+            if door.dwelling not in entered:
                 self.front_doors[door.dwelling].append(door)
         for doors in self.front_doors.values():
             for door in doors:
@@ -284,17 +284,31 @@ class _Block:
         the same side of the dwelling, or windows all round show it.
         """
         flat, ground_known = self.owners[door.rooms[0]], self.building.ground_known
-        if door.storey != (0 if ground_known or 0 in self.storeys else min(self.storeys)):
+        if door.storey != self._ground:
             return False
         step, bearing = self._doorstep(door)
-        for other in self.storeys[door.storey].dwellings - {flat}:
-            for other_step, other_bearing in map(self._doorstep, self._entrances(other)):
-                if math.dist(step, other_step) < _WIDEST_LANDING and not _same_side(bearing, other_bearing):
-                    return False
-        gardens = (each.polygon for each in self.building.spaces if each.use == "outside")
-        if self._sides([flat]) == 4 or any(garden.contains(shapely.Point(step)) for garden in gardens):
+        for other, other_step, other_bearing in self._ground_doorsteps:
+            near = other != flat and math.dist(step, other_step) < _WIDEST_LANDING
+            if near and not _same_side(bearing, other_bearing):
+                return False
+        if self._sides([flat]) == 4 or len(self._gardens.query(shapely.Point(step), predicate="within")):
             return True
         return ground_known and any(_same_side(bearing, each) for each in self._window_bearings([flat]))
+
+    @cached_property
+    def _ground(self) -> int:
+        """The storey that is the ground floor, or is likeliest to be."""
+        return 0 if self.building.ground_known or 0 in self.storeys else min(self.storeys)
+
+    @cached_property
+    def _ground_doorsteps(self) -> list[tuple[int, tuple[float, float], float]]:
+        """The dwelling and the `_doorstep` of each outer entrance on the ground floor."""
+        doors = ((flat, door) for flat in range(len(self.flats)) for door in self._entrances(flat))
+        return [(flat, *self._doorstep(door)) for flat, door in doors if door.storey == self._ground]
+
+    @cached_property
+    def _gardens(self) -> shapely.STRtree:
+        return shapely.STRtree([each.polygon for each in self.building.spaces if each.use == "outside"])
 
     def _doorstep(self, door: Opening) -> tuple[tuple[float, float], float]:
         """Where one stands before a door, and the bearing that the door faces."""
@@ -325,13 +339,14 @@ class _Block:
     def _shows_top(self) -> bool:
         """Whether the highest dwellings that the source draws are the building's highest.
 
-        A source with several storeys, none missing from the ground up, is taken to draw them all. Otherwise
-        it must show houses: front doors outside, windows on three sides, and no stair to a missing storey.
+        A source with several storeys, none missing from the ground up, is taken to draw them all, unless it
+        has just a maisonette with no way in. Otherwise it must show houses: front doors outside, windows on
+        three sides, and no stair to a missing storey.
         """
         highest, flats = max(self.storeys), range(len(self.flats))
         if any(stair.upper > highest for stair in self.building.stairs):
             return False
-        if highest > 0 and self.building.ground_known:
+        if highest > 0 and self.building.ground_known and (len(flats) > 1 or self._way_in(0)):
             return all(number in self.storeys for number in range(highest))
         stairs = any(space.use in ("stair", "lift") for space in self.building.spaces)
         if (stairs and highest <= 0) or self._sides(flats) < 3:

@@ -84,15 +84,17 @@ def shared_spaces(
     for link in links:
         if link.a in common or link.b in common:
             beside[link.a][link.b] = beside[link.b][link.a] = link
-    types = {index: _named_type(space) for index, space in common.items()}
+    types: dict[int, SharedType | None] = {index: named_type(space) for index, space in common.items()}
     passages = {index for index, kind in types.items() if kind in CIRCULATION}
     for index, space in common.items():
         reached = any(other in passages and link.kind != "wall" for other, link in beside[index].items())
         flats = len(entered.get(index, ()))
         if space.typed_by == "user":
             continue
-        if types[index] == "other" and (flats > 1 or (flats and (reached or space.use == "shared"))):
+        if types[index] == "other" and (flats > 1 or (flats and reached)):
             types[index] = "corridor"
+        elif types[index] == "lift" and flats and space.polygon.area > DEEPEST_LIFT**2:
+            types[index] = "corridor"  # a lift's lobby, which the lift's name was written in
         elif space.use == "void" or (space.use == "balcony" and not reached):
             types[index] = None
     landings = {index for index, kind in types.items() if kind in ("stair", "corridor")}
@@ -107,7 +109,8 @@ def shared_spaces(
     return found + _stairs_in_no_space(building, storey, spaces)
 
 
-def _named_type(space: TypedSpace) -> SharedType | None:
+def named_type(space: TypedSpace) -> SharedType:
+    """What a space of no dwelling is by its use and name alone."""
     if space.use != "shared" or space.typed_by == "user":
         return _BY_USE.get(space.use, "other")
     name = space.name[:LONGEST_NAME]

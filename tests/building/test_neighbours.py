@@ -9,7 +9,7 @@ from shapely import affinity, box
 from rfpa_catalog.building.assembly import assemble
 from rfpa_catalog.building.building import Building
 from rfpa_catalog.building.neighbours import Adjacencies, Position, find_neighbours
-from rfpa_catalog.layout import Wall
+from rfpa_catalog.layout import Stair, Wall
 from tests.support.block_of_flats import block_of_flats
 from tests.support.floors import flat, house, row_of_flats
 from tests.support.plans import door, layout, moved, room
@@ -108,6 +108,25 @@ def test_a_shaft_is_no_lift_where_lifts_are_named():
     assert [each.type for each in found.shared if each.name == "Shaft"] == ["shaft"]
 
 
+def test_a_lift_that_is_too_large_and_has_front_doors_is_its_lobby():
+    found = find_neighbours(read(*row_of_flats(2, corridor="Elevator")))
+    assert [each.type for each in found.shared] == ["corridor", "stair"]
+
+
+def test_a_door_to_a_common_terrace_is_no_front_door():
+    building = read(*row_of_flats(2), room("Communal Terrace", 0, 7, 4, 12), door(3.1, 7, 4, 7))
+    found = find_neighbours(building)
+    assert named(building, found.opens_onto) == {("Hall", "Corridor"): 2}
+    assert found.shared[-1].type == "other"
+
+
+def test_a_stair_that_is_drawn_in_no_space_is_a_core():
+    parts = [part for storey in (0, 1) for part in row_of_flats(2, storey)[:-2]]
+    found = find_neighbours(read(*parts, Stair(box(-3, -2, -0.2, 3), 0, 1)))
+    assert len({each.space for each in found.shared if each.type == "stair"}) == 2
+    assert [floor.flats_per_core for floor in found.floors] == [2, 2]
+
+
 def test_a_corridor_with_a_stair_at_each_end_has_two_cores():
     second = room("Stair", 48, -2, 51, 3), door(48, -1.5, 48, -0.5)
     assert find_neighbours(read(*row_of_flats(6), *second)).floors[0][1:3] == (2, 3)
@@ -171,6 +190,11 @@ def test_houses():
     assert of_each(read(*flat(0), *windows), "is_house") == [True]
     assert of_each(read(*flat(0)), "is_house") == [None]
     assert of_each(read(*flat(0), *windows, *flat(0, storey=1)), "is_house") == [False, False]
+
+
+def test_a_maisonette_that_is_drawn_alone_may_have_flats_over_it():
+    parts = [part for part in house(0) if part[0] != "window"]
+    assert find_neighbours(read(*parts)).positions[0][:2] == (0, None)
 
 
 def test_a_retired_flat_still_stands():

@@ -1,5 +1,5 @@
 // Plans with a bedroom against, under or over a neighbour's living room.
-// words: bedroom next to a neighbouring living room, bedroom beside a neighbouring living room, bedroom next to a neighboring living room
+// words: bedroom next to a neighbouring living room, bedroom beside a neighbouring living room, bedroom next to a neighboring living room, bedroom next to a neighbour's living room, bedroom next to a neighbor's living room
 // needs: building, neighbours
 MATCH (p:RfpaPlan)
 WHERE EXISTS { (p)-[:HAS_ROOM]->(:Bedroom:RfpaRoom)-[:PARTY_WALL|ABOVE {rfpa: true}]-(:Living:RfpaRoom) }

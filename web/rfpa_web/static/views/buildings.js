@@ -52,8 +52,8 @@ export async function building({ id }, signal) {
   const project = link(address("buildings", { project: found.project }), found.project);
   if (found.untraced) {
     const trace = buttonLink(address("floor", { id }), isEditor() ? "Trace it" : "Open the drawing");
-    const words = "It has no plan yet. Its drawing is kept, so that dwellings can be traced.";
-    return [found.name, masthead(found.name, project), empty(words, trace)];
+    const kept = empty("It has no plan yet.", "Its drawing is kept, so that dwellings can be traced.");
+    return [found.name, masthead(found.name, project, controls(trace)), kept];
   }
   const size = ` · ${counted(found.floors.length, "floor")} · ${counted(found.plans.length, "plan")}`;
   const actions = controls(buttonLink(fileAddress(found.file_id), "Revisions"));
@@ -78,7 +78,7 @@ function floorSection(found, floor, signal) {
 function planLine(plan) {
   const size = h("span", { class: needsReview(plan) && "warning" }, headline(plan));
   const area = plan.area !== null && ` · ${squareMetres(plan.area)}`;
-  return [link(planAddress(plan.plan_id), plan.name.split("#").pop()), " · ", size, area];
+  return link(planAddress(plan.plan_id), h("b", {}, plan.name.split("#").pop()), " · ", size, area);
 }
 
 /** The section of a plan's page that shows where it lies. A plan with no building has none. */
@@ -93,7 +93,8 @@ export async function placeSection(id, signal) {
     ["Flats a core", flatsPerCore(plan)],
   ]);
   const alone = found.plans.length === 1 && found.shared_spaces.length === 0;
-  return section("In its building", !alone && (await keyPlan({ id }, signal)), terms);
+  const drawing = !alone && (await keyPlan({ id }, signal));
+  return h("div", { class: "place" }, section("In its building", drawing, terms));
 }
 
 /** A key plan in which a click on a dwelling leads to its page. */
