@@ -36,17 +36,16 @@ def demo(
     catalog = catalog or context.find_root().params["catalog"] or str(default_folder().with_name("demo"))
     with open_catalog(catalog) as library, tempfile.TemporaryDirectory() as folder:
         with progress("Reading the sample library; the first run also compiles the kernels"):
-            report = library.ingest(*write_library(folder), project="demo", uploaded=True)
-            block = write_block(Path(folder) / "weir-walk.geojson")
-            failed = [*report.failed, *library.ingest(block, project="demo block", uploaded=True).failed]
-        for failure in failed:
+            files = [*write_library(folder), write_block(Path(folder) / "weir-walk.geojson")]
+            report = library.ingest(*files, project="demo", uploaded=True)
+        for failure in report.failed:
             note(f"Failed: {failure['source']}: {failure['reason']}")
         everything = library.select(project="demo")
-        note(f"The demo catalog has {len(everything)} dwellings and a block of flats. Asking for “{PHRASE}”.")
+        note(f"The demo catalog has {len(everything)} dwellings. Asking for “{PHRASE}”.")
         found = library.find(PHRASE, project="demo")
         note_search(found)
         print_rows(found, format, noun="plan", columns=PLAN_COLUMNS, shown=len(found))
         write_file(html, library.gallery(everything, title="The demo library"), force=force)
     note(f'Open it in a browser. Then try:  rfpa find "studio with balcony" --catalog "{catalog}"')
-    if failed:
+    if report.failed:
         raise typer.Exit(1)

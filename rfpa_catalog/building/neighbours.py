@@ -223,8 +223,8 @@ class _Block:
     def _find_doors(self) -> None:
         """Sort the doors that lead out of the dwellings.
 
-        One to a space that is no corridor, stair or lift, such as a common terrace, is a front door only if it
-        is drawn as an entrance, leads from a hall, or is the only way out.
+        One to a space that is no corridor, stair or lift, such as a common terrace, is a front door only if
+        it is drawn as an entrance, leads from a hall, or is the only way out.
         """
         spaces, other_doors = self.building.spaces, []
         chosen = {flat: each.entrance for flat, each in enumerate(self.building.dwellings) if each.entrance}

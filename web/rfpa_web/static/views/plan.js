@@ -25,7 +25,7 @@ export async function plan(params, signal) {
   const id = plan.plan_id; // the address may hold an id that it had before
   const figure = await planDrawing(plan, params, signal);
   const project = link(address("search", { project: plan.project }), plan.project);
-  const reviewing = address("review", { id, lack: !needsReview(plan) && plan.north === null && "north" });
+  const reviewing = address("review", { id, lack: !needsReview(plan) && "north" });
   const editing = isEditor() && [
     buttonLink(reviewing, "Correct"),
     removeButton(id, () => go(address("search"))),
