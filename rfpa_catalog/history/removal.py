@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from rfpa_catalog.errors import RefusedError
-from rfpa_catalog.history.building_removal import building_additions, buildings_lost, take_out
+from rfpa_catalog.history.building_removal import building_additions, buildings_lost, edited_plans, take_out
 from rfpa_catalog.history.timeline import Timeline, timelines
 from rfpa_catalog.search.find import Found
 from rfpa_catalog.store import originals
@@ -16,7 +16,6 @@ from rfpa_catalog.store.categories import hide_empty_categories
 from rfpa_catalog.store.changes import Change, Entry
 from rfpa_catalog.store.states import State
 from rfpa_catalog.store.store import BATCH, Store, Transaction, batches, node_change, run, run_for
-from rfpa_catalog.store.stored import StoredPlan, stored_nodes
 from rfpa_catalog.text import first_few
 
 _Lost = Mapping[str, Sequence[BuildingState]]
@@ -54,7 +53,7 @@ def remove(store: Store, elements: Mapping[str, str], *, force: bool) -> int:
     """
 
     def check(batch: list[str], transaction: Transaction) -> None:
-        _refuse_if_added_to(stored_nodes(transaction, batch))
+        _refuse_if_added_to(transaction, timelines(transaction, batch))
 
     def check_buildings(transaction: Transaction) -> None:
         _refuse_for_buildings(transaction, elements, buildings_lost(transaction, elements))
@@ -72,17 +71,17 @@ def remove(store: Store, elements: Mapping[str, str], *, force: bool) -> int:
 
 
 def _losses(store: Store, elements: list[str], lost: _Lost, transaction: Transaction) -> list[dict[str, Any]]:
+    plans = timelines(transaction, elements)
     return [
         {
             "plan_id": each.stored.plan_id,
             "file": each.stored.node.properties["rfpa_file"],
             "retired": each.stored.retired,
             "revisions": len(each.versions_for(store)) - 1 if each.steps else 0,
-            "additions": each.stored.additions()
-            + building_additions(transaction, lost.get(each.stored.node.element, ())),
+            "additions": additions + building_additions(transaction, lost.get(each.stored.node.element, ())),
             "originals": 0,
         }
-        for each in timelines(transaction, elements)
+        for each, additions in zip(plans, _additions(transaction, plans), strict=True)
     ]
 
 
@@ -117,7 +116,7 @@ def _remove(elements: Mapping[str, str], force: bool, entry: Entry) -> int:
         transaction, {key: name for key, name in elements.items() if key in there or is_building_id(name)}
     )
     if not force:
-        _refuse_if_added_to(plans)
+        _refuse_if_added_to(transaction, found)
         _refuse_for_buildings(transaction, elements, lost)
     nodes = [node.element for plan in plans for node in (plan.node, *plan.rooms, *plan.aside)]
     run_for(transaction, "store/delete_nodes", nodes=nodes)
@@ -150,8 +149,14 @@ def delete_empty_sources(transaction: Transaction, file_ids: list[str]) -> set[s
     return set(gone)
 
 
-def _refuse_if_added_to(plans: Sequence[StoredPlan]) -> None:
-    _refuse_for((plan.plan_id, plan.additions()) for plan in plans)
+def _additions(transaction: Transaction, plans: Sequence[Timeline]) -> list[list[str]]:
+    """What people have corrected, edited or added in each plan."""
+    edited = edited_plans(transaction, plans)
+    return [each.stored.additions() + ["an edit"] * (each.stored.node.element in edited) for each in plans]
+
+
+def _refuse_if_added_to(transaction: Transaction, plans: Sequence[Timeline]) -> None:
+    _refuse_for(zip((each.stored.plan_id for each in plans), _additions(transaction, plans), strict=True))
 
 
 def _refuse_for_buildings(transaction: Transaction, elements: Mapping[str, str], lost: _Lost) -> None:

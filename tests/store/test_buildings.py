@@ -1,7 +1,6 @@
 """Buildings in the graph: what is stored, and that it stays right through revisions, moves and undo."""
 
 import shutil
-import zlib
 
 import pytest
 
@@ -16,8 +15,9 @@ from rfpa_catalog.store.changes import Change
 from rfpa_catalog.store.properties import POSITION
 from rfpa_catalog.store.restore import restore
 from tests.support.corridor_block import block, flat, plan_with, write_block, write_sketch
+from tests.support.dxf_authoring import Draft
 from tests.support.files import counts, shifted, write_plans
-from tests.support.snapshots import building_snapshot, snapshot
+from tests.support.snapshots import all_text, building_snapshot, snapshot
 
 
 @pytest.fixture
@@ -170,19 +170,11 @@ def troubles(catalog, **options):
     return [(finding.check, finding.status) for finding in findings if finding.status != "ok"]
 
 
-def all_text(cypher):
-    """Every property in the database, with what is packed unpacked."""
-    values = [value for row in cypher("MATCH (n) RETURN properties(n) AS p") for value in row["p"].values()]
-    return repr(
-        [zlib.decompress(each) if isinstance(each, bytes) and each[:1] == b"x" else each for each in values]
-    )
-
-
 def test_remove_takes_a_plan_from_every_state_and_the_building_with_the_last(catalog, file, cypher, column):
     change = catalog.ingest(write_block(file, shifted(block(), 40, 9))).change
-    assert "Bedroom 11" in all_text(cypher)
+    assert "Bedroom 11" in all_text(catalog)
     catalog.remove(plan_with(catalog, "Bedroom 11"))
-    assert "Bedroom 11" not in all_text(cypher)
+    assert "Bedroom 11" not in all_text(catalog)
     assert troubles(catalog) == []
     catalog.undo(change)
     assert column("MATCH (:Plan)-[:ON_FLOOR]->(f) RETURN f.storey") == [0, 0, 0, 1, 1]
@@ -315,3 +307,13 @@ def test_such_a_drawing_can_be_removed(catalog, sketch, column, named):
     assert catalog.remove(**named) == 1
     assert column("MATCH (n) RETURN DISTINCT labels(n)") == [["RfpaCatalog"], ["RfpaChange"]]
     assert "sketch" not in repr(list(catalog.log()))
+
+
+def test_a_kept_drawing_keeps_its_id_when_it_is_redrawn_and_never_replaces_plans(catalog, sketch, column):
+    (building_id,) = catalog.ingest(sketch).files[0]["untraced"]
+    Draft().flat().doc.saveas(sketch)
+    assert counts(catalog.ingest(sketch)) == {"added": 1}
+    placed = "MATCH (b:Building)-[:HAS_FLOOR]->()<-[:ON_FLOOR]-(:Plan) RETURN b.building_id"
+    assert column(placed) == [building_id]
+    report = catalog.ingest(write_sketch(sketch))
+    assert (counts(report), report.change, column(placed)) == ({"failed": 1}, None, [building_id])

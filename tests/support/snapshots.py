@@ -1,6 +1,7 @@
 """All that a catalog says of its plans, in a form that two catalogs can be compared by."""
 
 import re
+import zlib
 
 _INCIDENTAL = ("category", "changed_at", "rfpa_key", "rfpa_added", "rfpa_last_room")
 
@@ -37,4 +38,13 @@ def building_snapshot(catalog):
             (kind, sorted(ends) if kind == "PARTY_WALL" else ends, sorted(properties.items()))
             for kind, ends, properties in links
         ),
+    )
+
+
+def all_text(catalog, labels="%"):
+    """Every property of the nodes that have these labels, with what is compressed opened."""
+    rows = catalog.store.connection.read(f"MATCH (n:{labels}) RETURN properties(n)")
+    values = (value for row in rows for value in row[0].values())
+    return repr(
+        [zlib.decompress(each) if isinstance(each, bytes) and each[:1] == b"x" else each for each in values]
     )

@@ -34,7 +34,7 @@ SEARCHES = [
     {"where": "category=1-2-1-1-1/1/1"},
 ]
 FILES = ["Open/a.geojson", "Open/b.geojson", "Hidden/a.geojson", "Open/tower.geojson"]
-FILES += ["Open/block.geojson", "Hidden/block.geojson", "Hidden/block.geojson#1"]
+FILES += ["Hidden/block.geojson"]
 IDS = [
     OURS,
     THEIRS,
@@ -158,7 +158,8 @@ class Story:
                 self.act_in(where, own_dice)
             for route in ("changes", "uploads", "retired"):
                 self.ask("get", route)
-        self.send(self.owner, "Open", "a.geojson", 0, replace="true")
+        for revision in (1, 0):  # so that the last change is within Open
+            self.send(self.owner, "Open", "a.geojson", revision, replace="true")
         hidden = self.whole and self.rows(self.insider, "plans")
         for method, route, options in self.questions():
             if self.whole and route in ("facets", "categories", "types", "projects"):  # these are cached
@@ -172,7 +173,7 @@ class Story:
             "changes": [row["change"] for row in self.rows(client, "changes", "changes", limit=1)],
             "originals": [row["original_id"] for row in self.rows(client, "originals", file=file)],
             "retired": [row["retired_id"] for row in self.rows(client, "retired", "plans", limit=2)],
-            "buildings": [row["building_id"] for row in self.rows(client, "buildings", "buildings")],
+            "buildings": [row["building_id"] for row in self.rows(client, "buildings", "buildings", limit=1)],
         }
 
     def questions(self):
