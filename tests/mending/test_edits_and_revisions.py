@@ -66,7 +66,7 @@ def test_edits_hold_when_the_same_file_is_read_by_other_rules(catalog, tmp_path,
 def test_an_edit_that_no_longer_fits_puts_its_plan_in_review(catalog, tmp_path, parted):
     change = catalog.edit(SECOND, door=("Bedroom B2", "Bathroom B")).change
     apart = [
-        part._replace(polygon=room("", 16, 1.5, 18, 5).polygon)
+        part._replace(polygon=room("", 16, 1.5, 17.4, 5).polygon)
         if getattr(part, "name", "") == "Bedroom B2"
         else part
         for part in JOINED
@@ -134,7 +134,12 @@ def test_a_plan_that_gains_its_building_hands_its_edits_to_that(catalog, tmp_pat
 @pytest.mark.parametrize("seed", range(4))
 def test_any_edits_and_revisions_undone_in_reverse_give_each_earlier_catalog(catalog, tmp_path, cypher, seed):
     chance, parts = random.Random(seed), block(2, 3)
-    versions = [parts, turned(parts, 90), shifted(parts, 30, 4), block(2, 4)]
+    versions = [
+        parts,
+        turned(parts, 90),
+        shifted(parts, 30, 4),
+        [*parts, room("Store", 5, 6.5, 8, 7.5), door(6, 6.5, 6.8, 6.5)],
+    ]
     ingest(catalog, tmp_path, parts)
     cypher("MATCH (r:Bedroom) SET r.tag = r.name")
 
