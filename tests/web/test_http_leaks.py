@@ -196,13 +196,15 @@ class Story:
                 yield "get", route, {"params": {"id": each}}
             for route in ("compare", "compare/drawing"):
                 yield "get", route, {"params": {"a": OURS, "b": each}}
-            for route in ("building", "building/drawing"):
+            for route in ("building", "building/drawing", "floor", "floor/lines"):
                 yield "get", route, {"params": {"id": each}}
             yield "get", "originals", {"params": {"file": each}}
             yield "get", "export", {"params": {"id": each, "format": "geojson"}}
             yield "get", "queries/needs_review", {"params": {"iou_to": each}}
             yield "post", "corrections", {"json": {"plans": [each], "rooms": {"bedrom": "study"}}}
             yield "post", "losses", {"json": {"plans": [each]}}
+            yield "post", "edits", {"json": {"id": each, "edits": [{"kind": "drop", "rooms": ["bedrom"]}]}}
+            yield "post", "edits", {"json": {"id": OURS, "edits": [{"kind": "merge", "plan": each}]}}
         for route in ("me", "projects", "changes", "uploads", "retired", "files", "queries"):
             yield "get", route, {}
         for project in ("Open", "Hidden", "Hidde"):
@@ -227,6 +229,8 @@ class Story:
             yield "post", "undo", {"json": {"change": each}}
         for each in opaque["retired"]:
             yield "post", "returns", {"json": {"id": each}}
+        for edit in ({"kind": "same_as", "plan": THEIRS}, {"kind": "drop", "rooms": ["Bathroom"]}):
+            yield "post", "edits", {"json": {"id": OURS, "edits": [edit]}}
         for selection in ({"plans": [THEIRS]}, {"project": "Hidden"}, {"find": "all plans"}):
             yield "post", "corrections", {"json": {**selection, "north": 10}}
             yield "post", "losses", {"json": selection}
