@@ -17,6 +17,7 @@ from rfpa_catalog.errors import RefusedError
 from rfpa_catalog.store.backup import back_up
 from rfpa_catalog.store.properties import CATEGORY_RULES, FORMAT
 from rfpa_catalog.store.restore import restore
+from tests.support import corridor_block
 from tests.support.files import MYSTERY, ONE_BED, STUDY, turned, write_plans
 from tests.support.plans import AWKWARD, TWO_BED, door, two_bed
 from tests.support.revised_block import CORNER_FLAT
@@ -49,6 +50,13 @@ def fill(catalog, folder):
         catalog.ingest(write_plans(block, flats), project="Tender", uploaded=True)
     catalog.set("Tender/block.geojson#1", north=10, fields={"stage": "built"})
     catalog.undo(last_change(catalog))
+    for parts in (corridor_block.block(2, 2), corridor_block.block(2, 3)):
+        catalog.ingest(
+            corridor_block.write_block(folder / "tower.geojson", parts), project="Tower", uploaded=True
+        )
+    catalog.edit(corridor_block.plan_with(catalog, "Kitchen 10"), drop="Kitchen 10")
+    catalog.query_rows("MATCH (s:SharedSpace {type: 'stair'}) SET s.fire_rating = 60", write=True)
+    catalog.ingest(corridor_block.write_sketch(folder / "sketch.dxf"), project="Tower", uploaded=True)
 
 
 def contents(catalog):
@@ -135,6 +143,31 @@ def test_a_stored_history_opens_whole_and_can_be_undone(catalog, database, forma
     assert [(row["plan_id"], row["area"]) for row in catalog.find(project="Tender")] == [
         ("Tender/block.geojson#1", 59.5)
     ]
+
+
+def assert_buildings_are_whole(catalog):
+    floor = catalog.floor("Tower/tower.geojson", 1)
+    assert [space["name"] for space in floor["spaces"] if space["state"] == "dropped"] == ["Kitchen 10"]
+    assert [text for text, *_ in catalog.floor_lines("Tower/sketch.dxf", 0)["texts"]] == ["Kitchen"]
+    edit, revision, _ = (row["change"] for row in catalog.log(project="Tower")[1:])
+    catalog.undo(edit)
+    catalog.undo(revision)
+    assert catalog.query_rows(
+        "MATCH (:Plan)-[:ON_FLOOR]->()-[:HAS_SPACE]->(s {fire_rating: 60}) RETURN count(*) AS plans"
+    ) == [{"plans": 4}]
+
+
+def test_buildings_are_filled_in(catalog, tmp_path):
+    fill(catalog, tmp_path)
+    assert_buildings_are_whole(catalog)
+
+
+@pytest.mark.parametrize("format", range(3, FORMAT + 1))
+def test_stored_buildings_open_whole_and_can_be_undone(catalog, database, format):
+    status = server.status(database)
+    with Catalog.open(status.uri, auth=("neo4j", status.password)) as opened:
+        restore(STORED / f"format-{format}.rfpa", opened.store.connection)
+    assert_buildings_are_whole(catalog)
 
 
 if __name__ == "__main__":
