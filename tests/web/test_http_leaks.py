@@ -205,14 +205,14 @@ class Story:
             yield "post", "losses", {"json": {"plans": [each]}}
             yield "post", "edits", {"json": {"id": each, "edits": [{"kind": "drop", "rooms": ["bedrom"]}]}}
             yield "post", "edits", {"json": {"id": OURS, "edits": [{"kind": "merge", "plan": each}]}}
-        for route in ("me", "projects", "changes", "uploads", "retired", "files", "queries"):
+        for route in ("me", "projects", "changes", "uploads", "retired", "files", "queries", "buildings"):
             yield "get", route, {}
         for project in ("Open", "Hidden", "Hidde"):
             yield "post", "evaluate", {"json": {"projects": [project], "brief": BRIEF}}
             for role in ("truth", "train", "reference"):
                 yield "post", "evaluate", {"json": {"projects": ["Open"], role: project}}
             yield "get", "review/room-name", {"params": {"project": project, "name": "Qzx 7"}}
-            for route in ("changes", "retired", "files", "review/queue"):
+            for route in ("changes", "retired", "files", "review/queue", "buildings"):
                 yield "get", route, {"params": {"project": project}}
         for name in named_queries():
             yield "get", f"queries/{name}", {}
