@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from rfpa_catalog.errors import RefusedError
 from rfpa_catalog.history.log import Undos, headers, parts_of, why_final
 from rfpa_catalog.history.timeline import Step, Timeline, timelines
-from rfpa_catalog.mending.change import take_back
+from rfpa_catalog.mending.deriving import take_back
 from rfpa_catalog.metrics.descriptions import joined_with_and
 from rfpa_catalog.store import values
 from rfpa_catalog.store.buildings import (

@@ -4,35 +4,29 @@ All is read and written in one transaction under the catalog's lock, and an edit
 places. So two people's edits at once give the same as one after the other.
 """
 
-import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import dropwhile, groupby
+from itertools import groupby
 from typing import Any
 
-from rfpa_catalog.building.edits.edited import EditedBuilding
-from rfpa_catalog.building.edits.values import Edit, SetScale, changed, write_edits
+from rfpa_catalog.building.edits.values import changed
 from rfpa_catalog.building.edits.wording import in_words
 from rfpa_catalog.building.review import review_reasons
-from rfpa_catalog.errors import NotFoundError, RefusedError, UsageError
-from rfpa_catalog.geometry.motion import UNMOVED, Motion
+from rfpa_catalog.errors import NotFoundError, UsageError
 from rfpa_catalog.mending import same_flat
 from rfpa_catalog.mending.copies import on_other_floors
+from rfpa_catalog.mending.deriving import derive_again
 from rfpa_catalog.mending.floor import floor_of
-from rfpa_catalog.mending.requests import OF_PLANS, Request, Requests, kind_of
-from rfpa_catalog.mending.rewriting import Outcome, Rewriting
-from rfpa_catalog.mending.subject import Subject, identify, outlines, remember
-from rfpa_catalog.plan import ROOM_TYPES, Room
+from rfpa_catalog.mending.requests import Request, Requests, kind_of
+from rfpa_catalog.mending.subject import Subject, identify
+from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.options import merged
 from rfpa_catalog.reading.profile import NO_PROFILE, Profile
 from rfpa_catalog.search.find import Found, rows_of
 from rfpa_catalog.store.buildings import BuildingUpdate, building_states, write_buildings
 from rfpa_catalog.store.changes import Change, Entry
 from rfpa_catalog.store.editing import corrected
-from rfpa_catalog.store.properties import Properties
-from rfpa_catalog.store.states import State
 from rfpa_catalog.store.store import Store, run
 from rfpa_catalog.store.stored import StoredPlan, stored_nodes, stored_plans
 from rfpa_catalog.store.writing import PlanUpdate, update_plans
@@ -95,90 +89,6 @@ def edit(store: Store, name: str, requests: Sequence[Request], *, copies: bool =
     return Edited(store, change, change.write(make))
 
 
-def take_back(
-    change: Change,
-    entry: Entry,
-    building_id: str,
-    edit_id: str,
-    *,
-    undone: bool,
-    earlier: Mapping[str, State],
-) -> set[str]:
-    """Undo the edits that one change made to a building, or make them again.
-
-    Returns the ids of the changes whose edits would then no longer fit. If there are any, nothing is written.
-    """
-    try:
-        subject = Subject.load(entry.transaction, change.store, building_id)
-    except NotFoundError:
-        raise RefusedError("That edit cannot be undone: its building is no longer in the catalog.") from None
-    before = subject.edited.edits
-    edits = [changed(each, undone=undone) if each.change == edit_id else each for each in before]
-    after = EditedBuilding(subject.edited.as_read, edits)
-    unfit = _unfit(after) - _unfit(subject.edited)
-    broken = {each.change for each in edits if not (each.undone or each.misfit) and in_words(each) in unfit}
-    if edit_id in broken:
-        raise RefusedError("That edit cannot be made again: it no longer fits the building.")
-    if any(
-        plan.retired for plan in stored_nodes(entry.transaction, earlier)
-    ):  # it was not scaled with the rest
-        later = dropwhile(lambda each: each.change != edit_id, edits)
-        broken |= {each.change for each in later if isinstance(each, SetScale) and not each.undone} - {
-            edit_id
-        }
-    if not broken and tuple(edits) != tuple(before):
-        own = [each for each in edits if each.change == edit_id]
-        derive_again(entry, subject, after, own, change.signature, earlier)
-    return broken
-
-
-def derive_again(
-    entry: Entry,
-    subject: Subject,
-    after: EditedBuilding,
-    edits: Iterable[Edit],
-    signature: Properties,
-    earlier: Mapping[str, State] | None = None,
-) -> tuple[Subject, Outcome]:
-    """Store what a building has become, with its plans. Returns it, and what became of those.
-
-    Args:
-        edits: Those that are being made or taken back.
-        earlier: For an undo, as `Rewriting` takes it.
-    """
-    before, state = subject.edited, subject.state
-    storeys = after.changed_storeys(before)
-    old, new = after.changed_plans(before)
-    plans = subject.plans_on(storeys.union(*(plan.storeys for plan in (*old.values(), *new.values()))))
-    placed = subject.placed(plans)
-    differing = {placed[index].node.element for index in old if index in placed}
-    identity = dict(signature)
-    if state:
-        identity["rfpa_building"] = state.building_id
-    else:
-        own = subject.named_plan()
-        if len(after.building.dwellings) != 1:
-            raise UsageError(f"That would not leave {own.plan_id} one dwelling. To be rid of it, retire it.")
-        made = [*json.loads(own.node.properties.get("rfpa_edits", "[]")), *write_edits(after.edits)]
-        identity["rfpa_edits"] = json.dumps(made)
-    outcome = Rewriting(
-        entry,
-        subject.file_id,
-        [plan for plan in plans if plan.node.element in differing],
-        [plan for plan in plans if plan.node.element not in differing],
-        identity,
-        _following(before, after, storeys),
-        earlier or {},
-    ).write(list(new.values()), edits)
-    if state:
-        state = state._replace(edits=json.dumps(write_edits(after.edits)))
-        write_buildings(
-            entry, [BuildingUpdate(state, after.building, None if _changes_all(before, after) else storeys)]
-        )
-        remember(state, after)
-    return Subject(entry.transaction, after, state, subject.plan), outcome
-
-
 @dataclass
 class _Making:
     """One attempt at a change. `first` is its subject before any edit, and `subject` as it is now."""
@@ -200,12 +110,18 @@ class _Making:
             copies = on_other_floors(self.change.store, self.first, requests, self.entry.transaction)
             requests += copies["edits"] if copies else []
         self.change.project_details.clear()
-        for of_building, run_of in groupby(requests, lambda each: kind_of(each) not in (*OF_PLANS, "type")):
+        of_plans = {
+            "type": self._type,
+            "accept": self._accept,
+            "retire": self._retire,
+            "same_as": self._same_as,
+        }
+        for of_building, some in groupby(requests, lambda each: each["kind"] not in of_plans):
             if of_building:
-                self._edit_building(list(run_of))
+                self._edit_building(list(some))
             else:
-                for request in run_of:
-                    getattr(self, f"_{request['kind']}")(request)
+                for request in some:
+                    of_plans[request["kind"]](request)
         self.change.project_details[self.subject.project]["edits"] = list(dict.fromkeys(self.words))
 
     @property
@@ -240,24 +156,24 @@ class _Making:
                 self._edit_building([{"kind": "type", "room": room, "type": kind}])
                 continue
             for plan, node in found:
-                update = corrected(plan, plan.corrections.with_types({node.number: kind}))
-                self._update(update._replace(identity=update.identity | self.change.signature))
+                self._update(corrected(plan, plan.corrections.with_types({node.number: kind})))
                 name, logged = node.properties["name"], self.change.project_details[self.subject.project]
                 logged.setdefault("rooms", {})[node.properties["room_id"]] = kind
-                self.words.append(f"corrected {name} to {kind}" if kind else f"{name} is no longer corrected")
+                self.words.append(
+                    f"correct {name!r} to {kind}" if kind else f"withdraw the correction of {name!r}"
+                )
 
     def _accept(self, request: Request) -> None:
         stored = self._reader.plan(request)
         if review_reasons(plan := stored.plan()):
-            update = corrected(stored, stored.corrections, reviewed=True)
-            self._update(update._replace(identity=update.identity | self.change.signature))
-        self.words.append(f"accepted {counted(plan.count('bedroom'), 'bedroom')}")
+            self._update(corrected(stored, stored.corrections, reviewed=True))
+        self.words.append(f"accept {counted(plan.count('bedroom'), 'bedroom')}")
 
     def _retire(self, request: Request) -> None:
         plan = self._reader.plan(request)
         same_flat.withdraw(self.entry, plan, self.change.signature)
         self._relink([plan])
-        self.words.append("retired it" if self.subject.plan else f"retired {plan.plan_id}")
+        self.words.append("retire the plan")
         self.retired.append(plan.plan_id)
 
     def _same_as(self, request: Request) -> None:
@@ -266,9 +182,9 @@ class _Making:
         self._relink([plan, other])
         project = other.node.properties["project"]
         if project == self.subject.project:
-            self.words.append(f"said that it is the same flat as {other.plan_id}")
+            self.words.append(f"say that it is the same flat as {other.plan_id}")
         else:  # neither project's viewers may hear of the other
-            self.words.append("said that it is the same flat as another plan")
+            self.words.append("say that it is the same flat as another plan")
             self.change.project_details[project]["edits"] = self.words[-1:]
         self.plans.append(plan.plan_id)
         self.retired += [other.plan_id] * (not other.retired)
@@ -287,11 +203,10 @@ class _Making:
         return found[0]
 
     def _update(self, update: PlanUpdate) -> None:
-        update_plans(self.entry, [update])
+        update_plans(self.entry, [update._replace(identity=update.identity | self.change.signature)])
         self.plans.append(update.stored.plan_id)
         if not self.subject.state:
             self.subject = Subject.load(self.entry.transaction, self.change.store, self.subject.name)
-        self._relink([update.stored])
 
     def _relink(self, plans: Sequence[StoredPlan]) -> None:
         ids = [building for plan in plans if (building := plan.node.properties.get("rfpa_building"))]
@@ -308,53 +223,6 @@ class _Making:
         for source, *_ in run(self.entry.transaction, "mending/file", file_id=self.subject.file_id):
             return merged("{}", source["options"])[0].full_profile()
         return NO_PROFILE
-
-
-def _following(before: EditedBuilding, after: EditedBuilding, storeys: set[int]) -> Callable[[Room], Room]:
-    """What gives a stored room the place that it has after an edit, which may have moved or scaled it."""
-    now = dict(zip(after.keys, after.building.spaces, strict=True))
-    pairs = [
-        (was, now[key])
-        for key, was in zip(before.keys, before.building.spaces, strict=True)
-        if was.storey in storeys
-        and key in now
-        and (now[key].polygon, now[key].storey) != (was.polygon, was.storey)
-    ]
-    moved = dict(zip(outlines([was for was, _ in pairs]), (space for _, space in pairs), strict=True))
-    scaling = Motion(scale=after.scale / before.scale)
-
-    def follow(room: Room) -> Room:
-        if moved and (space := moved.get(outlines([room])[0])):
-            return room._replace(polygon=space.polygon, storey=space.storey)
-        return room if scaling == UNMOVED else scaling.rooms([room])[0]
-
-    return follow
-
-
-def _changes_all(before: EditedBuilding, after: EditedBuilding) -> bool:
-    """Whether any floor may differ: by the scale, the storeys that are lived on, or the stairs and lifts."""
-
-    def frame(edited: EditedBuilding) -> tuple[Any, ...]:
-        building = edited.building
-        owned = {space for dwelling in building.dwellings for space in dwelling.spaces}
-        shared = {
-            (key, space.use)
-            for index, (key, space) in enumerate(zip(edited.keys, building.spaces, strict=True))
-            if index not in owned and space.use in ("stair", "lift")
-        }
-        return (
-            edited.scale,
-            {space.storey for space in building.spaces},
-            set().union(*building.storeys_of_dwellings),
-            shared,
-        )
-
-    return frame(before) != frame(after)
-
-
-def _unfit(edited: EditedBuilding) -> Counter[str]:
-    """The words for each edit that does not fit, and how many have those words."""
-    return Counter(doubts[0].values["edit"] for _, doubts in edited.draft.misfits)
 
 
 def _listed(rooms: Any) -> list[Any]:

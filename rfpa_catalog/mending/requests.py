@@ -22,9 +22,9 @@ _ACTIONS = {
     **{kind: f"set_{kind}" for kind in ("entrance", "type", "scale", "storey")},
     **{"merge": "add_rooms", "door": "add_door", "no_door": "remove_door", "copy": "mere_copy"},
 }
-OF_PLANS = ("accept", "retire", "same_as")  # they leave the building as it is
-KINDS = (*_ACTIONS, *OF_PLANS)
-WITHIN_A_DWELLING = ("share", "drop", "door", "no_door", "entrance", "type", "divide", "join", *OF_PLANS)
+_OF_PLANS = ("accept", "retire", "same_as")  # they leave the building as it is
+KINDS = (*_ACTIONS, *_OF_PLANS)
+WITHIN_A_DWELLING = ("share", "drop", "door", "no_door", "entrance", "type", "divide", "join", *_OF_PLANS)
 _ONE_ROOM = ("entrance", "type", "divide", "storey", "copy")
 
 

@@ -2,6 +2,7 @@
 
 import random
 
+import ezdxf
 import pytest
 from shapely import affinity
 
@@ -19,7 +20,7 @@ from tests.support.joined_flats import (
     ingest,
     room_ids,
 )
-from tests.support.plans import door, moved, room
+from tests.support.plans import TWO_BED, door, moved, room
 from tests.support.revisions import last_change
 from tests.support.snapshots import building_snapshot, snapshot
 
@@ -177,3 +178,40 @@ def test_any_edits_and_revisions_undone_in_reverse_give_each_earlier_catalog(cat
         catalog.undo(undos[change])
         assert state() == states[change], catalog.log()[-change]["summary"]
     assert faults(catalog) == []
+
+
+def test_an_unsure_match_is_settled_by_the_fix_that_is_offered(catalog, tmp_path):
+    file = write_plans(tmp_path / FILE, {"A": ONE_BED, "B": shifted(ONE_BED, 8.5), "C": shifted(TWO_BED, 40)})
+    catalog.ingest(file)
+    catalog.set(f"{FILE}#A", fields={"status": "sold"})
+    joined = [*ONE_BED, *shifted(ONE_BED, 8.5)]
+    catalog.ingest(write_plans(file, {"AB": joined, "C": shifted(TWO_BED, 40)}))
+    plan = f"{FILE}#AB"
+    reasons = catalog.floor(plan)["dwellings"][0]["reasons"]
+    fix = next(each["fixes"][0] for each in reasons if f"{FILE}#A'" in each["text"])
+    assert catalog.edit(plan, edits=fix["edits"]).ids == catalog.find(where={"status": "sold"}).ids == [plan]
+    assert "revision of" not in str(catalog.show(plan)["review"])
+    assert catalog.ingest(file).change is None
+    catalog.ingest(write_plans(file, {"AB": [*joined, *STUDY], "C": shifted(TWO_BED, 40)}))
+    assert catalog.find(where={"status": "sold"}).ids == [plan]
+    assert faults(catalog) == []
+
+
+def test_a_drawing_that_was_traced_keeps_its_rooms_when_it_is_read_again(catalog, tmp_path):
+    drawing, file = ezdxf.new(units=ezdxf.units.M), tmp_path / "sketch.dxf"
+    for x in range(0, 30, 3):
+        drawing.modelspace().add_line((x, 0), (x, 5))
+    drawing.saveas(file)
+    catalog.ingest(file, project="p")
+    outlines = {"living": (0, 6), "bedroom": (6, 9)}
+    edits = [
+        {"kind": "add_room", "type": use, "outline": [[a, 0], [b, 0], [b, 5], [a, 5]]}
+        for use, (a, b) in outlines.items()
+    ]
+    edited = catalog.edit("p/sketch.dxf", edits=edits)
+    (plan,) = edited.ids
+    assert counts(catalog.ingest(file, project="p")) == {"unchanged": 1}
+    assert counts(catalog.ingest(file, project="p", north=30)) == {"replaced": 1}
+    assert sorted(room.type for room in catalog.plan(plan).rooms) == ["bedroom", "living"]
+    catalog.undo(edited.change)
+    assert (catalog.find().total, faults(catalog)) == (0, [])
