@@ -1,0 +1,100 @@
+// What can be done with the picked rooms. The panel's buttons and the keys both come from here.
+import { me } from "../api.js";
+import { capitalised } from "../formatting.js";
+import { flatName, flatsBeside } from "./floor.js";
+import { chooseFlat } from "./tools.js";
+
+const MOST_NEIGHBOURS = 4; // that get a button each
+const SHARED_TYPES = ["stair", "lift", "corridor", "shaft", "other"];
+
+/** The commands that make sense now, in groups. Each has an `id`, a `label`, `run()`, and perhaps a `key`. */
+export function commandsFor(editor) {
+  const { floor, picked } = editor;
+  const rooms = picked.map((space) => space.at);
+  const here = picked.filter((space) => space.at[2] === floor.storey);
+  const some = (test) => picked.some(test);
+  const stores = (kind, values) => () => editor.apply([{ kind, ...values }]);
+  const takes = (kind) => rooms.length > 0 && floor.kinds.includes(kind);
+
+  const addTo = (flat, index) => ({
+    id: `into-${index}`,
+    label: `Add to ${flatName(flat)}`,
+    flat,
+    run: stores("merge", { rooms, into: flat.at }),
+  });
+  const shareAs = (as) => ({ id: `as-${as}`, label: capitalised(as), run: stores("share", { rooms, as }) });
+  const type = (name, index) => ({
+    id: `type-${name}`,
+    label: capitalised(name),
+    key: index < 10 && String((index + 1) % 10),
+    type: name,
+    current: picked.every((space) => space.type === name),
+    run: () => editor.setType(picked, name),
+  });
+
+  const groups = {
+    belonging: [
+      takes("split") && { id: "split", label: "Make a flat", key: "F", run: stores("split", { rooms }) },
+      takes("merge") && flatsBeside(floor, here).slice(0, MOST_NEIGHBOURS).map(addTo),
+      takes("merge") &&
+        floor.dwellings.length > 0 && {
+          id: "merge",
+          label: "Add to a flat…",
+          key: "M",
+          run: asks(editor, "Click a room of the flat that takes them.", (room) => ({
+            kind: "merge",
+            rooms,
+            into: room.at,
+          })),
+        },
+      takes("share") &&
+        some((space) => space.state !== "shared") && {
+          id: "share",
+          label: "Make shared",
+          key: "S",
+          run: stores("share", { rooms }),
+        },
+      takes("drop") &&
+        some((space) => space.state !== "dropped") && {
+          id: "drop",
+          label: "Drop",
+          key: "Delete",
+          run: stores("drop", { rooms }),
+        },
+      takes("join") &&
+        rooms.length > 1 && {
+          id: "join",
+          label: "Join into one room",
+          key: "J",
+          run: stores("join", { rooms }),
+        },
+    ],
+    types: takes("type") ? me.room_types.map(type) : [],
+    sharedAs: takes("share") && !some((space) => space.state !== "shared") ? SHARED_TYPES.map(shareAs) : [],
+    view: takes("storey") ? viewCommands(editor, { room: rooms[0] }) : [],
+  };
+  return Object.fromEntries(
+    Object.entries(groups).map(([name, group]) => [name, group.flat().filter(Boolean)]),
+  );
+}
+
+/** What can be said of a view. `which` is `{room}` for the view that has that room, or `{view}` for a spare one. */
+export function viewCommands(editor, which) {
+  const storey = (side, number) => ({
+    id: `storey-${side}`,
+    label: `The storey ${side}…`,
+    run: asks(editor, `Click a room of the house that this view lies ${side}.`, (room, flat) => ({
+      kind: "storey",
+      ...which,
+      of: room.at,
+      storey: number(flat.storeys),
+    })),
+  });
+  return [
+    storey("above", (own) => Math.max(...own) + 1),
+    storey("below", (own) => Math.min(...own) - 1),
+    { id: "copy", label: "A mere copy", key: "C", run: () => editor.apply([{ kind: "copy", ...which }]) },
+  ];
+}
+
+const asks = (editor, hint, edit) => () => editor.useOwn(chooseFlat(hint, edit));
