@@ -50,7 +50,7 @@ def mend(visit, service, catalog, tmp_path):
         else:
             path = write_plans(tmp_path / "floor.geojson", {None: drawn})
         catalog.ingest(path, project="Mill")
-        (building,) = catalog.cypher("MATCH (b:Building) RETURN b.building_id AS id")
+        (building,) = catalog.query_rows("MATCH (b:Building) RETURN b.building_id AS id")
         visitor = visit(service, role, **({"device": device} if device else {}))
         return Mender(visitor, touch=bool(device)).open(building["id"])
 
@@ -62,7 +62,7 @@ def stored(catalog):
     """The trusted bedroom count of each stored plan, or "?"."""
 
     def counts():
-        rows = catalog.cypher("MATCH (p:Plan) RETURN p.bedrooms AS bedrooms")
+        rows = catalog.query_rows("MATCH (p:Plan) RETURN p.bedrooms AS bedrooms")
         return sorted(("?" if row["bedrooms"] is None else row["bedrooms"] for row in rows), key=str)
 
     return counts
@@ -156,7 +156,7 @@ def test_a_type_settles_a_doubt_and_a_count_is_accepted(mend, stored):
 
 def test_doors_and_the_entrance_are_toggled(mend, catalog):
     def doors():
-        return len(catalog.cypher("MATCH (:Room)-[d:DOOR]->(:Room) RETURN d.length"))
+        return len(catalog.query_rows("MATCH (:Room)-[d:DOOR]->(:Room) RETURN d.length"))
 
     mender = mend(ONE_BED).press("Door")
     before = doors()
@@ -165,7 +165,7 @@ def test_doors_and_the_entrance_are_toggled(mend, catalog):
     mender.click(2.5, 6)
     assert doors() == before
     mender.click(3.7, 7)
-    (entered,) = catalog.cypher("MATCH (r:Room {entrance: true}) RETURN r.name AS name")
+    (entered,) = catalog.query_rows("MATCH (r:Room {entrance: true}) RETURN r.name AS name")
     assert entered["name"] == "Kitchen"
 
 
@@ -204,7 +204,7 @@ def test_a_drawing_with_no_dwelling_is_traced(mend, stored):
 
 def test_the_scale_is_set_from_one_length(mend, catalog):
     def area():
-        return catalog.cypher("MATCH (p:Plan) RETURN p.area AS area")[0]["area"]
+        return catalog.query_rows("MATCH (p:Plan) RETURN p.area AS area")[0]["area"]
 
     mender = mend(ONE_BED).press("Scale")
     before = area()
@@ -251,7 +251,7 @@ def test_a_view_becomes_a_storey_or_a_mere_copy(mend, stored, catalog):
     mender.press("Undo").press("Show the whole drawing")
     mender.click(22, 2).press("The storey above…").click(2, 2)
     assert mender.counts() == ["4 bedrooms"]
-    assert catalog.cypher("MATCH (p:Plan) RETURN p.storeys AS storeys") == [{"storeys": 2}]
+    assert catalog.query_rows("MATCH (p:Plan) RETURN p.storeys AS storeys") == [{"storeys": 2}]
 
 
 def test_a_reader_sees_the_source_as_text_and_has_no_tools(mend):

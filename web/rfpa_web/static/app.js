@@ -6,6 +6,7 @@ import { showFirstChoice } from "./parts/compare-button.js";
 import { action, empty, failure, forgetDrafts } from "./feedback.js";
 import { keepFocus } from "./focus.js";
 import { building, buildings } from "./views/buildings.js";
+import { floor } from "./editor/view.js";
 import { changes, retired } from "./views/changes.js";
 import { compare } from "./views/compare.js";
 import { fit } from "./views/fit.js";
@@ -22,7 +23,7 @@ import { upload } from "./views/upload.js";
 const VIEWS = new Map([
   ...Object.entries({ search, tree, types, fit, queries, review, upload, plan, similar, copies, compare }),
   ...Object.entries({ buildings, building }),
-  ...Object.entries({ changes, retired, history: planHistory, file: fileHistory }),
+  ...Object.entries({ changes, retired, history: planHistory, file: fileHistory, floor }),
 ]);
 const TABS = {
   search: "Search",
