@@ -18,7 +18,7 @@ import { createViewport } from "./viewport.js";
 
 const ROUND_A_DOUBT = 6; // m that are shown on each side of it
 const ROUND_A_FLAT = 1.5; // m
-const GOLDEN_ANGLE = 137.5; // degrees between one flat's hue and the next's, which keeps any few apart
+const HUES = [75, 185, 350, 135, 310, 40, 215, 105, 15, 160, 330]; // of flats in turn; blue is for what is picked
 
 /**
  * An editor on the floor of a plan or building, which lasts until `signal` aborts. Put its `element` in the page.
@@ -141,7 +141,7 @@ class Editor {
   focus = () => this.#parts.surface.focus({ preventScroll: true });
 
   hueOf({ plan_id }) {
-    if (!this.#hues.has(plan_id)) this.#hues.set(plan_id, (75 + this.#hues.size * GOLDEN_ANGLE) % 360);
+    if (!this.#hues.has(plan_id)) this.#hues.set(plan_id, HUES[this.#hues.size % HUES.length]);
     return this.#hues.get(plan_id);
   }
 

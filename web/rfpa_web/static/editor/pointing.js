@@ -38,7 +38,6 @@ export function listenForPointing(surface, viewport, listener, signal) {
   on(surface, "pointerdown", (event) => {
     if (!event.isPrimary) return cancel(); // a second finger pinches
     if (event.button !== 0) return;
-    surface.focus({ preventScroll: true });
     press = {
       from: aimOf(event),
       own: listener.takesDrag(event),

@@ -7,6 +7,17 @@ import { svg, through } from "./svg.js";
 
 const LETTER = 6.1; // pixels: the mean width of a label's letters
 const ROW = 17; // pixels: a label's height
+const SHORT = {
+  bedroom: "Bed",
+  bathroom: "Bath",
+  kitchen: "Kit",
+  balcony: "Balc",
+  living: "Liv",
+  dining: "Din",
+  storage: "Sto",
+  other: "?",
+};
+const FAR = 24; // pixels a metre, under which the reading's lines are drawn finer
 const MARK = 11; // pixels: the radius of a doubt's mark
 
 export class Sheet {
@@ -26,6 +37,7 @@ export class Sheet {
 
   paintSource(frame, source) {
     this.frame = frame;
+    this.element.classList.toggle("far", frame.scale < FAR);
     this.element.dataset.box = frame.box.join(" ");
     for (const layer of [this.tints, this.top]) layer.setAttribute("viewBox", `0 0 ${frame.size.join(" ")}`);
     source.paintLines(this.lines, frame);
@@ -122,9 +134,12 @@ export class Sheet {
     const fits = (words) => words.length * LETTER < (x1 - x0) * scale && ROW < (y1 - y0) * scale;
     const named = floor.lines === null && space.name && space.name.toLowerCase() !== space.type;
     const title = named ? `${shortened(space.name)} · ${type.toLowerCase()}` : type;
-    const words = [floor.scaled && scale > 55 && `${title} ${squareMetres(space.area)}`, title, type].find(
-      (each) => each && fits(each),
-    );
+    const words = [
+      floor.scaled && scale > 55 && `${title} ${squareMetres(space.area)}`,
+      title,
+      type,
+      space.state === "room" && SHORT[space.type],
+    ].find((each) => each && fits(each));
     if (!words) return null;
     const places = [0, -1, 1, -1.5, 1.5, -2, 2, -3, 3]
       .map((rows) => [space.at[0], space.at[1] + (rows * (ROW + 4)) / scale])
@@ -141,7 +156,7 @@ export class Sheet {
 const shortened = (name) => (name.length > 22 ? `${name.slice(0, 21)}…` : name);
 
 function labelBox([x, y], words) {
-  const half = (words.length * LETTER) / 2 + 5;
+  const half = (words.length * LETTER) / 2 + 3;
   return [x - half, y - ROW / 2, x + half, y + ROW / 2];
 }
 

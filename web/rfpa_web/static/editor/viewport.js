@@ -40,7 +40,7 @@ export async function createViewport(sheet, paint) {
     },
     fit(box) {
       waitingFit = element.clientWidth ? null : box;
-      const options = { padding: [MARGIN / 2, MARGIN], maxZoom: CLOSEST_FIT, animate: false };
+      const options = { padding: [MARGIN / 2, MARGIN / 2], maxZoom: CLOSEST_FIT, animate: false };
       if (!waitingFit) map.fitBounds([latLng(box), latLng(box.slice(2))], options);
     },
     keepInSight: (point) => map.panInside(latLng(point), { padding: [MARGIN, MARGIN], animate: false }),
