@@ -10,9 +10,8 @@ from tests.support.files import MYSTERY, ONE_BED, write_plans
 from tests.support.mending import Mender
 from tests.support.plans import door, room
 from tests.support.service import Service
-from tests.support.visiting import TABLET, browser, visit  # noqa: F401
+from tests.support.visiting import PHONE, TABLET, browser, visit  # noqa: F401
 
-PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True}
 HOSTILE = "<img src=x onerror=alert(1)> &amp;"
 STRAY_DOOR = 0, 4.6
 

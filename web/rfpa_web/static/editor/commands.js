@@ -29,7 +29,7 @@ export function commandsFor(editor) {
     key: index < 10 && String((index + 1) % 10),
     type: name,
     current: picked.every((space) => space.type === name),
-    run: () => editor.setType(picked, name),
+    run: () => editor.apply(rooms.map((room) => ({ kind: "type", room, type: name }))),
   });
 
   const groups = {

@@ -1,11 +1,11 @@
 // The floor editor: a reading over its source drawing, with the means to mend it.
-import { isEditor } from "../api.js";
+import { isEditor, me } from "../api.js";
 import { fill, h } from "../dom.js";
 import { failure } from "../feedback.js";
 import { capitalised, counted } from "../formatting.js";
 import { roomNameOffer } from "../parts/corrections.js";
 import { floorBar, hintBar, toolbar, zoomBar } from "./bars.js";
-import { boxRound, flatOf, roomsOf } from "./floor.js";
+import { boxRound, flatOf, roomsOf, spaceAt } from "./floor.js";
 import { listenForKeys } from "./keys.js";
 import { button, flatsSection, pickedSection } from "./panel.js";
 import { boxOf } from "./plane.js";
@@ -180,7 +180,13 @@ class Editor {
 
   // Changing. Each gives the server's answer; or nothing, if it was refused, and then the cause is shown.
 
-  apply = (edits) => this.#change(() => this.session.apply(edits));
+  async apply(edits) {
+    const { floor } = this;
+    const answer = await this.#change(() => this.session.apply(edits));
+    if (answer) await this.#attempt(() => this.#offerName(edits, floor));
+    return answer;
+  }
+
   undo = () => this.#change(this.session.undo);
   redo = () => this.#change(this.session.redo);
 
@@ -199,14 +205,17 @@ class Editor {
       { kind: "add_room", at: [...point, this.floor.storey], outline, type: this.newType || undefined },
     ]);
 
-  /** Where the rooms have one name, it offers that type for all rooms of that name in the project. */
-  async setType(spaces, type) {
-    const answer = await this.apply(spaces.map((space) => ({ kind: "type", room: space.at, type })));
-    const [stored, [{ name }]] = [this.#parts.outcome.firstChild, spaces];
-    if (!answer || !name || spaces.some((space) => space.name !== name)) return;
-    const offer = await roomNameOffer(this.floor.project, name, type).catch(() => null);
-    const run = () =>
-      this.#change(() => this.session.adopt(offer.accept, `Every “${name}” is now read as ${type}`));
+  /** Where some edits gave one type to rooms of one name, offer it for all rooms of that name in the project. */
+  async #offerName(edits, floor) {
+    const [{ type }] = edits;
+    const nameOf = (edit) =>
+      edit.kind === "type" && edit.type === type && spaceAt(floor, edit.room ?? edit.rooms[0])?.name;
+    const [name, ...others] = new Set(edits.map(nameOf));
+    if (!name || others.length || !me.room_types.includes(type)) return;
+    const stored = this.#parts.outcome.firstChild;
+    const offer = await roomNameOffer(floor.project, name, type);
+    const summary = `Every “${name}” is now read as ${type}`;
+    const run = () => this.#change(() => this.session.adopt(offer.accept, summary));
     if (offer) stored.append(button({ id: "everywhere", label: offer.label, run }));
   }
 
