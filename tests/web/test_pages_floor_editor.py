@@ -1,6 +1,8 @@
 """Mending a reading in the floor editor, with a mouse, a finger or the keyboard."""
 
 # ruff: noqa: F811
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -18,7 +20,7 @@ STRAY_DOOR = 0, 4.6
 
 def two_flats(storey=0):
     """A one-bed left of x = 0 and a two-bed right of it, with a stray door between their halls."""
-    parts = [door(0, 4.15, 0, 5.05, storey)]
+    parts = [door(0, 4.15, 0, 5.05, storey), door(-8, 4.15, -8, 5.05, storey, kind="entrance")]
     for side, flat in ((-1, "A"), (1, "B")):
         rooms = [("Hall", 0, 4, 8, 5.2), ("Living", 0, 0, 4.6, 4), ("Bedroom", 4.6, 0, 8, 4)]
         rooms += [("Bathroom", 0, 5.2, 2.6, 8), ("Kitchen", 2.6, 5.2, 5, 8)]
@@ -29,7 +31,6 @@ def two_flats(storey=0):
             if name != "Hall":
                 wall = 4 if y0 == 0 else 5.2
                 parts.append(door(left + 0.3, wall, left + 1.2, wall, storey))
-        parts.append(door(side * 8, 4.15, side * 8, 5.05, storey))
     return parts
 
 
@@ -119,8 +120,9 @@ def test_a_finger_parts_them(mend, stored, browser, device):
 
 def test_a_fix_is_one_click_and_offers_itself_to_the_copies(mend, stored):
     mender = mend([*two_flats(0), *two_flats(1)])
-    mender.page.locator(".doubt .buttons button").first.click()
-    mender.visitor.settled()
+    mender.page.get_by_role("button", name="Part into two flats").hover()
+    assert mender.page.locator(".pointed-at").count() == 6
+    mender.press(re.compile("Part into two flats"))
     assert stored() == [1, 2, "?"]
     mender.press("Do the same to 1 copy")
     assert stored() == [1, 1, 2, 2]
@@ -179,7 +181,7 @@ def test_a_refusal_says_its_cause_and_keeps_what_was_picked(mend):
     mender = mend(two_flats())
     mender.visitor.refusals.add(400)
     mender.click(-6, 2).click(6, 7).press("Join into one room")
-    expect(mender.page.get_by_role("alert")).to_contain_text("Bedroom")
+    expect(mender.page.get_by_role("alert")).to_contain_text("Those rooms share no wall")
     assert (mender.picked(), rooms_shown(mender)) == (2, 12)
     assert has_focus(mender.page)
 
@@ -240,16 +242,16 @@ def test_lengths_are_read_as_architects_write_them(mend):
 
 
 def test_a_view_becomes_a_storey_or_a_mere_copy(mend, stored, catalog):
-    larger = [(name, (x0 * 1.2, y0, x1 * 1.2, y1)) for name, (x0, y0, x1, y1) in FLAT]
+    other = [("Bedroom 3" if name == "Bedroom 1" else name, box) for name, box in FLAT if name != "Bedroom 2"]
     draft = Draft().flat()
     draft.at = 20, 0
-    mender = mend(draft.rooms(larger).names(larger))
-    assert mender.counts() == ["2 bedrooms"] * 2
+    mender = mend(draft.rooms(other).names(other).doors())
+    assert mender.counts() == ["1 bedroom", "2 bedrooms"]
     mender.click(22, 2).press("A mere copy")
     assert mender.counts() == ["2 bedrooms"]
     mender.press("Undo").press("Show the whole drawing")
     mender.click(22, 2).press("The storey above…").click(2, 2)
-    assert mender.counts() == ["4 bedrooms"]
+    assert mender.counts() == ["3 bedrooms"]
     assert catalog.query_rows("MATCH (p:Plan) RETURN p.storeys AS storeys") == [{"storeys": 2}]
 
 

@@ -2,6 +2,7 @@
 import { me } from "../api.js";
 import { dropdown, h } from "../dom.js";
 import { capitalised } from "../formatting.js";
+import { typeKey } from "./commands.js";
 import { button } from "./panel.js";
 import { icon } from "./svg.js";
 import { TOOLS } from "./tools.js";
@@ -47,8 +48,9 @@ export function hintBar(editor) {
   const { hint, name, addsRooms, finish } = editor.tool;
   if (!editor.mayEdit)
     return h("p", {}, "Drag to pan, and scroll or pinch to zoom. Only an editor can change the reading.");
-  const types = [["", "Type from its name"], ...me.room_types.map((type) => [type, capitalised(type)])];
-  const onchange = ({ target }) => (editor.newType = target.value);
+  const option = (type, index) => [type, capitalised(type) + (typeKey(index) ? ` (${typeKey(index)})` : "")];
+  const types = [["", "Type from its name"], ...me.room_types.map(option)];
+  const onchange = ({ target }) => editor.addAs(target.value);
   const end = { id: "end-tool", label: name ? "Done" : "Cancel", run: () => editor.use("pick") };
   return [
     h("p", {}, hint),

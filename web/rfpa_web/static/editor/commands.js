@@ -7,6 +7,9 @@ import { chooseFlat } from "./tools.js";
 const MOST_NEIGHBOURS = 4; // that get a button each
 const SHARED_TYPES = ["stair", "lift", "corridor", "shaft", "other"];
 
+/** The first ten types have the keys 1 to 9 and 0. */
+export const typeKey = (index) => index < 10 && String((index + 1) % 10);
+
 /** The commands that make sense now, in groups. Each has an `id`, a `label`, `run()`, and perhaps a `key`. */
 export function commandsFor(editor) {
   const { floor, picked } = editor;
@@ -26,7 +29,7 @@ export function commandsFor(editor) {
   const type = (name, index) => ({
     id: `type-${name}`,
     label: capitalised(name),
-    key: index < 10 && String((index + 1) % 10),
+    key: typeKey(index),
     type: name,
     current: picked.every((space) => space.type === name),
     run: () => editor.apply(rooms.map((room) => ({ kind: "type", room, type: name }))),

@@ -5,7 +5,7 @@ import { failure } from "../feedback.js";
 import { capitalised, counted } from "../formatting.js";
 import { roomNameOffer } from "../parts/corrections.js";
 import { floorBar, hintBar, toolbar, zoomBar } from "./bars.js";
-import { boxRound, flatOf, roomsOf, spaceAt } from "./floor.js";
+import { boxRound, flatOf, previewOf, retypedName, roomsOf } from "./floor.js";
 import { listenForKeys } from "./keys.js";
 import { button, flatsSection, pickedSection } from "./panel.js";
 import { boxOf } from "./plane.js";
@@ -38,6 +38,7 @@ class Editor {
   #hues = new Map();
   #aim = null; // where the pointer or the keyboard's cursor is
   #dragFrom = null;
+  #shownEdits = null;
   #waiting = 0;
   #spare = {};
   #viewport;
@@ -136,6 +137,12 @@ class Editor {
     this.#fit(corners.length ? boxOf(corners) : [0, 0, 10, 10]);
   }
 
+  /** Mark what a fix would change; with null, no longer. */
+  showEdits(edits) {
+    this.#shownEdits = edits;
+    this.#paintWork();
+  }
+
   zoomBy = (steps) => this.#viewport.zoomBy(steps, this.#aim?.keys && this.#aim.point);
 
   focus = () => this.#parts.surface.focus({ preventScroll: true });
@@ -162,6 +169,7 @@ class Editor {
 
   use(name) {
     if (name !== "pick" && name !== "box") this.picked = [];
+    if (name === "pick") this.newType = "";
     this.useOwn(TOOLS.find((tool) => tool.name === name).make, name);
   }
 
@@ -170,6 +178,12 @@ class Editor {
     this.tool = { ...make(this), name };
     this.#parts.surface.dataset.tool = name;
     this.focus();
+    this.#render();
+  }
+
+  /** Choose the type of the rooms that are added next; with "", each takes it from its name. */
+  addAs(type) {
+    this.newType = type;
     this.#render();
   }
 
@@ -205,13 +219,10 @@ class Editor {
       { kind: "add_room", at: [...point, this.floor.storey], outline, type: this.newType || undefined },
     ]);
 
-  /** Where some edits gave one type to rooms of one name, offer it for all rooms of that name in the project. */
+  /** Offer the type that some edits gave to a name for all rooms of that name in the project. */
   async #offerName(edits, floor) {
-    const [{ type }] = edits;
-    const nameOf = (edit) =>
-      edit.kind === "type" && edit.type === type && spaceAt(floor, edit.room ?? edit.rooms[0])?.name;
-    const [name, ...others] = new Set(edits.map(nameOf));
-    if (!name || others.length || !me.room_types.includes(type)) return;
+    const [name, [{ type }]] = [retypedName(floor, edits), edits];
+    if (!name || !me.room_types.includes(type)) return;
     const stored = this.#parts.outcome.firstChild;
     const offer = await roomNameOffer(floor.project, name, type);
     const summary = `Every “${name}” is now read as ${type}`;
@@ -219,8 +230,15 @@ class Editor {
     if (offer) stored.append(button({ id: "everywhere", label: offer.label, run }));
   }
 
-  refuse(cause) {
-    fill(this.#parts.outcome, failure({ message: cause, status: 400 }));
+  refuse = (cause) => this.#showFailure({ message: cause, status: 400 });
+
+  #showFailure(error) {
+    const isRefusal = error.status >= 400 && error.status < 500;
+    fill(
+      this.#parts.outcome,
+      failure(isRefusal ? { message: sentence(error.message), status: error.status } : error),
+    );
+    this.#parts.outcome.scrollIntoView({ block: "nearest" });
   }
 
   #change(work) {
@@ -228,16 +246,16 @@ class Editor {
       const before = this.source;
       const answer = await work();
       if (!answer) return null;
-      const { change, summary, plans = [], undone = false, copies } = answer;
+      const { change, summary, plans = [], verb = "Saved", copies } = answer;
       const label = copies && `Do the same to ${counted(copies.plans.length, "copy", "copies")}`;
       const offer = copies && button({ id: "copies", label, run: () => this.apply(copies.edits) });
       this.picked = [];
       this.#render(() => {
-        const said = change === null ? "That changes nothing." : capitalised(summary).replace(/\.?$/, ".");
+        const said = change === null ? "That changes nothing." : [h("b", {}, `${verb}: `), sentence(summary)];
         fill(this.#parts.outcome, h("div", { class: "stored" }, h("p", {}, said), offer));
       });
       if (this.source !== before) this.#showSpaces();
-      const detail = { floor: this.floor, change, summary, plans, undone };
+      const detail = { floor: this.floor, change, summary, plans, undone: verb === "Undone" };
       this.element.dispatchEvent(new CustomEvent("floorchange", { bubbles: true, detail }));
       return answer;
     });
@@ -249,8 +267,7 @@ class Editor {
     try {
       return await work();
     } catch (error) {
-      this.#render(() => fill(this.#parts.outcome, failure(error)));
-      this.#parts.outcome.scrollIntoView({ block: "nearest" });
+      this.#render(() => this.#showFailure(error));
       return null;
     } finally {
       if (--this.#waiting === 0) this.element.removeAttribute("aria-busy");
@@ -283,6 +300,7 @@ class Editor {
   /** Draw all but the source again. The focus returns to the same control, or to the drawing if that has gone. */
   #render(also) {
     const focused = this.element.contains(document.activeElement) && document.activeElement;
+    this.#shownEdits = null;
     also?.();
     fill(this.#parts.toolbar, toolbar(this));
     fill(this.#parts.hint, hintBar(this));
@@ -305,7 +323,8 @@ class Editor {
   #paintWork() {
     const [aim, from] = [this.#aim, this.#dragFrom];
     const tool = from ? this.#dragTool() : this.tool;
-    const preview = aim || tool.showsWithoutAim ? tool.preview(aim, from) : {};
+    const fix = this.#shownEdits && previewOf(this.floor, this.#shownEdits);
+    const preview = fix ?? (aim || tool.showsWithoutAim ? tool.preview(aim, from) : {});
     const here = this.picked.filter((space) => space.at[2] === this.floor.storey);
     this.#sheet.paintWork(here, preview, aim?.keys && aim.point);
     if (this.#parts.says.textContent !== (preview.says ?? "")) fill(this.#parts.says, preview.says);
@@ -338,3 +357,5 @@ class Editor {
     };
   }
 }
+
+const sentence = (words) => capitalised(words).replace(/([^.?!])$/, "$1.");

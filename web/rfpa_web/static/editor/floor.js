@@ -1,7 +1,10 @@
 // Questions about one floor, as `GET /api/floor` gives it. A "flat" here is any dwelling, as the buttons call it.
 import { boxOf, contains, direction, distance, distanceTo, edges, inBox, least } from "./plane.js";
 
-export const flatName = (flat) => flat.name || flat.plan_id.split("#").at(-1);
+export function flatName(flat) {
+  const name = flat.name || flat.plan_id.split("#").at(-1);
+  return /^\d+$/.test(name) ? `Flat ${name}` : name;
+}
 
 export const spaceName = (space) => space.name || "Unnamed space";
 
@@ -57,6 +60,34 @@ export function flatsBeside(floor, spaces) {
   const near = new Set(walls.flatMap((wall) => wall.spaces));
   const lacksSome = (flat) => [...own].some((index) => !flat.spaces.includes(index));
   return floor.dwellings.filter((flat) => flat.spaces.some((index) => near.has(index)) && lacksSome(flat));
+}
+
+/** What some edits concern on this storey, as the sheet previews it: their rooms, and the line that one draws. */
+export function previewOf(floor, edits) {
+  const places = edits
+    .flatMap((edit) => edit.rooms ?? [edit.room])
+    .filter((place) => place?.[2] === floor.storey);
+  const [{ kind, line, outline, at }] = edits;
+  const spaces = places.map((place) => spaceAt(floor, place)).filter(Boolean);
+  return {
+    spaces,
+    path: kind === "divide" ? line : outline,
+    closed: Boolean(outline),
+    corners: at ? [at] : [],
+  };
+}
+
+/**
+ * The name that some edits give another type, if that may hold for all rooms so called. A name that was recognised
+ * must be retyped wherever the floor has it, and be no bedroom's: a bath mislabelled "Bedroom" is one slip.
+ */
+export function retypedName(floor, edits) {
+  if (edits.some((edit) => edit.kind !== "type" || edit.type !== edits[0].type)) return null;
+  const spaces = previewOf(floor, edits).spaces;
+  if (!spaces.length || spaces.some((space) => space.name !== spaces[0].name)) return null;
+  const [{ name, type, typed_by }] = spaces;
+  const isLeft = (space) => space.name === name && space.type === type && !spaces.includes(space);
+  return typed_by === "name" && (type === "bedroom" || floor.spaces.some(isLeft)) ? null : name;
 }
 
 /** Every reason for review, with its flat and the number that marks it. One that several flats have is marked once. */

@@ -1,6 +1,7 @@
 // The editor's shortcuts. Those that point at the drawing are in pointing.js.
+import { me } from "../api.js";
 import { toolsFor } from "./bars.js";
-import { commandsFor } from "./commands.js";
+import { commandsFor, typeKey } from "./commands.js";
 
 /** They work while the focus is in the editor or on nothing in particular, and never while one types. */
 export function listenForKeys(editor, signal) {
@@ -33,6 +34,8 @@ function shortcut(editor, { key, ctrlKey, metaKey, shiftKey }) {
   };
   if (viewing[key] || !editor.mayEdit) return viewing[key];
   if (key === "Delete" && editor.tool.back) return () => editor.stepBack();
+  const newType = editor.tool.addsRooms && me.room_types.find((_, index) => typeKey(index) === key);
+  if (newType) return () => editor.addAs(newType);
   if (key === "A") return editor.flatToAccept() && (() => editor.accept([editor.flatToAccept()]));
   const tool = toolsFor(editor).find((each) => each.key === key);
   if (tool) return () => editor.use(tool.name);

@@ -99,7 +99,8 @@ function flatCard(editor, flat, index, doubts) {
     key: flat === editor.flatToAccept() && "A",
     run: () => editor.accept([flat]),
   };
-  const state = flat.needs_review ? "Needs review" : flat.accepted.length ? "Accepted" : "Trusted";
+  const settled = flat.retired ? "Retired" : flat.accepted.length ? "Accepted" : "Trusted";
+  const state = flat.needs_review ? "Needs review" : settled;
   return h(
     "li",
     { class: flat.needs_review ? "in-doubt" : "settled" },
@@ -116,7 +117,7 @@ function flatCard(editor, flat, index, doubts) {
       h(
         "small",
         {},
-        facts.filter(Boolean).map((fact) => ` · ${fact}`),
+        facts.filter(Boolean).map((fact) => h("span", {}, ` · ${fact}`)),
       ),
     ),
     doubts.map((doubt, order) => doubtRow(editor, doubt, `${index}-${order}`)),
@@ -126,13 +127,21 @@ function flatCard(editor, flat, index, doubts) {
 
 function doubtRow(editor, { number, text, place, fixes }, id) {
   const show = { id: `doubt-${id}`, label: String(number), run: () => editor.goTo(place) };
-  const fix = ({ label, edits }, order) =>
-    button({ id: `fix-${id}-${order}`, label, run: () => editor.apply(edits) });
+  function fix({ label, edits }, order) {
+    const [on, off] = [() => editor.showEdits(edits), () => editor.showEdits(null)];
+    const pointing = { onpointerenter: on, onfocus: on, onpointerleave: off, onblur: off };
+    return button({ id: `fix-${id}-${order}`, label, run: () => editor.apply(edits) }, pointing);
+  }
   return h(
     "div",
     { class: "doubt" },
     button(show, { class: "doubt-number", "aria-label": `Show doubt ${number}` }),
-    h("p", {}, `${capitalised(text)}.`),
+    h(
+      "p",
+      {},
+      `${capitalised(text)}.`,
+      place[2] !== editor.floor.storey && h("small", {}, ` On storey ${place[2]}.`),
+    ),
     editor.mayEdit && fixes.length > 0 && h("div", { class: "buttons" }, fixes.map(fix)),
   );
 }

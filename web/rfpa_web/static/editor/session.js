@@ -1,5 +1,6 @@
 // One person's work on a floor: what the server last said of it, and the changes that they can undo and redo.
 import { get, post } from "../api.js";
+import { doubtsOf } from "./floor.js";
 import { Source } from "./source.js";
 
 /** Each method waits for the one before, so that quick clicks are all stored, in their order. */
@@ -15,8 +16,15 @@ export class Session {
     this.signal = signal;
   }
 
+  /** With no storey, it opens the lowest; or, if all doubts there point at another, that one. */
   open(id, storey) {
-    return this.#inTurn(async () => this.#take(await get("floor", { id, storey }, this.signal)));
+    return this.#inTurn(async () => {
+      const read = (storey) => get("floor", { id, storey }, this.signal);
+      const floor = await read(storey);
+      const inDoubt = doubtsOf(floor).map((doubt) => doubt.place[2]);
+      const movesOn = storey === undefined && inDoubt.length && !inDoubt.includes(floor.storey);
+      await this.#take(movesOn ? await read(inDoubt[0]) : floor);
+    });
   }
 
   /** Store some edits as one change. Gives the answer of `POST /api/edits`. */
@@ -50,7 +58,7 @@ export class Session {
       const step = from.pop();
       to.push({ ...step, change });
       await this.#reload(step);
-      return { change, summary: `${verb}: ${step.summary}`, undone: verb === "Undone" };
+      return { change, summary: step.summary, verb };
     });
   }
 
@@ -60,11 +68,8 @@ export class Session {
     this.undone.length = 0;
   }
 
-  /** Read a floor again. A change may have taken its storey away, and then the lowest is read. */
   async #reload({ id, storey }) {
-    const lowest = (error) =>
-      error.status === 404 ? get("floor", { id }, this.signal) : Promise.reject(error);
-    await this.#take(await get("floor", { id, storey }, this.signal).catch(lowest));
+    await this.#take(await get("floor", { id, storey }, this.signal));
   }
 
   async #take(floor) {

@@ -5,7 +5,6 @@ import { boxRound, doubtsOf, flatName, flatOf, roomsOf } from "./floor.js";
 import { boxesMeet, contains, middle } from "./plane.js";
 import { svg, through } from "./svg.js";
 
-const LETTER = 6.1; // pixels: the mean width of a label's letters
 const ROW = 17; // pixels: a label's height
 const SHORT = {
   bedroom: "Bed",
@@ -120,7 +119,7 @@ export class Sheet {
     const [x0, , x1, y1] = boxRound(rooms);
     const count = flat.bedrooms === 0 ? "studio" : `${flat.bedrooms} bed`;
     const words = `${shortened(flatName(flat))} · ${count}${flat.needs_review ? "?" : ""}`;
-    if (words.length * LETTER > (x1 - x0) * this.frame.scale * 1.4) return null;
+    if (widthOf(words) > (x1 - x0) * this.frame.scale * 1.4) return null;
     const [x, y] = this.frame.toPixel([(x0 + x1) / 2, y1]);
     taken.push(labelBox([x, y], words));
     return this.coloured(label([x, y], words, "flat"), flat);
@@ -131,9 +130,9 @@ export class Sheet {
     const type = capitalised(space.state === "room" ? space.type : space.state);
     const [x0, y0, x1, y1] = boxRound([space]);
     const { scale, toPixel } = this.frame;
-    const fits = (words) => words.length * LETTER < (x1 - x0) * scale && ROW < (y1 - y0) * scale;
-    const named = floor.lines === null && space.name && space.name.toLowerCase() !== space.type;
-    const title = named ? `${shortened(space.name)} · ${type.toLowerCase()}` : type;
+    const fits = (words) => widthOf(words) + 6 < (x1 - x0) * scale && ROW < (y1 - y0) * scale;
+    const name = floor.lines === null && shortened(space.name); // a source with lines shows the names itself
+    const title = !name ? type : name.toLowerCase().includes(type.toLowerCase()) ? name : `${name} · ${type}`;
     const words = [
       floor.scaled && scale > 55 && `${title} ${squareMetres(space.area)}`,
       title,
@@ -155,8 +154,11 @@ export class Sheet {
 
 const shortened = (name) => (name.length > 22 ? `${name.slice(0, 21)}…` : name);
 
+const ruler = Object.assign(h("canvas").getContext("2d"), { font: "11px Arial, sans-serif" }); // as in editor.css
+const widthOf = (words) => ruler.measureText(words).width;
+
 function labelBox([x, y], words) {
-  const half = (words.length * LETTER) / 2 + 3;
+  const half = widthOf(words) / 2 + 5;
   return [x - half, y - ROW / 2, x + half, y + ROW / 2];
 }
 

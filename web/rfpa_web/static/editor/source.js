@@ -37,14 +37,17 @@ export class Source {
     pen.stroke();
   }
 
-  /** Gives the box, in pixels, that each level text takes up. */
+  /** Gives the box, in pixels, that each text takes up. */
   paintTexts(group, { scale, box, toPixel }) {
     const legible = this.texts.filter(([, x, y, height]) => height * scale >= LEGIBLE && inBox([x, y], box));
     const taken = [];
     const texts = legible.slice(0, MOST_TEXTS).map(([words, x, y, height, angle]) => {
       const [[left, top], size] = [toPixel([x, y]), (height * scale) / CAPITAL_HEIGHT];
-      const half = (words.length * size * LETTER_WIDTH) / 2;
-      if (!angle) taken.push([left - half, top - size / 2, left + half, top + size / 2]);
+      const [half, turn] = [(words.length * size * LETTER_WIDTH) / 2, (angle * Math.PI) / 180];
+      const [wide, high] = [Math.cos(turn), Math.sin(turn)].map((share) =>
+        Math.max(Math.abs(share) * half, size / 2),
+      );
+      taken.push([left - wide, top - high, left + wide, top + high]);
       return svg(
         "text",
         { transform: `translate(${left} ${top}) rotate(${-angle})`, "font-size": size },
