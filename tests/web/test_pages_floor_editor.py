@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import is_firefox
-from tests.support.dxf_authoring import FLAT, Draft
-from tests.support.files import MYSTERY, ONE_BED, write_plans
+from tests.support.dxf_authoring import Draft
+from tests.support.files import MYSTERY, ONE_BED, shifted, write_plans
 from tests.support.mending import Mender
-from tests.support.plans import door, room
+from tests.support.plans import TWO_BED, door, room
 from tests.support.service import Service
 from tests.support.visiting import PHONE, TABLET, browser, visit  # noqa: F401
 
@@ -242,15 +242,12 @@ def test_lengths_are_read_as_architects_write_them(mend):
 
 
 def test_a_view_becomes_a_storey_or_a_mere_copy(mend, stored, catalog):
-    other = [("Bedroom 3" if name == "Bedroom 1" else name, box) for name, box in FLAT if name != "Bedroom 2"]
-    draft = Draft().flat()
-    draft.at = 20, 0
-    mender = mend(draft.rooms(other).names(other).doors())
+    mender = mend([*TWO_BED, *shifted(ONE_BED, 20)])
     assert mender.counts() == ["1 bedroom", "2 bedrooms"]
     mender.click(22, 2).press("A mere copy")
     assert mender.counts() == ["2 bedrooms"]
     mender.press("Undo").press("Show the whole drawing")
-    mender.click(22, 2).press("The storey above…").click(2, 2)
+    mender.click(22, 2).press("The storey above…").click(5, 4)
     assert mender.counts() == ["3 bedrooms"]
     assert catalog.query_rows("MATCH (p:Plan) RETURN p.storeys AS storeys") == [{"storeys": 2}]
 
