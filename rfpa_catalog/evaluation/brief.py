@@ -25,7 +25,7 @@ from rfpa_catalog.evaluation.rules import (
 )
 from rfpa_catalog.limits import ROOMS
 from rfpa_catalog.plan import ROOM_TYPES
-from rfpa_catalog.search.conditions import Span
+from rfpa_catalog.search.tree import Span
 
 _SWITCHES = ("exact", "exact_doors")
 _TABLES = ("rooms", "doors", "quadrants", *UNITS)

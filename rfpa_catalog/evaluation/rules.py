@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeAlias
 
 from rfpa_catalog.plan import COMPASS
-from rfpa_catalog.search.conditions import Span
+from rfpa_catalog.search.tree import Span
 
 STEPS = {1: "program", 2: "graph", 3: "location", 4: "geometry"}
 DWELLING = "dwelling"

@@ -1,7 +1,6 @@
 """The conditions that a search can put on a plan `p`, each in words and in Cypher."""
 
 import hashlib
-import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import COMPASS, ROOM_TYPES
 from rfpa_catalog.search.named_queries import NamedQuery, named_queries
+from rfpa_catalog.search.tree import NONE, SOME, Span
 from rfpa_catalog.store.disclosure import SIGNATURE_LENGTH, SIGNATURES
 from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS, ROOM_LABELS
 from rfpa_catalog.store.properties import NO_SCALE
@@ -94,35 +94,6 @@ PREREQUISITES = {
         "source does not show all that lies beside, over and under",
     ),
 }
-
-
-class Span(NamedTuple):
-    """A range of counts or sizes, from `low` to `high`, both included."""
-
-    low: float = 0
-    high: float = math.inf
-
-    def words(self, unit: str = "", *, decimals: int = 1) -> str:
-        """The range in words: `2`, `at least 2`, `60 to 75 m²`."""
-        low, high = f"{round(self.low, decimals):g}", f"{round(self.high, decimals):g}"
-        if self.low == self.high:
-            return f"{low}{unit}"
-        if self.high == math.inf:
-            return f"at least {low}{unit}"
-        return f"{low} to {high}{unit}" if self.low else f"at most {high}{unit}"
-
-    def cypher(self, value: str) -> str:
-        """A Cypher test that the expression `value` lies in the range."""
-        low, high = f"{self.low:.10g}", f"{self.high:.10g}"
-        if self.low == self.high:
-            return f"{value} = {low}"
-        if self.high == math.inf:
-            return f"{value} >= {low}"
-        return f"{low} <= {value} <= {high}" if self.low else f"{value} <= {high}"
-
-
-SOME = Span(1)
-NONE = Span(0, 0)
 
 
 @dataclass(frozen=True)

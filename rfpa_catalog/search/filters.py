@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack, cast
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search import conditions, wording
-from rfpa_catalog.search.conditions import PREREQUISITES, Condition, Span
+from rfpa_catalog.search.conditions import PREREQUISITES, Condition
 from rfpa_catalog.search.phrase import read_phrase
+from rfpa_catalog.search.tree import Span
 from rfpa_catalog.store.disclosure import check_askable
 from rfpa_catalog.store.store import Store
 

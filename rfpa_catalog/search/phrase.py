@@ -8,8 +8,9 @@ from typing import NamedTuple
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search import conditions, wording
-from rfpa_catalog.search.conditions import NONE, SOME, Condition, Span
+from rfpa_catalog.search.conditions import Condition
 from rfpa_catalog.search.named_queries import NamedQuery, named_queries
+from rfpa_catalog.search.tree import NONE, SOME, Span
 from rfpa_catalog.text import suggestion
 
 EXAMPLE = "two-bed plans with south balcony, 60 to 75 m²"

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from rfpa_catalog.errors import UsageError
-from rfpa_catalog.search.conditions import Span
+from rfpa_catalog.search.tree import Span
 
 ROOM_WORDS = {
     "bedroom": r"bed ?rooms?|bedroomed|bedded|beds?|bdrms?|bds?|br",
