@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise, product
 
 import numpy as np
 import shapely
@@ -10,24 +10,23 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog.geometry.arrays import Flags, Floats
-from rfpa_catalog.geometry.outlines import single_parts
+from rfpa_catalog.geometry.rectangles import walled_rectangle
 from rfpa_catalog.geometry.wall_direction import mean_direction
 from rfpa_catalog.plan import Point
 
 SMALLEST_ROOM = 0.3  # m²
 DOORWAYS = 0.6, 1.3  # m: a narrower break in a wall is no way through, and a wider one has no door
 
-_REACHES = 5.0, 14.0  # m from the point, within which its walls are looked for
+_REACHES = 6.0, 14.0  # m from the point, within which its walls are looked for
 _BRIDGES = 1.1, 0.7, 1.6, 2.5  # m: the widest break that is bridged, in the order in which they are tried
 _WALL_THICKNESSES = 0.06, 0.55  # m
 _SHORTEST_LINE = 0.3  # m: a shorter one that runs askew is a piece of a curve, a letter or a hatch
-_MOST_LINES = 1_500  # the longest are kept
+_MOST_LINES = 1_000  # the longest are kept
 _PARALLEL = math.sin(math.radians(2))
 _ON_LINE = 0.04  # m
 _SNAP = 0.15  # m
 _DOOR_LEAF = 0.13  # m: a thinner thing that juts into a room is no wall
-_WALLED_SIDE = 0.5  # the share of each side of a rectangle that must be drawn, for it to be the room
-_FREE_FLOOR = 0.5  # the share of a room that furniture leaves free
+_MOST_OF = 0.9  # a flooded floor that takes in this share of a rectangle, and is that much larger, is the room
 
 
 def segments_near(lines: BaseGeometry, area: BaseGeometry) -> Floats:
@@ -44,7 +43,8 @@ def enclosure(
 ) -> Polygon | None:
     """The room round a point, with its doorways bridged; None if the lines do not close.
 
-    Double lines are tried as its walls before all lines are, since most furniture has single ones.
+    Most rooms are rectangles, and the best walled rectangle takes no notice of furniture. Any other room is
+    flooded: between double lines first, since most furniture has single ones, and then between all.
 
     Args:
         taken: The rooms that are known, which bound it as walls do.
@@ -55,17 +55,17 @@ def enclosure(
         window = here.buffer(reach, cap_style="square")
         ends = _straight(segments_near(lines, window))
         known = [room for room in taken if room.intersects(window)]
-        for walls in (ends[_is_double(ends)], ends):
-            for bridge in _BRIDGES:
-                room = _flooded(window, here, walls, known, bridge / 2)
-                if room is None:
-                    continue
-                if not any(shapely.contains_xy(room, *name) for name in names):
-                    return _without_furniture(room, ends, known, names)
+        box = walled_rectangle(ends, point, known, names)
+        tries = product((ends[_is_double(ends)], ends), _BRIDGES)
+        for walls, bridge in islice(tries, 1 if box else None):
+            room = _flooded(window, here, walls, known, bridge / 2)
+            if room and any(shapely.contains_xy(room, *name) for name in names):
                 leaked.append(room)
-        if leaked:
-            break
-    return min(leaked, key=lambda room: room.area, default=None)
+            elif room and not (box and (box & room).area < _MOST_OF * box.area):
+                return room if not box or box.area < _MOST_OF * room.area else box
+        if box or leaked:
+            return box or min(leaked, key=lambda room: room.area)
+    return None
 
 
 def snapped(corners: Sequence[Point], ends: Floats) -> list[Point]:
@@ -121,21 +121,6 @@ def _flooded(
             )
             return Polygon(whole.exterior).simplify(0.02)
     return None
-
-
-def _without_furniture(room: Polygon, ends: Floats, known: list[Polygon], names: Sequence[Point]) -> Polygon:
-    """The rectangle round a floor, if it is walled all round and only furniture can fill the rest."""
-    box = shapely.oriented_envelope(room)
-    ring = shapely.get_coordinates(box)
-    walled = all(
-        sum(high - low for low, high in _undrawn(a, b, ends)) <= (1 - _WALLED_SIDE) * math.dist(a, b)
-        for a, b in pairwise(ring)
-    )
-    free = not any(shapely.contains_xy(box, *name) for name in names)
-    free = free and all((box & other).area < SMALLEST_ROOM for other in known)
-    # A corner that is deeper than a bed is long is another room, or outdoors.
-    shallow = all(part.buffer(-0.85).is_empty or part.area < 4.5 for part in single_parts(box - room))
-    return box if walled and free and shallow and room.area >= _FREE_FLOOR * box.area else room
 
 
 def _straight(ends: Floats) -> Floats:

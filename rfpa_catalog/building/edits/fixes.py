@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
+from statistics import median
 from typing import NamedTuple
 
 import shapely
@@ -70,6 +71,7 @@ _TYPES = {
     "no_main_room": ("living", "bedroom"),
 }
 _UNITS = {"millimetres": 0.001, "centimetres": 0.01, "inches": 0.0254, "feet": 0.3048, "metres": 1.0}
+_USUAL_ROOMS = 3.0, 30.0  # m²: the least and the most for the middle one of a dwelling's rooms
 _USUAL_DOOR = 0.85  # m
 
 
@@ -188,7 +190,7 @@ class _Flat:
         if code in _WRONG_SIZE:
             yield from self._scaling(reason)
         if code in _VIEWS:
-            yield from self._stacking()
+            yield from self._stacking(code)
         if code in (*SUPPLIED_BY, "door_to_other_dwelling", "only_generic_names", "no_known_name"):
             yield from self._completing(code)
         if room is not None:
@@ -315,7 +317,7 @@ class _Flat:
     def _completing(self, code: str) -> Iterator[Fix]:
         """Supply what it lacks: from a room of its own, from a room of nobody's, or from a neighbour."""
         wanted, beside = sorted(SUPPLIED_BY.get(code, ())), self._beside(self.rooms)
-        unknown = [room for room in self.rooms if self.spaces[room].use in (None, "room", "other")]
+        unknown = [room for room in self.rooms if self.spaces[room].use in (None, "room")]
         for room in sorted(unknown, key=self.area, reverse=code != "no_bathroom")[:1] if wanted else ():
             yield _fix(
                 f"Type {self.draft.called(room)} as {wanted[-1]}",
@@ -329,7 +331,7 @@ class _Flat:
                 )
         neighbours = (i for i in beside if self.draft.owners(i) and self.spaces[i].use != "balcony")
         ranked = sorted(neighbours, key=lambda other: (beside[other].kind == "wall", -beside[other].length))
-        for other in ranked[:1]:
+        for other in ranked[:1] if "bedroom" not in wanted or not any(map(self._cooks, self.rooms)) else ():
             merging = AddRooms(rooms=self.marks(*self.rooms), to=self.mark(other))
             yield _fix(f"Merge with the flat that has {self.draft.called(other)}", merging)
 
@@ -358,27 +360,32 @@ class _Flat:
             (each.declared_area / each.polygon.area) ** 0.5 for each in spaces if each.declared_area
         )
         factors = {}
-        if len(ratios) > 1 and abs(ratios[len(ratios) // 2] - 1) > 0.1:
-            factors["Scale it to the areas that are written"] = ratios[len(ratios) // 2]
+        if len(ratios) > 1 and abs(median(ratios) - 1) > 0.1:
+            factors["Scale it to the areas that are written"] = median(ratios)
         if reason.code == "doors_unlike_home" and reason.values["width"]:
             factors["Scale it to doors of the usual width"] = _USUAL_DOOR / reason.values["width"]
+        usual = median(self.area(room) for room in self.rooms)
+        for unit, metres in _UNITS.items() if not _USUAL_ROOMS[0] < usual < _USUAL_ROOMS[1] else ():
+            if _USUAL_ROOMS[0] < usual * metres**2 < _USUAL_ROOMS[1]:
+                factors[f"It is drawn in {unit}"] = metres
         if reason.code == "unit_unclear" and {reason.values["name"], reason.values["other"]} <= _UNITS.keys():
             for unit in (reason.values["name"], reason.values["other"]):
                 factors[f"It is drawn in {unit}"] = _UNITS[unit] / _UNITS[reason.values["name"]]
         for label, factor in factors.items():
             yield _fix(label, SetScale(line=((0, 0), (1, 0)), metres=min(factor, 1e4)))
 
-    def _stacking(self) -> Iterator[Fix]:
+    def _stacking(self, code: str) -> Iterator[Fix]:
         """Make a storey of each spare view that shows rooms, or take it for a copy."""
         here, top = self.mark(self.largest), self.storeys[-1]
         views = sorted(
             self.building.spare_views, key=lambda view: (not view.spaces, view.copy_of is not None)
         )
-        for view in views[:2]:
+        for view in [each for each in views if each.spaces or code not in SUPPLIED_BY][:2]:
             called, mark = repr(view.title) if view.title else "the other view", view_mark(view)
             yield _fix(f"Make {called} the storey above", SetStorey(view=mark, storey=top + 1, to=here))
-            yield _fix(f"Take {called} for a copy", MereCopy(view=mark))
-        if len(self.storeys) > 1:
+            if code in answers.COPY:
+                yield _fix(f"Take {called} for a copy", MereCopy(view=mark))
+        if len(self.storeys) > 1 and code in answers.COPY:
             upstairs = next(room for room in self.rooms if self.spaces[room].storey == top)
             yield _fix(f"Storey {top} is only a copy", MereCopy(rooms=self.marks(upstairs)))
 

@@ -20,7 +20,7 @@ UNDIVIDED = [*without(ONE, "Bedroom 1 A", "Bedroom 2 A"), room("Bedroom 1 A", 4,
         ([*without(ONE, "Bedroom 1 A"), room("Xyzzy", 4, 2, 7, 7)], [], "Type it as bedroom", [2]),
         ([*ONE, room("Xyzzy", 14, 0, 20, 3, groups=("Flat 1",))], [], "Drop this title block", [2]),
         (without(ONE, "Bedroom 1 A"), [], "Add the missing room", [2]),
-        ([*floor(), door(10, 0.5, 10, 1.4)], [], "Remove the door to 'Kitchen B'", [2, 2]),
+        ([*floor(), door(10, 4, 10, 5)], [], "Remove the door to 'Hall B'", [2, 2]),
         (
             UNDIVIDED,
             [Reason("several_names", rooms="'Bedroom 1 A'").at(5, 4)],
