@@ -26,7 +26,9 @@ _PARALLEL = math.sin(math.radians(2))
 _ON_LINE = 0.04  # m
 _SNAP = 0.15  # m
 _DOOR_LEAF = 0.13  # m: a thinner thing that juts into a room is no wall
-_MOST_OF = 0.9  # a flooded floor that takes in this share of a rectangle, and is that much larger, is the room
+_MOST_OF = (
+    0.9  # a flooded floor that takes in this share of a rectangle, and is that much larger, is the room
+)
 
 
 def segments_near(lines: BaseGeometry, area: BaseGeometry) -> Floats:

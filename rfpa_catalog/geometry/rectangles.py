@@ -36,7 +36,9 @@ class _Faces(NamedTuple):
     walled: Floats
 
 
-def walled_rectangle(ends: Floats, point: Point, taken: Sequence[Polygon], names: Sequence[Point]) -> Polygon | None:
+def walled_rectangle(
+    ends: Floats, point: Point, taken: Sequence[Polygon], names: Sequence[Point]
+) -> Polygon | None:
     """The likeliest rectangular room round a point; None if none is drawn on all sides but for doorways.
 
     Args:
@@ -46,7 +48,9 @@ def walled_rectangle(ends: Floats, point: Point, taken: Sequence[Polygon], names
     if len(ends) < 4:
         return None
     dx, dy = (ends[:, 1] - ends[:, 0]).T
-    outward = Motion(turn=mean_direction(np.degrees(np.arctan2(dy, dx)) % 90, np.hypot(dx, dy)), x=point[0], y=point[1])
+    outward = Motion(
+        turn=mean_direction(np.degrees(np.arctan2(dy, dx)) % 90, np.hypot(dx, dy)), x=point[0], y=point[1]
+    )
     inward = outward.inverse()
     local = inward.moved(ends[..., 0] + 1j * ends[..., 1])
     upright, level = _faces(local.real, local.imag), _faces(local.imag, local.real)
@@ -67,7 +71,9 @@ def walled_rectangle(ends: Floats, point: Point, taken: Sequence[Polygon], names
         possible = possible & ~((x0 < x) & (x < x1) & (y0 < y) & (y < y1))
     width, depth = np.maximum(x1 - x0, _STEP), np.maximum(y1 - y0, _STEP)
     share = walled / (2 * (width + depth))
-    scores = np.where(possible & (share >= _LEAST_WALLED), share + _LARGER * np.log(width * depth), -np.inf).ravel()
+    scores = np.where(
+        possible & (share >= _LEAST_WALLED), share + _LARGER * np.log(width * depth), -np.inf
+    ).ravel()
     corners = [each.ravel() for each in np.broadcast_arrays(x0, y0, x1, y1)]
     for best in np.argsort(-scores)[:50]:
         box: Polygon = outward.shapes(shapely.box(*(each[best] for each in corners)))
@@ -93,7 +99,9 @@ def _faces(across: Floats, along: Floats) -> _Faces:
 
 def _nearest(faces: _Faces) -> list[Ints]:
     """For each side of the point, the faces that have most wall beside it for their distance."""
-    near = _between(faces.drawn + 2 * faces.walled, np.arange(len(faces.offsets)), np.array(-2.0), np.array(2.0))
+    near = _between(
+        faces.drawn + 2 * faces.walled, np.arange(len(faces.offsets)), np.array(-2.0), np.array(2.0)
+    )
     ranked = np.argsort(-near / (2 + np.abs(faces.offsets)), kind="stable")
     return [ranked[side * faces.offsets[ranked] > 0][:_FACES] for side in (-1, 1)]
 

@@ -54,8 +54,8 @@ OVERLAP = ("same_outline", "rooms_overlap")  # dropping, joining or redrawing on
 TYPE = ("also_named_bedroom", "no_known_name")  # setting the type
 SCALE = ("unit_unclear", "size_disagrees")  # setting the scale
 WHICH_VIEWS = ("views_unclear", "storeys_uneven", "bedrooms_drawn_apart")  # setting a storey; a mere copy
-MISSING_STOREY = ("storey_not_drawn", "view_unread")  # setting a storey, once it has a room
-COPY = (*WHICH_VIEWS, "copies_differ", "view_unread")  # a mere copy
+MISSING_STOREY = ("storey_not_drawn",)  # setting a storey
+COPY = (*WHICH_VIEWS, "copies_differ")  # a mere copy, which answers `view_unread` too if it is that view
 ONLY_ACCEPTED = (
     *("unread_content", "row_without_plan", "other"),
     *("dropped_from_file", "unsure_match", "renamed_after_correction"),
@@ -112,9 +112,17 @@ def settle_in(draft: Draft, codes: Collection[str], rooms: Collection[int]) -> b
 
 def settle_whose(draft: Draft, codes: Collection[str], rooms: Collection[int]) -> None:
     """Settle the doubts of whose some rooms are. One that names other possible bedrooms as well stays."""
+    storeys, names = {draft.spaces[room].storey for room in rooms}, {draft.called(room) for room in rooms}
 
     def is_about(doubt: Reason, holder: Collection[int] | None) -> bool:
-        subjects = named_rooms(draft, doubt)
+        if not doubt.place:
+            subjects = [room for room in holder or () if draft.called(room) in doubt]
+        elif doubt.place.storey in storeys and (
+            is_in(draft, doubt.place, rooms) or any(n in doubt for n in names)
+        ):
+            subjects = named_rooms(draft, doubt)
+        else:
+            return False
         open_question = [room for room in subjects if draft.spaces[room].use in ("bedroom", "room", None)]
         return bool(subjects) and all(room in rooms for room in open_question or subjects[:1])
 
@@ -140,9 +148,7 @@ def named_rooms(draft: Draft, doubt: Reason) -> list[int]:
     """The room at a doubt's place, and then those of its group that the doubt names."""
     if not doubt.place:
         return []
-    point = shapely.Point(doubt.place[:2])
-    around = [room for room in draft.near(doubt.place.storey, point) if is_in(draft, doubt.place, [room])]
-    rooms = sorted(around, key=lambda room: draft.spaces[room].polygon.area)[:1]
+    rooms = rooms_at(draft, doubt.place)[:1]
     text = doubt.values.get("rooms", "")
     for room in rooms:
         space = draft.spaces[room]
@@ -158,6 +164,14 @@ def named_rooms(draft: Draft, doubt: Reason) -> list[int]:
             ):
                 rooms.append(other)
     return rooms
+
+
+def rooms_at(draft: Draft, place: Place) -> list[int]:
+    """The spaces that a place lies in, the smallest first."""
+    around = (
+        room for room in draft.near(place.storey, shapely.Point(place[:2])) if is_in(draft, place, [room])
+    )
+    return sorted(around, key=lambda room: draft.spaces[room].polygon.area)
 
 
 def is_in(draft: Draft, place: Place, rooms: Iterable[int]) -> bool:

@@ -6,6 +6,7 @@ the reading. `finishing` works out the rest, once for any number of edits.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import NamedTuple
@@ -58,6 +59,7 @@ class Draft:
         parted: The pairs of spaces that a person has put in different dwellings, though a door joins them.
         merged: The dwellings that a person has made of several.
         walled_up: The spaces from which a person has removed a door that the source draws.
+        new_storeys: Those that a person has made of a view. One with no room yet puts the building in doubt.
         misfits: For each edit that does not fit, its action, and its doubt at each of its places.
         redrawn: The storeys whose spaces or gaps are not those of `base`.
         surveys: Those of the redrawn storeys that have not changed since they were surveyed.
@@ -78,6 +80,7 @@ class Draft:
         self.parted: set[frozenset[int]] = set()
         self.merged: set[int] = set()
         self.walled_up: set[int] = set()
+        self.new_storeys: set[int] = set()
         self.misfits: list[tuple[str, list[Reason]]] = []
         self.redrawn: set[int] = set()
         self.surveys: dict[int, Surveyed] = {}
@@ -243,12 +246,18 @@ class Draft:
         self._boxes.pop(storey, None)
 
 
-def reachable(starts: Iterable[int], pairs: Sequence[Sequence[int]]) -> set[int]:
+def reachable(starts: Sequence[int], pairs: Sequence[Sequence[int]]) -> set[int]:
     """Some spaces, and all that one can get to from them by steps between the spaces of a pair."""
-    reached = list(starts)
-    for space in reached:
-        reached += {end for pair in pairs if space in pair for end in pair}.difference(reached)
-    return set(reached)
+    steps = defaultdict[int, set[int]](set)
+    for pair in pairs:
+        for end in pair:
+            steps[end].update(pair)
+    reached, waiting = set(starts), list(starts)
+    while waiting:
+        further = steps[waiting.pop()] - reached
+        reached |= further
+        waiting += further
+    return reached
 
 
 def _near(boxes: Floats, shape: BaseGeometry, metres: float) -> list[int]:

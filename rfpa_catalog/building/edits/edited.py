@@ -186,7 +186,7 @@ class EditedBuilding:
         done = _ACTIONS[edit.action](self.draft, edit, new=False)
         if any(action == edit.action for action, _ in self.draft.misfits):
             draft, places = self.draft, _places(done)
-            near = [i for place in places for i in draft.near(place.storey, shapely.Point(place[:2]))]
+            near = [room for place in places for room in answers.rooms_at(draft, place)]
             own = [*near, *(room for owner in draft.owners(*near) for room in draft.dwellings[owner].spaces)]
             draft.misfits = [
                 (action, doubts)

@@ -42,6 +42,7 @@ def finish(draft: Draft) -> Building:
     ways.sort(key=lambda way: way.number)
     links += [link for link in draft.stair_links if not (spaces[link.a].dropped or spaces[link.b].dropped)]
     dwellings, links = _judged(draft, links, ways)
+    untraced = [Reason("storey_not_drawn") for storey in draft.new_storeys if not draft.on(storey)]
     building = replace(
         base,
         spaces=tuple(spaces),
@@ -51,7 +52,7 @@ def finish(draft: Draft) -> Building:
         unpaired_gaps=tuple(gap for _, gap in sorted(unpaired, key=lambda each: each[0])),
         walls=draft.walls,
         stairs=draft.stairs,
-        doubts=(*draft.doubts, *(doubt for _, doubts in draft.misfits for doubt in doubts)),
+        doubts=(*draft.doubts, *untraced, *(doubt for _, doubts in draft.misfits for doubt in doubts)),
         underlays=draft.underlays,
         spare_views=draft.spare_views,
     )
@@ -163,6 +164,8 @@ def _doubts(
     raised = (each for each in own_doubts(grouping, grouping.group_of[first], alone=alone))
     answered = answers.SEVERAL_DWELLINGS if owner in draft.merged else ()
     own = [each for each in raised if each.code in answers.OF_ITS_ROOMS and each.code not in answered]
+    if alone and not draft.base.whole_floors:  # reading does not look for these in a file of one dwelling
+        own = [each for each in own if each.code in (Reason.read(doubt).code for doubt in dwelling.doubts)]
     return tuple(dict.fromkeys([*standing, *own]))
 
 

@@ -52,11 +52,9 @@ def corners_of(polygon: Polygon) -> tuple[Point, ...]:
 
 
 def outline_of(corners: tuple[Point, ...]) -> BaseGeometry:
-    """The valid area within some corners."""
-    if len(corners) < 3:
-        return Polygon()
-    drawn = Polygon(corners)
-    return drawn if drawn.is_valid else shapely.make_valid(drawn, method="structure", keep_collapsed=False)
+    """The area within some corners; or where they cross, their convex hull."""
+    drawn = Polygon(corners if len(corners) > 2 else ())
+    return drawn if drawn.is_valid else drawn.convex_hull
 
 
 def likeness(a: BaseGeometry, b: BaseGeometry) -> float:

@@ -6,6 +6,7 @@ import cmath
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from scipy.spatial import KDTree
 from rfpa_catalog.building.building import Building
 from rfpa_catalog.building.edits.edited import EditedBuilding
 from rfpa_catalog.building.edits.values import SetScale, changed, moved
+from rfpa_catalog.errors import UnreadableError, UsageError
 from rfpa_catalog.geometry.arrays import Ints
 from rfpa_catalog.geometry.motion import UNMOVED, Motion
 from rfpa_catalog.reading.profile import NO_PROFILE, Profile
@@ -50,11 +52,14 @@ def lay_over(
     motion = motion or motion_between(edited.as_read, revised)
     # A scale has no outline to be checked by, so it holds only where the drawing is known again.
     known = motion is not None or math.isclose(_span(edited.as_read), _span(revised), rel_tol=_SAME_SCALE)
-    edits = (
-        changed(moved(edit, motion or UNMOVED), misfit=isinstance(edit, SetScale) and not known)
-        for edit in edited.edits
-    )
-    return EditedBuilding(revised, edits, revised_by=profile)
+    edits = [changed(moved(edit, motion or UNMOVED), misfit=False) for edit in edited.edits]
+    laid = None
+    with suppress(UsageError, UnreadableError):  # only a scale can be refused here
+        laid = EditedBuilding(revised, edits, revised_by=profile) if known else None
+    if laid is None:
+        edits = [changed(edit, misfit=isinstance(edit, SetScale)) for edit in edits]
+        laid = EditedBuilding(revised, edits, revised_by=profile)
+    return EditedBuilding(revised, laid.edits)  # as the stored edits give it, to the last digit
 
 
 def motion_between(old: Building, new: Building) -> Motion | None:

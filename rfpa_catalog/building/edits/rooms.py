@@ -285,7 +285,7 @@ def _settle_missing(draft: Draft, room: int, *, first_there: bool) -> bool:
     unread = answers.settle(draft, ["view_unread"], is_this)
     answers.settle(draft, answers.MISSING_ROOM, is_this)
     if first_there and len(draft.storeys) > 1:
-        unread |= answers.settle(draft, answers.MISSING_STOREY)
+        answers.settle(draft, answers.MISSING_STOREY)
     return unread
 
 

@@ -139,12 +139,8 @@ def set_storey(draft: Draft, edit: SetStorey, *, new: bool) -> SetStorey:
     give(draft, lived_in, owner)
     draft.touched.add(edit.storey)
     answers.settle_whose(draft, answers.WHOSE, lived_in)
-    answers.settle(
-        draft,
-        (*answers.WHICH_VIEWS, *answers.MISSING_STOREY, "copies_differ") if lived_in else answers.WHICH_VIEWS,
-    )
-    if not lived_in:
-        draft.doubts.append(Reason("storey_not_drawn"))
+    answers.settle_in(draft, (*answers.COPY, *answers.MISSING_STOREY), [*rest, *rooms])
+    draft.new_storeys.add(edit.storey)
     return changed(edit, rooms=marks, to=None if anchor is None else recorded(draft, [anchor])[0])
 
 
@@ -158,7 +154,11 @@ def mere_copy(draft: Draft, edit: MereCopy, *, new: bool) -> MereCopy:
     marks = () if view else recorded(draft, find_all(draft, edit.rooms))
     draft.spare_views = tuple(each for each in draft.spare_views if each is not view)
     drop_rooms(draft, rooms)
-    answers.settle(draft, answers.COPY if view else set(answers.COPY) - {"view_unread"})
+    answers.settle(draft, answers.COPY)
+    if view and not view.spaces:
+        unread = [doubt for doubt in draft.doubts if Reason.read(doubt).code == "view_unread"]
+        own = sorted(unread, key=lambda doubt: repr(view.title) not in doubt)[:1]
+        draft.doubts = [doubt for doubt in draft.doubts if doubt not in own]
     return changed(edit, rooms=marks)
 
 

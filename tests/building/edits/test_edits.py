@@ -372,3 +372,30 @@ def test_every_reason_is_worked_out_again_or_has_its_answer():
         code for name, codes in vars(answers).items() if name.isupper() and name[0] != "_" for code in codes
     }
     assert set(WORDINGS) == answered
+
+
+def test_more_edits_than_the_limit_are_refused():
+    before = read(floor())
+    with pytest.raises(UsageError, match="over the limit"):
+        before.then([Drop(rooms=marks(before, "Bath A"))] * (limits.EDITS_AT_ONCE + 1))
+
+
+def test_a_room_that_is_no_rectangle_is_found_whole():
+    corner = Space("Living", shapely.box(0, 0, 8, 7) - shapely.box(4, 3, 8, 7))
+    edited = unread([corner, room("Bedroom", 4, 3, 8, 7), door(5, 3, 6, 3)]).then([AddRoom(at=(2, 5))])
+    assert edited.building.spaces[0].polygon.area == pytest.approx(7.8 * 6.8 - 16)
+
+
+def test_a_room_that_is_drawn_again_loses_the_doubt_of_its_outline():
+    parts = [*without(flat("A", 0), "Living A"), room("Living A", 0, 2, 4, 12)]
+    doubt = Reason("room_not_closed", name="Living A").at(2, 10)
+    before = read(parts, underlays=[drawn(flat("A", 0))], doubts=[doubt])
+    after = before.then([AddRoom(rooms=marks(before, "Living A"), at=(2, 4))])
+    assert (outcome(after), after.keys) == ([(2,)], before.keys)
+    assert after.building.plans[0].rooms[-1].area == pytest.approx(3.8 * 4.8)
+
+
+def test_dropping_one_of_two_rooms_with_one_outline_settles_both():
+    before = read([*flat("A", 0), room("Bedroom 3", 7, 2, 10, 7)])
+    assert "same_outline" in outcome(before)[0]
+    assert outcome(before.then([Drop(rooms=marks(before, "Bedroom 3"))])) == [(2,)]
