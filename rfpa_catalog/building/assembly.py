@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from rfpa_catalog.building.building import Building, Dwelling, TypedSpace
 from rfpa_catalog.building.checks import Checks
@@ -12,7 +11,7 @@ from rfpa_catalog.building.dwellings import split
 from rfpa_catalog.building.spaces import CheckedSpaces, check_spaces
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.geometry.stairs import Stairwells
-from rfpa_catalog.geometry.survey import Survey, survey
+from rfpa_catalog.geometry.survey import Survey, single_gaps, survey
 from rfpa_catalog.layout import Layout, Space
 from rfpa_catalog.plan import Link, TypedBy
 from rfpa_catalog.reading.profile import NO_PROFILE, NOT_ROOMS, Profile
@@ -35,52 +34,48 @@ def assemble(layout: Layout, profile: Profile = NO_PROFILE, *, may_be_empty: boo
     """
     if layout.error:
         raise UnreadableError(layout.error)
-    stated = partial(
-        Building,
+    checked = check_spaces(layout, profile) if layout.spaces or not may_be_empty else None
+    warnings, checks = [*layout.warnings, *(checked.warnings if checked else ())], _checks_for(layout)
+    if checked and checked.spaces:
+        layout = replace(layout, spaces=checked.spaces)
+        stair_links = _stair_links(layout, checked)
+        found = survey(layout, checked.polygons, checked.uses)
+        spaces, links = _typed_spaces(checked, found), [*found.links.values(), *stair_links]
+        if layout.building:
+            dwellings, links, left_out = split(layout, checked.uses, links, found.openings)
+            warnings += left_out
+        else:
+            rooms = tuple([space for space, use in enumerate(checked.uses) if use not in NOT_ROOMS])
+            dwellings = [Dwelling(rooms, layout.name)] if rooms else []
+        if checks != "none":
+            dwellings = only_rooms(dwellings, spaces, links, found)
+    else:
+        spaces, dwellings, links = (), [], []
+        found = Survey({}, [], [], single_gaps(layout.gaps), [], [], False, [])
+    if not (dwellings or may_be_empty):
+        raise UnreadableError(_no_dwelling(layout.spaces, warnings))
+    return Building(
+        spaces=spaces,
+        dwellings=tuple(dwellings),
+        links=tuple(links),
+        openings=tuple(zip(found.openings, found.gaps, strict=True)),
+        unpaired_gaps=tuple(found.unpaired_gaps),
         walls=tuple(layout.walls),
         stairs=tuple(layout.stairs),
         north=layout.north if profile.north is None else profile.north,
         north_source=layout.north_source if profile.north is None else "user",
         doors_known=layout.doors_known,
+        windows_known=found.windows_known,
         scaled=layout.scaled,
         doubts=tuple(layout.doubts),
         reviewed=tuple(layout.reviewed),
         recorded_links=layout.memo,
-        checks=(checks := _checks_for(layout)),
+        warnings=tuple(warnings),
+        checks=checks,
         underlays=tuple(layout.underlays),
         spare_views=tuple(layout.spare_views),
         ground_known=layout.ground_known,
         whole_floors=layout.building,
-    )
-    if may_be_empty and not layout.spaces:
-        return stated((), (), unpaired_gaps=tuple(layout.gaps), warnings=tuple(layout.warnings))
-    checked = check_spaces(layout, profile)
-    warnings = [*layout.warnings, *checked.warnings]
-    if not checked.spaces:
-        if may_be_empty:
-            return stated((), (), unpaired_gaps=tuple(layout.gaps), warnings=tuple(warnings))
-        raise UnreadableError(_no_dwelling(layout.spaces, warnings))
-    layout = replace(layout, spaces=checked.spaces)
-    stair_links = _stair_links(layout, checked)
-    found = survey(layout, checked.polygons, checked.uses)
-    links = [*found.links.values(), *stair_links]
-    if layout.building:
-        dwellings, links, left_out = split(layout, checked.uses, links, found.openings)
-        warnings += left_out
-    else:
-        rooms = tuple([space for space, use in enumerate(checked.uses) if use not in NOT_ROOMS])
-        dwellings = [Dwelling(rooms, layout.name)] if rooms else []
-    if not (dwellings or may_be_empty):
-        raise UnreadableError(_no_dwelling(layout.spaces, warnings))
-    spaces = _typed_spaces(checked, found)
-    return stated(
-        spaces=spaces,
-        dwellings=tuple(dwellings if checks == "none" else only_rooms(dwellings, spaces, links, found)),
-        links=tuple(links),
-        openings=tuple(zip(found.openings, found.gaps, strict=True)),
-        unpaired_gaps=tuple(found.unpaired_gaps),
-        windows_known=found.windows_known,
-        warnings=tuple(warnings),
     )
 
 

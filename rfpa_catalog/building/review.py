@@ -40,6 +40,8 @@ def review_reasons(plan: Plan) -> list[str]:
     """
     named = [room for room in plan.rooms if room.typed_by not in ("source", "user")]
     reasons = dict.fromkeys([*map(Reason.read, plan.doubts), *(_name_reasons(plan, named) if named else ())])
+    if not reasons:
+        return []
     accepted = {Reason.read(sentence).identity for sentence in plan.reviewed}
     typed = [room for room in plan.rooms if room.typed_by == "user"]
     return [each for each in reasons if each.identity not in accepted and not _is_answered(each, typed, plan)]

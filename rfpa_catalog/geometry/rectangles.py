@@ -64,7 +64,7 @@ def walled_rectangle(
             drawn = _between(faces.drawn, side, low, high)
             possible = possible & (high - low - drawn <= np.maximum(_DOORWAY, 0.25 * (high - low)))
             walled = walled + (drawn + 2 * _between(faces.walled, side, low, high)) / 3
-        for face in np.flatnonzero(faces.walled[:, -1] >= _PARTITION * _NARROWEST_ROOM):
+        for face in np.flatnonzero(faces.walled[:, -1] >= _PARTITION * _NARROWEST_ROOM).tolist():
             across = _between(faces.walled, face, low, high) >= _PARTITION * (high - low)
             possible = possible & ~(across & (first < face) & (face < last))
     for x, y in map(inward.point, names):
