@@ -106,7 +106,7 @@ def _nearest(faces: _Faces) -> list[Ints]:
     return [ranked[side * faces.offsets[ranked] > 0][:_FACES] for side in (-1, 1)]
 
 
-def _between(running: Floats, faces: Ints, low: Floats, high: Floats) -> Floats:
+def _between(running: Floats, faces: Ints | int, low: Floats, high: Floats) -> Floats:
     return np.asarray(running[faces, _steps(high)] - running[faces, _steps(low)])
 
 

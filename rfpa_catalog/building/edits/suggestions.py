@@ -123,6 +123,8 @@ class FlatInDoubt:
         """The room that a reason is about: the one at its place, or else the dwelling's own that it names."""
         if reason.place and reason.code != "door_into_hole":
             return next(iter(answers.named_rooms(self.draft, reason)), None)
+        if reason.code == "several_kitchens":
+            return max(filter(self._cooks, self.rooms), default=None)
         named = (room for room in self.rooms if repr(self.spaces[room].name.strip()) in reason)
         return next(named, self.largest if reason.code == "no_main_room" else None)
 
