@@ -688,6 +688,14 @@ class Catalog:
 
         return lines_of(self.store, plan, storey, view)
 
+    def untraced(self, *, project: str | None = None) -> list[dict[str, str]]:
+        """The `building_id`, `project` and `name` of each drawing that gave no dwelling, and awaits tracing.
+
+        >>> catalog.untraced(project="demo")
+        []
+        """
+        return [row.data() for row in self.store.read("browsing/untraced", project=project)]
+
     def count_other_norths(self, ids: Iterable[str], north: float) -> int:
         """How many of these plans have a north from their file that `set(ids, north=north)` would change.
 

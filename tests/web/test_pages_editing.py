@@ -92,13 +92,13 @@ def test_the_queue_is_worked_through_by_typing_a_room_and_by_accepting(visit, se
     ingest({"A": ONE_BED + MYSTERY, "B": twins})
     editor = visit(service, "editor", device=TABLET)
     page = editor.open("review")
+    page.get_by_text("Schedule and north").click()
     page.get_by_label("Type of Qzx 7").select_option("bedroom")
     editor.press("Save room types")
     assert catalog.show(PLAN)["bedrooms"] == 2 and "2 bedrooms" in editor.text()
     assert editor.names() == ["a.geojson#B"]
     editor.press("Next")
     page.get_by_label("Type of Qzx 7").last.select_option("study")
-    expect(page.get_by_role("button", name="Accept")).to_have_count(0)
     editor.press("Save room types")
     editor.press("Accept 1 bedroom")
     settled = catalog.show("Mill/a.geojson#B")
@@ -155,6 +155,7 @@ def test_saving_one_form_keeps_what_is_typed_in_another_and_both_can_be_withdraw
     ingest({"A": ONE_BED + MYSTERY})
     editor = visit(service, "editor")
     page = editor.open("review")
+    page.get_by_text("Schedule and north").click()
     page.get_by_label("Type of Qzx 7").select_option("bedroom")
     page.get_by_label("Degrees clockwise").fill("45")
     editor.press("Save north")
@@ -237,6 +238,7 @@ def test_hostile_names_stay_text_in_every_view(visit, service, catalog, ingest):
         page = editor.open(view, **parameters)
         assert page.locator("main img, main [onerror]").count() == 0, view
         assert HOSTILE in editor.text() or parameters.get("q") or parameters.get("id") == HOSTILE, view
+    page.get_by_text("Schedule and north").click()
     page.locator("td select").last.select_option("bedroom")
     editor.press("Save room types")
     editor.follow(plan)

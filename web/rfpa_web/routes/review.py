@@ -15,7 +15,7 @@ from rfpa_web.security import SecureRoute
 router = APIRouter(route_class=SecureRoute, prefix="/review", tags=["Review"])
 
 PAGE_SIZE = 12
-Lack = Literal["bedrooms", "north"]
+Lack = Literal["bedrooms", "north", "dwellings"]
 _PHRASES = {"bedrooms": "needs review", "north": "north unknown"}
 
 
@@ -30,6 +30,14 @@ class QueueQuery(Parameters):
     )
 
 
+class KeptDrawing(BaseModel):
+    """A drawing in which no dwelling was found."""
+
+    building_id: str
+    project: str
+    name: str
+
+
 class Queue(BaseModel):
     """A place in a queue, which is sorted by id and starts again after its last entry."""
 
@@ -40,7 +48,8 @@ class Queue(BaseModel):
     next: str | None
     page: int
     page_size: int
-    plans: list[PlanRow] = Field(description="Those on the page where the entry is, or would be.")
+    plans: list[PlanRow] = Field(default=[], description="Those on the page where the entry is, or would be.")
+    drawings: list[KeptDrawing] = Field(default=[], description="In their place, if `lack` is `dwellings`.")
 
 
 class RoomNameQuery(Parameters):
@@ -61,15 +70,22 @@ def queue(context: Reader, params: Annotated[QueueQuery, Query()]) -> Any:
     """A place in a queue for review, with the entries before and after it."""
     catalog, project = context.catalog, params.project or None
 
-    def all_queues() -> dict[str, list[str]]:
+    def queued_plans() -> dict[str, list[str]]:
         return {lack: sorted(catalog.select(project=project, find=q)) for lack, q in _PHRASES.items()}
 
-    queues = context.cached("review/queue", QueueQuery(project=project), all_queues)
+    drawings = {row["building_id"]: row for row in catalog.untraced(project=project)}
+    queues = context.cached("review/queue", QueueQuery(project=project), queued_plans)
+    queues = {**queues, "dwellings": sorted(drawings)}
     place = _place_in(queues[params.lack], params.id, params.page)
-    page: dict[str, Any] = {"limit": PAGE_SIZE, "offset": (place["page"] - 1) * PAGE_SIZE, "project": project}
-    found = catalog.find(_PHRASES[params.lack], also=VERSION_PROPERTIES, **page)
-    counts = {lack: len(ids) for lack, ids in queues.items()}
-    return {**place, "counts": counts, "plans": context.versioned(found, thumbnails=True)}
+    place["counts"], offset = (
+        {lack: len(ids) for lack, ids in queues.items()},
+        (place["page"] - 1) * PAGE_SIZE,
+    )
+    if params.lack == "dwellings":
+        return {**place, "drawings": [drawings[each] for each in queues["dwellings"][offset:][:PAGE_SIZE]]}
+    phrase = _PHRASES[params.lack]
+    found = catalog.find(phrase, project=project, also=VERSION_PROPERTIES, limit=PAGE_SIZE, offset=offset)
+    return {**place, "plans": context.versioned(found, thumbnails=True)}
 
 
 @router.get("/room-name")

@@ -51,6 +51,7 @@ class FileOutcome(Counts):
     retired: list[str]
     renamed: list[dict[Literal["from", "to"], str]]
     reason: str | None
+    untraced: list[str] = Field(default=[], description="Its buildings, if it is kept to be traced.")
     offers: dict[Literal["replace", "supersedes"], bool | str] = Field(
         description="The option with which to send it again, if it revises a stored file after all."
     )

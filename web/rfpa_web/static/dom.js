@@ -44,12 +44,13 @@ export function dropdown(attributes, options, chosen) {
   return h("select", attributes, options.map(option));
 }
 
-/** A table of rows made with `row`. It scrolls sideways where the screen is too narrow. */
-export function table(headings, rows) {
+/** A table of rows made with `row`. On a phone each row is stacked, unless it holds `figures`, which scroll sideways. */
+export function table(headings, rows, { figures = false } = {}) {
+  for (const { cells } of rows) for (const cell of cells) cell.dataset.heading = headings[cell.cellIndex];
   const cells = headings.map((heading) => h("th", { scope: "col" }, heading));
   return h(
     "div",
-    { class: "table" },
+    { class: figures ? "table" : "table stacked" },
     h("table", {}, h("thead", {}, h("tr", {}, cells)), h("tbody", {}, rows)),
   );
 }

@@ -39,16 +39,16 @@ export function reviewReasons(plan) {
   return h("div", { class: "note doubts" }, h("b", {}, "The bedroom count is in doubt"), reasons);
 }
 
-/** `id` names a plan or a retired plan. `leave` shows what is to be seen once it is gone. */
-export function removeButton(id, leave, attributes) {
+/** `id` names a plan, a retired plan or a kept drawing. `leave` shows what is to be seen once it is gone. */
+export function removeButton(id, leave, name) {
   async function remove() {
     const [loss] = await (await post("losses", { plans: [id] })).json();
-    if (!(await confirmed(`Remove ${loss.plan_id}?`, warning(loss), "Remove"))) return;
+    if (!(await confirmed(`Remove ${name ?? loss.plan_id}?`, warning(loss), "Remove"))) return;
     await post("removals", { plans: [id], force: loss.additions.length > 0 });
     await leave();
-    announce(`Removed ${loss.plan_id}.`);
+    announce(`Removed ${name ?? loss.plan_id}.`);
   }
-  return action("Remove", remove, { class: "danger", ...attributes });
+  return action("Remove", remove, { class: "danger" });
 }
 
 function warning({ additions, revisions, originals, file }) {

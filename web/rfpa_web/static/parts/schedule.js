@@ -3,7 +3,7 @@ import { refresh } from "../address.js";
 import { me } from "../api.js";
 import { controls, dropdown, h, row, table } from "../dom.js";
 import { action, announce, form, loadLater } from "../feedback.js";
-import { bedrooms, COMPASS, needsReview, size, tenths } from "../formatting.js";
+import { COMPASS, size, tenths } from "../formatting.js";
 import { announceChange, correct, roomNameOffer } from "./corrections.js";
 import { highlightRoom, swatch } from "./drawing.js";
 
@@ -32,21 +32,13 @@ export function schedule(plan, figure, { editable = false } = {}) {
     return row(cells, pointing);
   });
   const headings = columns.map(([heading]) => heading);
-  const rooms = table(headings, rows);
+  const rooms = table(headings, rows, { figures: true });
   if (!editable) return rooms;
   const saving = h("button", { class: "primary", id: "save-types" }, "Save room types");
-  const accepting = needsReview(plan) && acceptButton(plan);
-  const element = form({}, (values) => save(plan, values), rooms, controls(saving, accepting));
-  // A type that is not saved yet may change the count, so there is none to accept meanwhile.
-  const watch = () => accepting && (accepting.hidden = retyped(plan, new FormData(element)).length > 0);
-  element.addEventListener("input", watch);
-  watch();
-  return [element, loadLater(() => offers(plan), null)];
-}
-
-function acceptButton(plan) {
-  const count = bedrooms(plan.rooms.filter((room) => room.type === "bedroom").length).toLowerCase();
-  return action(`Accept ${count}`, () => correct([plan.plan_id], { reviewed: true }, `Accepted ${count}.`));
+  return [
+    form({}, (values) => save(plan, values), rooms, controls(saving)),
+    loadLater(() => offers(plan), null),
+  ];
 }
 
 /** For each name that was corrected in this plan, a button that does the same in the rest of its project. */
@@ -81,10 +73,9 @@ function typeOf(plan, room, editable) {
   ];
 }
 
-const retyped = (plan, values) => plan.rooms.filter((room) => values.get(room.room_id) !== room.type);
-
 async function save(plan, values) {
-  const types = retyped(plan, values).map((room) => [room.room_id, values.get(room.room_id)]);
+  const retyped = plan.rooms.filter((room) => values.get(room.room_id) !== room.type);
+  const types = retyped.map((room) => [room.room_id, values.get(room.room_id)]);
   if (!types.length) return announce("No type was changed.");
   await correct([plan.plan_id], { rooms: Object.fromEntries(types) }, "Room types saved.");
 }

@@ -14,7 +14,7 @@ import {
   section,
   table,
 } from "../dom.js";
-import { action, failure } from "../feedback.js";
+import { action, failure, loadLater } from "../feedback.js";
 import { capitalised, counted, dateTime, number } from "../formatting.js";
 
 const POLL_INTERVAL = 600; // ms
@@ -32,7 +32,7 @@ export async function liveReport(id, signal) {
   let last;
 
   function show(job) {
-    if (JSON.stringify(job) !== last) fill(element, report(job));
+    if (JSON.stringify(job) !== last) fill(element, report(job, signal));
     last = JSON.stringify(job);
     if (isRunning(job)) setTimeout(poll, POLL_INTERVAL);
   }
@@ -49,7 +49,7 @@ export async function liveReport(id, signal) {
 
 const isRunning = (job) => job.state === "waiting" || job.state === "running";
 
-function report(job) {
+function report(job, signal) {
   const { added, replaced, unchanged, removed, failed, skipped_kinds } = job.report;
   const counts = Object.entries({ added, replaced, unchanged, retired: removed, failed: failed.length });
   const figures = counts.map(([name, count]) => [name, number(count)]);
@@ -66,12 +66,26 @@ function report(job) {
     added + replaced + unchanged + removed > 0 &&
       controls(
         projectLink("search", "See the plans"),
-        projectLink("review", "Review them"),
         removed > 0 && projectLink("retired", "See the retired plans"),
         job.report.change !== null && projectLink("changes", "Undo in Changes"),
       ),
+    job.state === "done" && loadLater(() => toSettle(job.project, signal), null),
     fileSection(job),
   ];
+}
+
+/** A link to each of the project's queues that is not empty. */
+async function toSettle(project, signal) {
+  const { counts } = await get("review/queue", { project, lack: "dwellings" }, signal);
+  const labels = {
+    bedrooms: `Review ${counted(counts.bedrooms, "bedroom count")}`,
+    north: `Set north for ${counted(counts.north, "plan")}`,
+    dwellings: `Trace ${counted(counts.dwellings, "drawing")}`,
+  };
+  const links = Object.entries(labels)
+    .filter(([lack]) => counts[lack] > 0)
+    .map(([lack, label]) => buttonLink(address("review", { lack, project }), label));
+  return links.length > 0 && section(`To settle in ${project}`, controls(links));
 }
 
 /** A row a file, those with something to say first. */
@@ -105,7 +119,16 @@ function filesWithNotes({ files, failed, warnings }) {
 const withoutCommands = (message) => message.replace(/; [^;]*(--replace|--supersedes|`rfpa )[^;]*$/, "");
 
 function fileRow(file, job) {
-  const { added, replaced, unchanged, removed, retired = [], renamed = [], offers = {} } = file;
+  const {
+    added,
+    replaced,
+    unchanged,
+    removed,
+    retired = [],
+    renamed = [],
+    offers = {},
+    untraced = [],
+  } = file;
   const name = file.source.replace(`${job.project}/`, "");
   const counts = Object.entries({ added, replaced, unchanged, retired: removed }).filter(
     ([, count]) => count,
@@ -121,10 +144,15 @@ function fileRow(file, job) {
   const offer = offers.supersedes
     ? `It supersedes ${offers.supersedes}…`
     : offers.replace && "Replace the stored file…";
+  const tracing = address("review", { lack: "dwellings", project: job.project, id: untraced[0] });
   return row([
     file.file_id ? link(fileAddress(file.file_id), name) : name,
     h("span", { class: file.status === "failed" && "warning" }, capitalised(file.status)),
     counts.map(([what, count]) => `${number(count)} ${what}`).join(", "),
-    [list(notes, { class: "lines" }), offer && buttonLink(again, offer)],
+    [
+      notes.length > 0 && list(notes, { class: "lines" }),
+      offer && buttonLink(again, offer),
+      untraced.length > 0 && buttonLink(tracing, "Trace it"),
+    ],
   ]);
 }

@@ -36,7 +36,7 @@ async function answer({ name, words }, signal) {
   return [
     resultsHeader(found.truncated ? `The first ${count}` : count, "", drawn),
     leftOut(found),
-    rows.length ? table(columns.map(titleOf), rows) : empty("No plan answers to it."),
+    rows.length ? table(columns.map(titleOf), rows, { figures: true }) : empty("No plan answers to it."),
   ];
 }
 
