@@ -112,6 +112,8 @@ class Layout:
     Attributes:
         building: True where it may hold several dwellings and shared spaces.
         name: The source's name for the dwelling or building, where a file can hold several.
+        within: The source's name for the building that it is a part of, where a format hands over each
+            dwelling apart, and the shared spaces as a `building`. The parts of one follow one another.
         walls: Where the source has them, so that facing rooms with no wall between are open to each other.
         open_within: Rooms whose edges face each other across less than this, with no wall of `walls`
             between, are open to each other. None where touching rooms share a wall.
@@ -156,3 +158,4 @@ class Layout:
     underlays: Sequence[Underlay] = ()
     spare_views: Sequence[SpareView] = ()
     ground_known: bool = False
+    within: str | None = None

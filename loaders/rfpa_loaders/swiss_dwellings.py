@@ -5,10 +5,11 @@ from __future__ import annotations
 import csv
 import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import groupby
+from dataclasses import replace
+from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,14 +24,20 @@ OPEN_WITHIN = 0.04  # m: areas nearer than this have no wall between them
 
 _OPENINGS: dict[str, OpeningKind] = {"DOOR": "door", "ENTRANCE_DOOR": "entrance", "WINDOW": "window"}
 _NOT_DWELLINGS = frozenset(["COMMERCIAL", "PUBLIC", "PLACEHOLDER"])
+_BLANK = ("", "nan", "na", "null")
 _REQUIRED = ("apartment_id", "entity_type", "entity_subtype")
-_OPTIONAL = ("site_id", "floor_id", "elevation", "area_id", "unit_usage")
+_OPTIONAL = ("site_id", "floor_id", "elevation", "area_id", "unit_usage", "building_id")
+_SHARED_USES = ("hall", "stair", "lift", "shaft", "shared")  # of the areas of no apartment that are kept
+_HIGHEST_STOREY = 5.2  # m: floors that lie further apart have one between them that the file lacks
 _TRAILING_ZEROS = re.compile(r"(?<=\d)[.,]0+$")
 
 
 class _Row(NamedTuple):
+    """An area, opening or stair. A building's public ones have no `dwelling`, and it as their `site`."""
+
     dwelling: str
     site: str
+    building: str
     line: int
     entity: str
     subtype: str
@@ -46,7 +53,7 @@ def recognizes(path: Path, head: bytes) -> bool:
 
 
 def read(path: Path, profile: Profile) -> Iterator[Layout]:
-    """A layout for each dwelling.
+    """A layout for each dwelling, and one for the shared spaces of each building.
 
     Its rows may lie anywhere in a file of gigabytes, so they are sorted in a temporary database on disk.
     """
@@ -60,13 +67,49 @@ def read(path: Path, profile: Profile) -> Iterator[Layout]:
             raise UnreadableError(
                 f"its rows cannot be sorted ({error}); free some temporary space"
             ) from error
-        if not database.execute("SELECT 1 FROM rows").fetchone():
+        dwellings = database.execute(
+            "SELECT max(building), dwelling, site FROM rows WHERE dwelling != '' "
+            "GROUP BY dwelling, site ORDER BY 1, 2, 3"
+        ).fetchall()
+        if not dwellings:
             raise UnreadableError("none of its rows is an area of an apartment")
-        ordered = map(_Row._make, database.execute("SELECT * FROM rows ORDER BY dwelling, site, rowid"))
-        for dwelling, rows in groupby(ordered, itemgetter(0)):
-            sites = {site: list(own) for site, own in groupby(rows, itemgetter(1))}
-            for site, own in sites.items():  # two sites may use one apartment_id
-                yield _layout(dwelling if len(sites) == 1 else f"{site}-{dwelling}", own, profile)
+        sites = Counter(dwelling for _, dwelling, _ in dwellings)  # two sites may use one apartment_id
+
+        def rows_of(dwelling: str, site: str) -> list[_Row]:
+            query = "SELECT * FROM rows WHERE dwelling = ? AND site = ? ORDER BY rowid"
+            return list(map(_Row._make, database.execute(query, (dwelling, site))))
+
+        for building, its_dwellings in groupby(dwellings, itemgetter(0)):
+            named = (
+                (dwelling if sites[dwelling] == 1 else f"{site}-{dwelling}", rows_of(dwelling, site))
+                for _, dwelling, site in its_dwellings
+            )
+            if building:
+                yield from _building(building, list(named), rows_of("", building), profile)
+            else:
+                yield from (_layout(name, rows, _storeys(rows), profile) for name, rows in named)
+
+
+def _building(
+    building: str, dwellings: list[tuple[str, list[_Row]]], public: list[_Row], profile: Profile
+) -> Iterator[Layout]:
+    """A building's parts; or its dwellings alone, if elevations do not tell the order of its floors."""
+    from rfpa_catalog.reading.names import read_name
+
+    public = [
+        row for row in public if row.entity != "area" or read_name(row.subtype, profile) in _SHARED_USES
+    ]
+    elevations = _elevations([*public, *(row for _, rows in dwellings for row in rows)])
+    if len(set(elevations.values())) < len(elevations):
+        yield from (_layout(name, rows, _storeys(rows), profile) for name, rows in dwellings)
+        return
+    floors = sorted(elevations, key=elevations.__getitem__)
+    steps = (1 + (elevations[b] - elevations[a] > _HIGHEST_STOREY) for a, b in pairwise(floors))
+    storeys = dict(zip(floors, accumulate(steps, initial=0), strict=True))
+    for name, rows in dwellings:
+        yield replace(_layout(name, rows, storeys, profile), within=building)
+    if any(row.entity == "area" for row in public):
+        yield replace(_layout(building, public, storeys, profile), within=building, building=True)
 
 
 def _headings(line: str) -> tuple[str, list[str]] | None:
@@ -80,7 +123,7 @@ def _headings(line: str) -> tuple[str, list[str]] | None:
 
 
 def _rows(path: Path) -> Iterator[tuple[Any, ...]]:
-    """The areas, openings and stairs of apartments, as the fields of `_Row`."""
+    """The areas, openings and stairs of apartments and public parts, as the fields of `_Row`."""
     csv.field_size_limit(2**31 - 1)
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         found = next(((above, each) for above, line in enumerate(file, 1) if (each := _headings(line))), None)
@@ -92,22 +135,26 @@ def _rows(path: Path) -> Iterator[tuple[Any, ...]]:
         reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
         for cells in reader:
             cells += [""] * max(1, len(headings) + 1 - len(cells))  # the last stands for absent columns
-            dwelling, entity, subtype, wkt, site, floor, elevation, area_id, usage = pick(cells)
+            dwelling, entity, subtype, wkt, site, floor, elevation, area_id, usage, building = pick(cells)
             entity, subtype = entity.strip().lower(), subtype.strip().upper()
             if entity not in ("area", "opening") and subtype != "STAIRS":
                 continue
-            ids = dwelling, site, floor, area_id
-            dwelling, site, floor, area_id = (_TRAILING_ZEROS.sub("", id.strip()) for id in ids)
-            has_dwelling = dwelling.lower() not in ("", "nan", "na", "null")
-            if has_dwelling and usage.strip().upper() not in _NOT_DWELLINGS:
-                yield dwelling, site, above + reader.line_num, entity, subtype, floor, elevation, area_id, wkt
+            ids = dwelling, site, floor, area_id, building
+            dwelling, site, floor, area_id, building = (_TRAILING_ZEROS.sub("", id.strip()) for id in ids)
+            building = "" if building.lower() in _BLANK else f"{site}-{building}" if site else building
+            usage = usage.strip().upper()
+            row = building, above + reader.line_num, entity, subtype, floor, elevation, area_id, wkt
+            if dwelling.lower() not in _BLANK and usage not in _NOT_DWELLINGS:
+                yield dwelling, site, *row
+            elif building and usage in ("", "PUBLIC"):
+                yield "", building, *row
 
 
-def _layout(name: str, rows: list[_Row], profile: Profile) -> Layout:
+def _layout(name: str, rows: list[_Row], storeys: dict[str, int], profile: Profile) -> Layout:
     from rfpa_catalog.reading.names import read_name
     from rfpa_loaders.table.tables import from_wkt
 
-    storeys = _storeys(rows)
+    own_storeys = {storeys[row.floor] for row in rows}
     spaces, gaps, stairs = [], [], []
     for row, shape in zip(rows, from_wkt([row.wkt for row in rows])[0], strict=True):
         storey = storeys[row.floor]
@@ -121,22 +168,29 @@ def _layout(name: str, rows: list[_Row], profile: Profile) -> Layout:
         elif row.entity == "opening":
             kind = _OPENINGS.get(row.subtype, "window" if "WINDOW" in row.subtype else "door")
             gaps.append(Gap(kind, shape, storey))
-        elif storey + 1 < len(storeys):
+        elif storey + 1 in own_storeys:
             stairs.append(Stair(shape, storey, storey + 1))
     origins = {"units": "metres, as the data set says", "north": "+y, as the data set says"}
     return Layout(spaces, gaps, stairs, name=name, open_within=OPEN_WITHIN, origins=origins, research=True)
 
 
 def _storeys(rows: Iterable[_Row]) -> dict[str, int]:
-    """The storey of each floor_id, from 0 for the lowest: by elevation, else in the order of the ids."""
+    """The storey of each of a dwelling's floor_ids, from 0: by elevation, else in the order of the ids."""
     from rfpa_loaders.table.tables import parse_number
 
-    elevations: dict[str, set[str]] = defaultdict(set)
+    elevations = _elevations(rows)
+    floors = sorted(elevations, key=lambda floor: (elevations[floor], parse_number(floor) or 0.0))
+    return {floor: storey for storey, floor in enumerate(floors)}
+
+
+def _elevations(rows: Iterable[_Row]) -> dict[str, float]:
+    """The lowest elevation on each floor_id, in metres; 0 where none is given."""
+    from rfpa_loaders.table.tables import parse_number
+
+    written: dict[str, set[str]] = defaultdict(set)
     for row in rows:
-        elevations[row.floor].add(row.elevation)
-
-    def height(floor: str) -> tuple[float, float]:
-        known = [value for value in map(parse_number, elevations[floor]) if value is not None]
-        return min(known, default=0.0), parse_number(floor) or 0.0
-
-    return {floor: storey for storey, floor in enumerate(sorted(elevations, key=height))}
+        written[row.floor].add(row.elevation)
+    return {
+        floor: min((value for value in map(parse_number, texts) if value is not None), default=0.0)
+        for floor, texts in written.items()
+    }

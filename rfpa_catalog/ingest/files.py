@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.building.building import Building
     from rfpa_catalog.layout import Layout
     from rfpa_catalog.plan import Plan
+    from rfpa_catalog.reading.profile import Profile
 
 T = TypeVar("T")
 
@@ -160,19 +162,19 @@ def _read_alone(
     inspect: Callable[[Building | Layout], None] | None,
     keep_building: KeepBuilding | None,
 ) -> Reading[T]:
-    from rfpa_catalog.building.assembly import assemble  # imports numba
-
     profile = options.full_profile()
     before = path.stat().st_mtime_ns
     loader, layouts = loaders.layouts(path, profile, options.loader)
     reading: Reading[T] = Reading(loader, *loaders.fingerprint(path, surroundings.current.get()))
     names_met: Counter[str] = Counter()
     broken = False
-    for layout in layouts:
+    for layout, assembled in _assembled(layouts, profile):
         reading.several |= layout.building or layout.name is not None
         reading.incomplete |= layout.incomplete
         try:
-            building = _with_distinct_names(assemble(layout, profile), names_met)
+            if isinstance(assembled, Exception):
+                raise assembled
+            building = _with_distinct_names(assembled, names_met)
             kept = [keep(plan) for plan in building.plans]
             if keep_building and layout.building:
                 indexes = range(len(reading.plans), len(reading.plans) + len(kept))
@@ -198,6 +200,29 @@ def _read_alone(
     reading.several |= len(reading.plans) > 1
     reading.unknown_names = list(dict.fromkeys(reading.unknown_names))
     return reading
+
+
+def _assembled(layouts: Iterable[Layout], profile: Profile) -> Iterator[tuple[Layout, Building | Exception]]:
+    """Each layout with its building, or why it gives none. The parts of one building are joined."""
+    from rfpa_catalog.building.assembly import assemble  # imports numba
+    from rfpa_catalog.building.joining import joined
+
+    for within, group in groupby(layouts, attrgetter("within")):
+        parts: list[tuple[Layout, Building]] = []
+        for layout in group:
+            try:
+                building = assemble(layout, profile, may_be_empty=bool(within) and layout.building)
+            except Exception as error:
+                yield layout, error
+                continue
+            if within:
+                parts.append((layout, building))
+            else:
+                yield layout, building
+        if parts and (whole := joined([building for _, building in parts])):
+            yield replace(parts[0][0], name=within, building=True), whole
+        else:
+            yield from ((layout, building) for layout, building in parts if building.dwellings)
 
 
 def _with_distinct_names(building: Building, names_met: Counter[str]) -> Building:

@@ -8,7 +8,9 @@ import networkx
 import numpy as np
 import pytest
 from shapely import MultiPolygon, box
+from shapely.affinity import scale
 
+from rfpa_catalog import read_plans
 from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from tests.support.shared import DATA, needs_shared
@@ -27,12 +29,13 @@ SWISS_FLAT = [
 ]
 
 
-def swiss(path, flats, *, geometry="geometry", delimiter=",", title="", shuffle=True):
+def swiss(path, flats, *, geometry="geometry", delimiter=",", title="", shuffle=True, building=""):
     """`flats` holds the site, apartment, floor, elevation, usage and entities of each storey of a flat."""
-    rows = [[*flat, *entity] for *flat, entities in flats for entity in entities]
+    rows = [[building, *flat, *entity] for *flat, entities in flats for entity in entities]
     if shuffle:
         random.Random(0).shuffle(rows)
     headings = [
+        "building_id",
         "site_id",
         "apartment_id",
         "floor_id",
@@ -88,6 +91,47 @@ def test_a_broken_swiss_row_costs_only_its_flat(tmp_path):
     good, bad = read(path)
     assert good.error is None
     assert "WINDOW on line 19" in bad.error
+
+
+def swiss_block(path, elevations):
+    """Two mirrored flats a floor, with a stair and a lift between them. Floor ids run downwards."""
+    mirrored = [(*row[:2], scale(row[2], -1, 1, origin=(-1.5, 0))) for row in SWISS_FLAT]
+    core = [("area", "STAIRCASE", box(-2.8, 0, -0.2, 4)), ("area", "ELEVATOR", box(-2.4, 4.2, -0.3, 6))]
+    parts = [("east", "RESIDENTIAL", SWISS_FLAT), ("west", "RESIDENTIAL", mirrored), ("", "PUBLIC", core)]
+    flats = [
+        (1, side and f"{side}{floor}", 9 - floor, elevation, usage, rows)
+        for floor, elevation in enumerate(elevations)
+        for side, usage, rows in parts
+    ]
+    return swiss(path, flats, building="7.0")
+
+
+def test_swiss_flats_are_stored_with_their_building(tmp_path, catalog):
+    catalog.ingest(swiss_block(tmp_path / "g.csv", [0, 2.9, 8.7]), project="p")
+    (building,) = catalog.buildings()
+    assert [floor["storey"] for floor in catalog.building(building["building_id"])["floors"]] == [0, 1, 3]
+    asked = "MATCH (p:Plan)-[:HAS_ROOM]->(:Room)-[:{}]->({}) RETURN DISTINCT p.dwelling AS name ORDER BY name"
+    assert len(catalog.query(asked.format("OPENS_ONTO", ":SharedSpace {type: 'stair'}"))) == 6
+    assert list(catalog.query(asked.format("ABOVE", ":Room")).name) == ["east1", "west1"]
+    (edited,) = catalog.edit("p/g.csv#east1", drop=["KITCHEN"])
+    assert len(catalog.plan(edited["plan_id"]).rooms) == 2
+
+
+def test_a_swiss_flat_reads_the_same_in_its_building_as_alone(tmp_path):
+    (alone,) = plans(swiss(tmp_path / "alone.csv", [(1, "east0", 9, 0, "", SWISS_FLAT)], shuffle=False))
+    within = read_plans(swiss_block(tmp_path / "g.csv", [0, 2.9]))[0]
+    assert joined(within) == joined(alone)
+    assert {(room.polygon, room.outlook) for room in within.rooms} == {
+        (room.polygon, room.outlook) for room in alone.rooms
+    }
+    assert sorted(each.kind for each in within.openings) == sorted(each.kind for each in alone.openings)
+
+
+def test_swiss_flats_make_no_building_where_their_places_are_not_told(tmp_path, catalog):
+    swiss_block(tmp_path / "unordered.csv", [0, 0])
+    swiss(tmp_path / "overlapping.csv", [(1, name, 1, 0, "", SWISS_FLAT) for name in "ab"], building="7")
+    catalog.ingest(tmp_path, project="p")
+    assert (len(catalog.find()), len(catalog.buildings())) == (6, 0)
 
 
 def resplan(**changes):
