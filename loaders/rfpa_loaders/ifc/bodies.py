@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import ifcopenshell
 import numpy as np
@@ -60,20 +61,25 @@ class Body:
         return shapely.union_all(shapely.polygons(corners[areas > GRID**2]), grid_size=GRID)
 
 
+_BUILT: WeakKeyDictionary[Model, dict[bool, dict[int, Body | None]]] = WeakKeyDictionary()
+
+
 def bodies(model: Model, products: Iterable[Entity], *, cut: bool = False) -> dict[int, Body]:
-    """The bodies of those products that have one, by entity id.
+    """The bodies of those products that have one, by entity id. Each is built once.
 
     Args:
         cut: Carry out boolean operations. They are slow, and mostly just trim walls to a roof.
     """
-    found: dict[int, Body] = {}
-    wanted = [product for product in products if product.Representation]
+    built = _BUILT.setdefault(model, {}).setdefault(cut, {})
+    shaped = {product.id(): product for product in products if product.Representation}
+    wanted = [product for key, product in shaped.items() if key not in built]
     for kernel in ("manifold", "opencascade"):  # the first is many times faster, the second builds more
         for mesh in _meshes(model, wanted, kernel, {"disable-boolean-result": not cut}):
             if len(mesh.faces):
-                found[mesh.product_id] = Body(mesh.points, mesh.faces)
-        wanted = [product for product in wanted if product.id() not in found]
-    return found
+                built[mesh.product_id] = Body(mesh.points, mesh.faces)
+        wanted = [product for product in wanted if product.id() not in built]
+    built |= dict.fromkeys(product.id() for product in wanted)
+    return {key: body for key in shaped if (body := built[key])}
 
 
 def nominal_body(model: Model, filling: Entity) -> Body | None:

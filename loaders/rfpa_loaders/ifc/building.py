@@ -68,6 +68,7 @@ def _building(path: Path, model: Model, profile: Profile, *, lost: bool) -> Layo
         elements.stairs,
         elements.walls,
         building=True,
+        ground_known=elements.storeys.ground_known,
         north=north or 0.0,
         north_source="unknown" if north is None else "file",
         open_within=_THINNEST_WALL if found and _walls_are_modelled(spaces, elements) else None,

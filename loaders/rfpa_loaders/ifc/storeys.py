@@ -29,6 +29,7 @@ class Storeys:
     Attributes:
         of_space: The storey of each space.
         floors: The height of each storey's floor.
+        ground_known: Whether a floor lies at the model's zero. Otherwise storey 0 is only the nearest to it.
     """
 
     def __init__(self, spaces: Sequence[ModelSpace], walled: Sequence[float] = ()) -> None:
@@ -47,6 +48,7 @@ class Storeys:
             for known, height in zip(stated, heights.tolist(), strict=True)
         ]
         ground = _ground_level(elevations, walled)
+        self.ground_known = ground < 0 or abs(elevations[ground]) <= _SPLIT_LEVEL
         self.of_space: list[int] = (levels - ground).tolist()
         self.floors: dict[int, float] = dict(enumerate(heights.tolist(), -ground))
 
