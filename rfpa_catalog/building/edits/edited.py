@@ -16,7 +16,7 @@ from rfpa_catalog.building.edits.draft import Draft
 from rfpa_catalog.building.edits.finishing import finish
 from rfpa_catalog.building.edits.marks import outline_of
 from rfpa_catalog.building.edits.source import with_source
-from rfpa_catalog.building.edits.values import AddRoom, Divide, Edit, SetScale, changed, moved, write_edits
+from rfpa_catalog.building.edits.values import AddRoom, Edit, SetScale, changed, moved, write_edits
 from rfpa_catalog.building.edits.wording import in_words
 from rfpa_catalog.errors import UnreadableError, UsageError
 from rfpa_catalog.geometry.motion import Motion
@@ -47,7 +47,8 @@ class EditedBuilding:
     """A building as it was read, and its edits in order. It never changes; `then` gives one with more.
 
     The last scale that was set is applied first, wherever it stands among the edits. So every stored edit is
-    in the metres that were read, and stays good when another is undone.
+    in the metres that were read, and stays good when another is undone. Only new edits need the source
+    lines.
 
     >>> from rfpa_catalog.building.assembly import assemble
     >>> from rfpa_catalog.building.edits.values import Drop, Mark
@@ -208,11 +209,6 @@ class EditedBuilding:
 
     def _as_read(self, edit: Edit) -> Edit:
         return edit if self.scale == 1 else moved(edit, Motion(scale=1 / self.scale))
-
-
-def needs_source_lines(edits: Iterable[Edit]) -> bool:
-    """Whether the building must have its source lines for these new edits. Stored ones never need them."""
-    return any(isinstance(edit, Divide | AddRoom) or getattr(edit, "view", None) for edit in edits)
 
 
 def building_of(plan: Plan) -> Building:
