@@ -9,25 +9,10 @@ from playwright.sync_api import expect
 from tests.support.browser import is_firefox
 from tests.support.files import MYSTERY, ONE_BED, turned, write_plans
 from tests.support.plans import TWO_BED, door, room
-from tests.support.service import Service
 from tests.support.visiting import TABLET, browser, visit  # noqa: F401
 
 PLAN = "Mill/a.geojson#A"
 HOSTILE = """<img src=x onerror=alert(1)> "a" 'b' &amp; =1+1 %41 ?view=x#y"""
-
-
-@pytest.fixture
-def service(catalog, tmp_path):
-    with Service(catalog, tmp_path) as started:
-        yield started
-
-
-@pytest.fixture
-def ingest(catalog, tmp_path):
-    def add(plans, name="a.geojson", project="Mill", **columns):
-        assert not catalog.ingest(write_plans(tmp_path / name, plans, **columns), project=project).failed
-
-    return add
 
 
 def middle(locator):

@@ -4,19 +4,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.files import ONE_BED, write_plans
+from tests.support.files import ONE_BED
 from tests.support.plans import TWO_BED
-from tests.support.service import Service
 from tests.support.visiting import browser, visit  # noqa: F401
 
 A = "Mill/a.geojson#A"
 
 
 @pytest.fixture
-def editor(visit, catalog, tmp_path):
-    catalog.ingest(write_plans(tmp_path / "a.geojson", {"A": TWO_BED, "B": ONE_BED}), project="Mill")
-    with Service(catalog, tmp_path) as service:
-        yield visit(service, "editor")
+def editor(visit, service, ingest):
+    ingest({"A": TWO_BED, "B": ONE_BED})
+    return visit(service, "editor")
 
 
 def enter(visitor, name):

@@ -6,16 +6,9 @@ from playwright.sync_api import expect
 
 from tests.support.files import ONE_BED, STUDY, write_plans
 from tests.support.plans import TWO_BED, door, room
-from tests.support.service import Service
 from tests.support.visiting import browser, visit  # noqa: F401
 
 A, B = "Mill/a.geojson#A", "Mill/a.geojson#B"
-
-
-@pytest.fixture
-def service(catalog, tmp_path):
-    with Service(catalog, tmp_path) as started:
-        yield started
 
 
 @pytest.fixture

@@ -4,33 +4,17 @@
 import re
 
 import ezdxf
-import pytest
 from playwright.sync_api import expect
 
 from rfpa_web.routes.review import PAGE_SIZE
 from tests.support.corridor_block import block, write_block
 from tests.support.files import MYSTERY, ONE_BED, write_plans
 from tests.support.plans import TWO_BED, door, room
-from tests.support.service import Service, answer, upload
+from tests.support.service import answer, upload
 from tests.support.visiting import browser, visit  # noqa: F401
 
 A, B, C = (f"Mill/a.geojson#{name}" for name in "ABC")
 DOUBTFUL = ONE_BED + MYSTERY
-
-
-@pytest.fixture
-def service(catalog, tmp_path):
-    with Service(catalog, tmp_path) as started:
-        yield started
-
-
-@pytest.fixture
-def ingest(catalog, tmp_path):
-    def add(plans, project="Mill", **columns):
-        file = write_plans(tmp_path / project / "a.geojson", plans, **columns)
-        assert not catalog.ingest(file, project=project).failed
-
-    return add
 
 
 def named(name):
