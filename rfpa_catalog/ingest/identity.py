@@ -59,6 +59,7 @@ class KnownSource(NamedTuple):
         frame: Where its drawing lies; see `matching.frames.Frame`.
         superseded: The id that it had until another file took its plans. `file_id` is then that file's.
         live: How many plans it has in all, but for retired ones.
+        withdrawn: How many of `stored` a person has retired.
     """
 
     path: str
@@ -73,6 +74,7 @@ class KnownSource(NamedTuple):
     superseded: str | None
     stored: int = 0
     live: int = 0
+    withdrawn: int = 0
 
     @property
     def name(self) -> str:

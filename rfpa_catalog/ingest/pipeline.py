@@ -155,7 +155,7 @@ def _if_changed(
     elif not known:
         report.skip(source, str(found.passed_over))
     elif (known.path, known.file_id) == (found.path, found.source.file_id):
-        report.count(found.source, "unchanged", known.plans)
+        report.count(found.source, "unchanged", known.plans - known.withdrawn)
     else:
         writer.add(Request(source, options), Reading(known.loader, digest))
     return None

@@ -100,7 +100,7 @@ def test_a_plan_that_a_person_retired_stays_retired(catalog, tmp_path):
     edited = catalog.edit(plan, retire=True)
     assert (edited.ids, edited.retired, catalog.ingest(file).change) == ([], [plan], None)
     assert counts(catalog.ingest(write_block(file, turned(block(), 90)))) == {"replaced": 5}
-    assert catalog.retired().ids == [plan]
+    assert (counts(catalog.ingest(file)), catalog.retired().ids) == ({"unchanged": 5}, [plan])
     assert faults(catalog) == []
     undo = catalog.undo(edited.change)["change"]
     assert (catalog.find().total, catalog.ingest(file).change) == (6, None)

@@ -1,5 +1,5 @@
 // The sources at these paths or with these ids, each with how many plans it has: from its latest reading, and in all.
-// One that a person has retired counts, for the file still holds it.
+// The former counts those that a person has retired, for the file still holds them. Last is how many those are.
 CYPHER replan=skip
 CALL () {
   UNWIND $paths AS path
@@ -17,10 +17,11 @@ WITH s, COLLECT {
   MATCH (p:RfpaPlan) USING INDEX SEEK p:RfpaPlan(plan_id)
   WHERE p.plan_id STARTS WITH file_id AND p.rfpa_file = file_id
   RETURN p.rfpa_stamp
-} + COLLECT {
+} AS stamps, COLLECT {
   MATCH (p:RfpaRetiredPlan {rfpa_file: file_id}) USING INDEX SEEK p:RfpaRetiredPlan(rfpa_file)
   WHERE p.rfpa_withdrawn
   RETURN p.rfpa_stamp
-} AS stamps
+} AS withdrawn
 RETURN collect([s.path, s.file_id, s.project, s.digest, s.options, s.loader, s.stamp, s.plans, s.frame,
-  s.superseded, size([stamp IN stamps WHERE stamp = s.stamp]), size(stamps)]) AS sources
+  s.superseded, size([stamp IN stamps + withdrawn WHERE stamp = s.stamp]), size(stamps),
+  size([stamp IN withdrawn WHERE stamp = s.stamp])]) AS sources
