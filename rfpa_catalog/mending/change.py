@@ -10,7 +10,9 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from rfpa_catalog.building.edits.values import changed
+from rfpa_catalog.building.edits.marks import find
+from rfpa_catalog.building.edits.values import MereCopy, changed
+from rfpa_catalog.building.edits.views import view_with
 from rfpa_catalog.building.edits.wording import in_words
 from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.errors import NotFoundError, UsageError
@@ -20,6 +22,7 @@ from rfpa_catalog.mending.deriving import derive_again
 from rfpa_catalog.mending.floor import floor_of
 from rfpa_catalog.mending.requests import Request, Requests, kind_of
 from rfpa_catalog.mending.subject import Subject, identify
+from rfpa_catalog.mending.views import other_buildings, read_apart
 from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.options import merged
 from rfpa_catalog.reading.profile import NO_PROFILE, Profile
@@ -131,6 +134,8 @@ class _Making:
     def _edit_building(self, requests: Sequence[Request]) -> None:
         subject = self.subject
         values = [changed(self._reader.value(each), change=self.change.id) for each in requests]
+        if isinstance(values[0], MereCopy) and len(values) == 1 and self._retire_as_copy(values[0]):
+            return
         after = subject.edited.then(values, profile=self._profile())
         made = after.edits[len(subject.edited.edits) :]
         self.subject, outcome = derive_again(self.entry, subject, after, made, self.change.signature)
@@ -141,6 +146,31 @@ class _Making:
         self.words += map(in_words, made)
         self.plans += outcome.plans
         self.retired += outcome.retired
+        for value in values:  # else the view's rooms would be counted twice
+            if len(alike := read_apart(subject, value)) == 1:
+                self._withdraw(alike[0])
+            elif alike:
+                ids = first_few([plan.plan_id for plans in alike for plan in plans])
+                self.warnings.append(f"that view was also read as one of {ids}; retire that one")
+
+    def _retire_as_copy(self, edit: MereCopy) -> bool:
+        """Retire the plans of a view that is all of its building, if its file has another to be a copy of."""
+        subject = self.subject
+        if not (edit.rooms and other_buildings(subject)):
+            return False
+        draft = subject.edited.draft
+        view = set(view_with(draft, [find(draft, edit.rooms[0])]))
+        if any(not view.issuperset(each.spaces) for each in draft.dwellings):
+            return False
+        self._withdraw([plan for plan in subject.plans_on([edit.rooms[0].storey]) if not plan.retired])
+        self.words.append(in_words(edit))
+        return True
+
+    def _withdraw(self, plans: Sequence[StoredPlan]) -> None:
+        for plan in plans:
+            same_flat.withdraw(self.entry, plan, self.change.signature)
+            self.retired.append(plan.plan_id)
+        self._relink(plans)
 
     def _type(self, request: Request) -> None:
         """A room of a plan is corrected, as by `set`. Any other space is given its use in the building."""
@@ -170,11 +200,8 @@ class _Making:
         self.words.append(f"accept {counted(plan.count('bedroom'), 'bedroom')}")
 
     def _retire(self, request: Request) -> None:
-        plan = self._reader.plan(request)
-        same_flat.withdraw(self.entry, plan, self.change.signature)
-        self._relink([plan])
+        self._withdraw([self._reader.plan(request)])
         self.words.append("retire the plan")
-        self.retired.append(plan.plan_id)
 
     def _same_as(self, request: Request) -> None:
         plan, other = self._reader.plan(request), self._other(request.get("plan"))

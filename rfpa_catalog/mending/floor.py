@@ -18,8 +18,8 @@ from rfpa_catalog.geometry.walls import wall_stretches
 from rfpa_catalog.layout import Underlay
 from rfpa_catalog.mending.requests import KINDS, WITHIN_A_DWELLING, place_of, request_for
 from rfpa_catalog.mending.subject import Subject, identify, outline_of_node, outlines
+from rfpa_catalog.mending.views import other_buildings
 from rfpa_catalog.plan import Plan
-from rfpa_catalog.store.buildings import building_states
 from rfpa_catalog.store.store import Store, Transaction
 from rfpa_catalog.store.stored import Node, StoredPlan
 
@@ -81,7 +81,6 @@ class _Floor:
         norths = {each.get("north") for each in stored} or {
             None if building.north_source == "unknown" else building.north
         }
-        others = building_states(subject.transaction, file_ids=[state.file_id]) if state else []
         return {
             "id": subject.name,
             "whole": state is not None,
@@ -108,11 +107,7 @@ class _Floor:
                 }
                 for view in building.spare_views
             ],
-            "others": [
-                {"id": each.building_id, "name": each.name}
-                for each in others
-                if each != state and not each.retired
-            ],
+            "others": [{"id": each.building_id, "name": each.name} for each in other_buildings(subject)],
         }
 
     def _spaces(self) -> list[dict[str, Any]]:

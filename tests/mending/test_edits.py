@@ -6,6 +6,7 @@ import pytest
 
 from rfpa_catalog.errors import NotFoundError, RefusedError, UsageError
 from tests.support.corridor_block import block, plan_with, write_block
+from tests.support.dxf_authoring import DOORS, FLAT, Draft
 from tests.support.files import ONE_BED, STUDY, turned, write_plans
 from tests.support.joined_flats import (
     FILE,
@@ -245,6 +246,33 @@ def test_two_plans_are_one_flat(catalog, tmp_path, cypher, other_project):
         assert "p/" not in repr(catalog.acting_as("bob", projects=["q"]).log())
     catalog.undo(edited.change)
     assert snapshot(catalog) == before
+    assert faults(catalog) == []
+
+
+def test_a_view_that_was_read_as_another_building_is_not_counted_twice(catalog, tmp_path):
+    draft = Draft()
+    names = ("Lounge", "Kitchenette", "Hall", "Master bedroom", "Study", "Shower room")
+    deeper = [
+        (name, (x0, y0 or -2, x1, 11.6 if y1 > 9 else y1))
+        for name, (_, (x0, y0, x1, y1)) in zip(names, FLAT, strict=True)
+    ]
+    for x, rooms in ((0, FLAT), (40, deeper)):
+        draft.at = (x, 0)
+        draft.walls(rooms, DOORS).doors().names(rooms)
+    draft.doc.saveas(tmp_path / "a.dxf")
+    catalog.ingest(tmp_path / "a.dxf", project="p")
+    own, other = catalog.find().ids
+    (view,) = (each["view"] for each in catalog.floor(own)["views"])
+    for plan, edit in (
+        (own, {"kind": "storey", "view": view, "storey": 1, "of": "Hall"}),
+        (own, {"kind": "copy", "view": view}),
+        (other, {"kind": "copy", "room": "Hall"}),
+    ):
+        edited = catalog.edit(plan, edits=[edit])
+        assert (catalog.find().ids, edited.retired) == ([own], [other])
+        assert catalog.ingest(tmp_path / "a.dxf", project="p").change is None
+        catalog.undo(edited.change)
+        assert [(row["plan_id"], row["storeys"]) for row in catalog.find()] == [(own, 1), (other, 1)]
     assert faults(catalog) == []
 
 
