@@ -56,7 +56,8 @@ def read(path: Path, profile: Profile) -> list[Layout]:
     """The dwelling, with its storeys laid over each other."""
     from svgelements import Matrix
 
-    from rfpa_loaders.storeys import stack, storey_number
+    from rfpa_loaders.storey_titles import storey_number
+    from rfpa_loaders.storeys import stack
 
     try:
         root = parse(path, XMLParser(target=_NoDoctype())).getroot()

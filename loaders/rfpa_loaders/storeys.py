@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,8 +17,7 @@ from rfpa_catalog.geometry.wall_direction import mean_direction
 from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
 from rfpa_catalog.plan import Point
 from rfpa_catalog.reasons import Reason
-
-TYPICAL, ATTIC = 998, 999  # a block's typical floor and an attic: above whichever storeys there are
+from rfpa_loaders.storey_titles import TYPICAL
 
 _HALF_WALL = 0.15  # m
 _FLIGHT = 1.2  # m wide
@@ -27,42 +25,6 @@ _MOST_CORNERS = 400
 _ENOUGH_STAIR_OVERLAP = 0.5  # of the smaller stair: so much outweighs any fit of the outlines
 _ASKEW = 3.0  # degrees between the walls of two storeys that are drawn at different angles
 _BETTER_TURNED = 0.25  # by how much more of their outlines two storeys must share for one to be turned
-
-_FLOOR = (
-    r"(floor|storey|story|level|(ober)?geschoss|og|stock|etage|étage|niveau|verdieping|planta|piso|andar"
-    r"|pavimento|piano|våning|etasje|sal|kerros|krs|piętro|этаж|pav|kat|lantai|etaj|np|nadstropje)"
-)
-_ORDINALS = (
-    r"first|erste[rs]?|premier|eerste|primer[ao]?|primeiro|primo|первый|birinci|upper|alta|superior",
-    r"second[oe]?|zweite[rs]?|deuxième|tweede|segund[ao]|второй|ikinci",
-    r"third|dritte[rs]?|troisième|derde|tercer[ao]?|terceiro|terzo|третий",
-    "fourth|vierte[rs]?",
-    "fifth",
-    "sixth",
-)
-_NAMED = {
-    -1: r"(basement|cellar|lower( ground)?) (floor|level|plan)|^basement$"
-    r"|(unter|keller)geschoss|[uk]g|sous.sol"
-    r"|sótano|souterrain|interrato|kellarikerros|källarplan|подвал"
-    r"|sub.?solo|bodrum|piwnic[ay]|suterén|地下",
-    0: r"(ground|main) (floor|level)|erdgeschoss|eg|rez.de.chauss[ée]e|rdc|begane grond|planta baja|térreo"
-    r"|piano terra|bottenvåning|stueetage|stueplan|alakerta|parterr?[eu]?"
-    r"|zemin kat|přízemí|prízemie|pritličj[ae]|lantai dasar|首层|一层",
-    ATTIC: r"(attic|loft|top) (floor|level|plan)|dachgeschoss|attikageschoss|dg|combles|ullakko|poddasz[ae]"
-    r"|podkroví|mansard[aă]?|çatı kat|sótão",
-    1: r"^(grundriss )?(obergeschoss|og)|^(plan )?(de l.)?[ée]tage$|^verdieping$"
-    r"|övervåning|yläkerta|upstairs|rzut piętra|^pi[ęe]tro$|二层",
-}
-_TYPICAL = re.compile(
-    r"\btyp(ical|\.)? (floor|level|storey)|regelgeschoss|[ée]tage (courant|type)"
-    r"|(planta|piano|pav\w*\.?|andar) tipo"
-    r"|normal kat|типовой этаж|标准层"
-)
-_NUMBERED = re.compile(
-    rf"(?<![\w.:])(-?\d\d?)\s?((\.|st|nd|rd|th|er|e|ème|º|°|-?й)\s?{_FLOOR}|og|krs|этаж|piętro)\b"
-    rf"|\b{_FLOOR}\s?(-?\d{{1,3}})(?![.,:]?\d)"
-    r"|^(\d\d?)\s?(f\b|階|层)"
-)
 
 
 @dataclass
@@ -124,28 +86,6 @@ class Storey:
             level=level,
             datum=self.datum and tuple(self.datum @ turn + shift),
         )
-
-
-def storey_number(title: str) -> int | None:
-    """The storey that a title names, with the ground floor as 0 and an attic as `ATTIC`; else None.
-
-    >>> [storey_number(title) for title in ("2. Obergeschoss", "GROUND FLOOR PLAN", "Level -1", "Floor plan")]
-    [2, 0, -1, None]
-    """
-    text = " ".join(title.casefold().split())
-    if below := re.search(r"\b(\d)\.? ?(ug|untergeschoss)\b", text):
-        return -int(below[1])
-    if _TYPICAL.search(text):
-        return TYPICAL
-    if numbered := _NUMBERED.search(text):
-        return int(re.findall(r"-?\d+", numbered[0])[0])
-    for number, words in _NAMED.items():
-        if re.search(rf"\b({words})\b", text):
-            return number
-    for number, words in enumerate(_ORDINALS, 1):
-        if re.search(rf"\b(({words}) {_FLOOR}|{_FLOOR} ({words}))\b", text):
-            return number
-    return None
 
 
 def stack(floors: Sequence[Storey]) -> Layout:

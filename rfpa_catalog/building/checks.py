@@ -6,6 +6,7 @@ Each gives a reason, with its place, for what it finds. Two more are in `holes` 
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +18,8 @@ import shapely
 from rfpa_catalog.building.review import pointing_at
 from rfpa_catalog.plan import Plan, Room
 from rfpa_catalog.reading.lettering import text_kind
+from rfpa_catalog.reading.names import read_name
+from rfpa_catalog.reading.profile import NO_PROFILE
 from rfpa_catalog.reasons import Reason
 from rfpa_catalog.text import first_few
 
@@ -105,7 +108,7 @@ def tracing_doubts(plan: Plan) -> Iterator[Reason]:
         serves = room.indoors and room.type in ("kitchen", "bathroom", "storage", "other")
         if serves and room.area > max(LARGEST_SERVICE_ROOM, _SERVICE_TO_LIVING * living):
             yield pointing_at(room, Reason("size_unlike_home", name=room.name, area=room.area))
-        if room.type == "storage" and room.area >= LARGEST_CUPBOARD and text_kind(room.name) == "short":
+        if room.area >= LARGEST_CUPBOARD and _may_be_misnamed(room):
             yield pointing_at(room, Reason("may_be_bedroom", name=room.name, type=room.type))
         if room.type == "balcony" and room.area > _BALCONY_SHARE * area and _parts_main_rooms(plan, index):
             yield pointing_at(room, Reason("balcony_walked_through", name=room.name))
@@ -193,6 +196,16 @@ def _is_inner(plan: Plan, room: Room) -> bool:
     if any(each.kind == "opening" and len(each.rooms) == 2 for each in ways):
         return True
     return any(each.kind == "entrance" and stair not in each.rooms for each in plan.openings)
+
+
+def _may_be_misnamed(room: Room) -> bool:
+    """Whether a store has only a tag for a name, or a bathroom's is a bedroom's with "ensuite" added."""
+    if room.type == "bathroom":
+        return (
+            read_name(re.sub(r"(?i)en.?suite", "", room.name), NO_PROFILE) == "bedroom"
+            and "bed" in room.name.lower()
+        )
+    return room.type == "storage" and text_kind(room.name) == "short"
 
 
 def _parts_main_rooms(plan: Plan, balcony: int) -> bool:

@@ -21,7 +21,9 @@ TextKind = Literal["room", "short", "fitting", "element", "caption", "note", "me
 _LONGEST_LABEL = 6  # terms: more make a sentence
 _MOST_UNKNOWN = 1  # words that a room's name may have beside those that are known: "Anna's Bedroom"
 _SHORTEST_MENDED, _TWICE_MENDED = 5, 9  # letters, for one wrong letter and for two
-_OVERHEAD = re.compile(r"\w (over|above|below)\W*$", re.IGNORECASE)  # "Balcony over" is on another storey
+_ELSEWHERE = re.compile(  # "Balcony over" and "Up to terrace" name a room that is not there
+    r"\w (over|above|below)\W*$|^((way|up|dn|down) )?(to|from) ", re.IGNORECASE
+)
 _LOOKALIKES = str.maketrans("0158|", "OISBI")
 
 
@@ -65,7 +67,7 @@ def _kind_by_vocabulary(text: str) -> TextKind:
     found, use = read_terms(text), read_name(text, NO_PROFILE)
     if not found:
         return "measure"
-    if use in ROOM_TYPES and _OVERHEAD.search(text):
+    if use in ROOM_TYPES and _ELSEWHERE.search(text):
         return "note"
     unknown = found.count(UNKNOWN)
     words = set(find_words(text, words_of("captions")))

@@ -35,8 +35,14 @@ _MEASURE = re.compile(
 )
 _SCALE = re.compile(r"\b1 ?: ?\d{2,4}\b")  # "Scala 1:100" is no stair
 # A flat named for its size: "2 Bed Flat", "3.5-Zimmer-Wohnung".
-_SIZE_FIRST = re.compile(r"(\d(?:[.,]5)?|one|two|three|four|five)\W*[^\W\d_]\D*", re.IGNORECASE)
-_ROOM_COUNT = re.compile(r"^\W*[1-6] ?(\+ ?kk|[bB] ?[hH] ?[kK])\b", re.IGNORECASE)  # "3+kk", "2 BHK"
+_SIZE_FIRST = re.compile(
+    r"(?:(?:proposed|typical|new)\W+)?(\d(?:[.,]5)?|one|two|three|four|five)\W*[^\W\d_]\D*", re.IGNORECASE
+)
+_ROOM_COUNT = re.compile(  # "3+kk", "2 BHK", "3 bed 2 bath", "Casa 2 quartos"
+    r"^\W*[1-6] ?(\+ ?kk|b ?h ?k|bed\D+\d ?bath\w*)\b|^(two|three|four|five)\W+bed"
+    r"|(?<![\d.])0?[2-6] ?(bedrooms|quartos|dormit[oó]rios|rec[aá]maras|habitaciones)\b",
+    re.IGNORECASE,
+)
 _TWO_NUMBERS = re.compile(
     r"(?<![\d.,])\d(?:\s*[&+]\s*|\s+(?:and|und|et|en|y|e|и)\s+)\d(?![\d.,])", re.IGNORECASE
 )

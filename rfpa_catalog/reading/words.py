@@ -21,7 +21,8 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Chinese characters
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W\d_{_UNSPACED}]+|\d+|[/\\+&,;、(\[]")
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
-_INITIALS = re.compile(r"(?<![^\W\d_])([^\W\d_]) ?[/\\&+] ?(?=[^\W\d_](?![^\W\d_]))")  # W/C, T & B, L/D/K
+_INITIALS = re.compile(r"(?<![^\W\d_])([^\W\d_]|[mc]t) ?[/\\&+] ?(?=[^\W\d_](?![^\W\d_]))")  # W/C, MT & B
+_SLASHED_ROOM = re.compile(r"\b([a-z]) ?/ ?(?=r(oo)?m\b)")  # D/ROOM
 _LETTER_SPACED = re.compile(r"(?<![\w'])[^\W\d_](?: [^\W\d_]){2,}(?![^\W\d_])")  # H A L L
 _LENGTH = r"""\d[\d.,/ ½¼¾-]*(?:(?:['"’”′″]+|mm|cm|m|ft|in)[\d.,/ ½¼¾-]*){0,2}"""
 _SIZE = re.compile(  # 10'-6" x 12', 3.5m x 4.5m, A = 12,5 m²
@@ -39,7 +40,7 @@ _LINKING_LETTERS = ("", "s", "n", "e", "en", "es", "er")
 def read_terms(name: str) -> list[Term]:
     """The terms of a name in order, with `UNKNOWN` for each word that is none. Numbers are left out."""
     text = fold(_CAMEL_CASE.sub(" ", unicodedata.normalize("NFKC", without_sizes(name))))
-    text = _LETTER_SPACED.sub(lambda letters: letters[0].replace(" ", ""), text)
+    text = _LETTER_SPACED.sub(lambda letters: letters[0].replace(" ", ""), _SLASHED_ROOM.sub(r"\1 ", text))
     text = _NOISE.sub(" ", _INITIALS.sub(r"\1", re.sub(r"\bw/(?!\w\b)", " with ", text)))
     tokens = ["room" if token == "rm" else token for token in _TOKEN.findall(text)]
     if len(tokens) == 1 and tokens[0] in terms():  # only here is one letter a word: K, but not K12

@@ -279,7 +279,8 @@ def test_what_cannot_be_read_is_noted(doc, tmp_path):
     doc.modelspace().add_point((0, 0))
     doc.saveas(path := tmp_path / "a.dxf")
     path.write_text(path.read_text().replace("\nPOINT\n", "\nAEC_WALL\n"))
-    assert drawings(path)[0].unread == [("image", "old.png", (1, 1, 6, 6)), ("proxy", "AEC_WALL", None)]
+    unread = [each[:3] for each in drawings(path)[0].unread]
+    assert unread == [("image", "old.png", (1, 1, 6, 6)), ("proxy", "AEC_WALL", None)]
 
 
 def test_a_drawing_that_had_to_be_mended_needs_review_and_is_incomplete(tmp_path):

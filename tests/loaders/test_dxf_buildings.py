@@ -8,7 +8,7 @@ from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.metrics.category import categorize
 from rfpa_catalog.metrics.program import program
 from rfpa_catalog.reading import convention
-from rfpa_loaders.storeys import ATTIC, storey_number
+from rfpa_loaders.storey_titles import ATTIC, storey_number
 from tests.support.block_of_flats import block_of_flats
 from tests.support.dxf_authoring import (
     DOWNSTAIRS,
@@ -44,6 +44,14 @@ HOUSE = "1-1-1-1-0-hall2"
         ("Flat 2 floor plan", None),
         ("House 1 Floor 2", 2),
         ("Geschoss", None),
+        ("PLANTA BAIXA - TERREO", 0),
+        ("2do NIVEL", 2),
+        ("G.F PLAN", 0),
+        ("FIRST FLOOR 850 SQ FT", 1),
+        ("DENAH LANTAI II", 2),
+        ("二层平面图", 1),
+        ("План 1 этажа", 1),
+        ("PISO 45x45", None),
     ],
 )
 def test_storey_titles(title, number):

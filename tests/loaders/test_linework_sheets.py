@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 from rfpa_catalog.building.review import review_reasons
-from rfpa_catalog.errors import NoPlanError
+from rfpa_catalog.errors import NoPlanError, UnreadableError
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.cad.opening import drawings
 from rfpa_loaders.linework.drawing import Paths, SourceDrawing, Unread
@@ -217,6 +217,7 @@ def test_several_bedrooms_with_no_wall_between_are_never_trusted_as_one(tmp_path
     [
         (Unread("xref", "wing.dwg", (0, 0, 0, 0)), True),
         (Unread("xref", "border.dwg", (-90, 0, -90, 0)), False),
+        (Unread("xref", "wing.dwg", (-90, 0, -90, 0), ("wing|a-wall",)), True),
         (Unread("proxy", "AEC_WALL", (2, 2, 4, 3)), True),
         (Unread("proxy", "AEC_WALL", (20, 2, 24, 3)), False),
     ],
@@ -307,3 +308,51 @@ def test_a_drawing_with_no_rooms_hands_over_its_lines_in_metres():
     (layout,) = refused.value.layouts
     ((lines, captions, _),) = layout.underlays
     assert (layout.scaled, lines.bounds, captions[0].text) == (True, (0, 0, 9, 6), "Grid 7")
+
+
+@pytest.mark.parametrize(("gap", "count", "doubts"), [(3, 2, set()), (12, 1, {"copy_may_be_twin"})])
+def test_a_mirror_image_is_a_twin_next_door_and_in_doubt_further_off(flat, gap, count, doubts):
+    plans = plans_of(together(flat, placed(flat, mirror=-1, at=(18 + gap, 0))))
+    assert (len(plans), codes(plans)) == (count, doubts)
+
+
+def test_like_flats_with_their_own_numbers_are_twins(flat):
+    flats = [added(flat, texts=[lettering(f"Flat {number}", 2, 1)]) for number in (1, 2)]
+    assert summary(plans_of(together(flats[0], placed(flats[1], at=(20, 0))))) == [THE_FLAT] * 2
+
+
+def test_the_proposed_plan_is_kept_and_not_the_existing_one(flat, bare):
+    before = added(bare, texts=names([*FLAT[:4], ("Study", FLAT[4][1]), FLAT[5]]))
+    pages = titled(before, "EXISTING FLOOR PLAN"), titled(flat, "PROPOSED FLOOR PLAN")
+    assert summary(plans_of(*pages)) == [THE_FLAT]
+
+
+def test_a_short_schedule_and_a_total_area_name_no_rooms(flat):
+    rows = ("D1", "900X2100", "BED ROOM"), ("D2", "750X2100", "TOILET"), ("W1", "1200X1200", "KITCHEN")
+    cells = [(11 + 1.5 * x, 8 - 0.45 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    lines = [rectangle(x - 0.1, y - 0.2, x + 1.4, y + 0.25) for x, y, _ in cells]
+    texts = [*(lettering(cell, x, y) for x, y, cell in cells), lettering("LIVING AREA = 1,250 SQ.FT", 2, -1)]
+    assert summary(plans_of(added(flat, lines, texts))) == [THE_FLAT]
+
+
+def test_titled_storeys_with_one_kitchen_are_one_house_though_no_stair_is_found(flat, bare):
+    upper = added(bare, texts=names([FLAT[0], ("Pantry", FLAT[1][1]), *FLAT[2:]]))
+    assert summary(plans_of(titled(flat, "GROUND FLOOR"), titled(upper, "FIRST FLOOR"))) == [[4, 2, 0, []]]
+
+
+def test_a_floor_of_offices_is_no_dwelling(bare):
+    rooms = ["Lounge", "Pantry", "Corridor", "Office 1", "Office 2", "Toilet"]
+    with pytest.raises(UnreadableError, match="offices"):
+        plans_of(added(bare, texts=names([(name, box) for name, (_, box) in zip(rooms, FLAT, strict=True)])))
+
+
+def test_a_page_takes_the_scale_of_another_whose_doors_are_as_wide(storeys):
+    bar = [lettering(str(metres), metres, -3) for metres in (0, 1, 2, 5)]
+    pages = titled(added(storeys[0], texts=bar), "GROUND FLOOR"), titled(storeys[1], "FIRST FLOOR")
+    (plan,) = plans_of(*(on_paper(page, 64) for page in pages))
+    assert plan.area == pytest.approx(2 * sum(net(box).area for _, box in UPSTAIRS), rel=0.03)
+
+
+def test_a_drawing_that_was_scaled_to_fit_its_frame_keeps_its_rooms_and_has_no_area(flat):
+    (plan,) = plans_of(placed(flat, scale=9))
+    assert (summary([plan]), plan.scaled) == ([THE_FLAT], False)

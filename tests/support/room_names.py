@@ -106,7 +106,7 @@ NAMES = {
     Communal Stair | Common Corridor | Lift Lobby | Laubengang | Parties communes | Лифтовой холл
     """,
     "gross": """
-    4.5-Zimmer-Wohnung, ca. | 4+KK - 2.NP | 2 BHK
+    4.5-Zimmer-Wohnung, ca. | 4+KK - 2.NP | 2 BHK | PROPOSED 3 BEDROOM BUNGALOW | 3 BED 2 BATH | CASA 2 QUARTOS
     Flat 3 | Wohnung 2 | 2 Bed Flat | 3.5-Zimmer-Wohnung | Two Bedroom Apartment | GIA | Top 4 | Квартира 1
     """,
     None: """
@@ -117,7 +117,7 @@ NAMES = {
     Bedroom Window | Power | Bonus Room | Sala de xadrez | Guest Xyzzy | Bed Size | Stare | Restore
     Marshall | Embed | 多功能室 | Door | Cellar Bedroom | Bedroom below
     SCALE | Scala 1:100 | DRG.No. | DRAWING NO. | FRONT ELEV A | Plot No. | Escala | Assunto | Conductor
-    D.ROOM
+    S/ROOM | BAD ROOM
     """,
 }
 

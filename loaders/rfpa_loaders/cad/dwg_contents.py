@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,10 +24,10 @@ from rfpa_loaders.cad.lettering import unescaped
 MODEL, ACTIVE_PAPER = "model", "paper"  # the keys of the spaces whose entities name no owner
 
 _FIRST_ADDED_KIND = 498  # the type code of a proxy, after which come the kinds that programs add
-_ESSENTIAL = ("LINE", "ARC", "LWPOLYLINE", "TEXT", "MTEXT", "INSERT", "HATCH")
+_ESSENTIAL = ("LINE", "ARC", "LWPOLYLINE", "TEXT", "MTEXT", "INSERT")
 _OTHERS = (
     *("CIRCLE", "ELLIPSE", "SPLINE", "POLYLINE_2D", "POLYLINE_3D", "MLINE", "SOLID", "TRACE", "3DFACE"),
-    *("MINSERT", "ATTRIB", "ATTDEF", "LEADER", "DIMENSION", "IMAGE", "VIEWPORT"),
+    *("HATCH", "MINSERT", "ATTRIB", "ATTDEF", "LEADER", "DIMENSION", "IMAGE", "VIEWPORT"),
 )
 _MOST_LOST = 0.02  # of the entities of an essential kind: with more undecoded, the drawing is not whole
 
@@ -39,6 +39,7 @@ class Contents:
         entities: Those that are not invisible, by the key of their block or, for attributes, their reference.
         blocks: The name and base point of each block, by its handle.
         targets: The handle of each reference's block.
+        multilines: The offsets of the lines of each style of multiline, by its handle.
         lost: The kinds of entity of which many could not be decoded.
     """
 
@@ -56,6 +57,7 @@ class Contents:
             }
             self.xrefs = _xrefs(name, objects)
             self.windows = records.windows(_handles(objects, "SPATIAL_FILTER"))
+            self.multilines = records.multiline_offsets(_handles(objects, "MLINESTYLE"))
             self.blocks = _blocks(name, objects, records)
             inserts = raw.decode_insert_write_properties(name)
             self.targets: dict[int, int | None] = {handle: block for handle, _, block, _ in inserts}
@@ -85,11 +87,10 @@ class Contents:
         counts = Counter("DIMENSION" if row[4].startswith("DIM_") else row[4] for row in objects)
         handles = {row[0] for row in objects}
         for kind in (kind for kind in (*_ESSENTIAL, *_OTHERS) if counts[kind]):
-            own = [
-                each
-                for each in islice(document.entities().query(kind), counts[kind])
-                if each.handle in handles
-            ]
+            own: list[Any] = []
+            with suppress(Exception):  # a kind that its decoder fails on costs only those entities
+                own.extend(islice(document.entities().query(kind), counts[kind]))
+            own = [each for each in own if each.handle in handles]
             if kind in _ESSENTIAL and len(own) < (1 - _MOST_LOST) * counts[kind] - 1:
                 self.lost.append(kind)
             yield from own

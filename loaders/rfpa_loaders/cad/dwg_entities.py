@@ -108,7 +108,7 @@ class _Translator:
             case "SOLID" | "TRACE":
                 block.add_solid(look, dxf["points"], own)
             case "MLINE":
-                _add_multiline(block, look, dxf)
+                _add_multiline(block, look, dxf, self._contents.multilines.get(dxf["mlinestyle_handle"]))
             case "TEXT" | "MTEXT":
                 block.add_texts(look, _lines(entity))
             case "ATTDEF" if dxf["attribute_flags"] & 3 == 2:  # constant, and not invisible
@@ -182,13 +182,15 @@ def _spline(dxf: dict[str, Any]) -> BSpline:
     return BSpline(dxf["control_points"], dxf["degree"] + 1, dxf["knots"] or None, dxf["weights"] or None)
 
 
-def _add_multiline(block: Block, look: Look, dxf: dict[str, Any]) -> None:
-    """Its two outer lines, one scale apart as in the standard style: ezdwg does not give their offsets."""
+def _add_multiline(block: Block, look: Look, dxf: dict[str, Any], offsets: list[float] | None) -> None:
+    """Its lines, at the offsets of its style or else of the standard one."""
+    offsets = offsets if offsets and len(offsets) == dxf["line_count"] else [0.5, -0.5]
+    origin = (max(offsets), 0, min(offsets))[dxf["justification"]]
     points, along, mitres = (flat(dxf[key]) for key in ("points", "vertex_directions", "miter_directions"))
     sines = along[:, :1] * mitres[:, 1:] - along[:, 1:] * mitres[:, :1]
     across = mitres / np.where(np.abs(sines) > 1e-6, sines, 1) * dxf["scale"]
-    for offset in (dxf["justification"] / 2, dxf["justification"] / 2 - 1):
-        line = points + across * offset
+    for offset in offsets:
+        line = points + across * (offset - origin)
         block.add_stroke(look, np.vstack([line, line[: int(dxf["closed"])]]))
 
 

@@ -1,4 +1,4 @@
-"""What ezdwg leaves undecoded in a DWG's records: clips, xrefs' paths, dynamic blocks and proxy pictures.
+"""What ezdwg leaves undecoded in a DWG's records: clips, xrefs, dynamic blocks, multilines and proxies.
 
 The layouts are those of the Open Design Alliance's specification of the format.
 """
@@ -19,6 +19,7 @@ from rfpa_loaders.cad.curves import enclosed
 from rfpa_loaders.linework.drawing import moved
 
 _R2000, _R2004, _R2007, _R2010, _R2013 = "AC1015", "AC1018", "AC1021", "AC1024", "AC1027"
+_R2018 = "AC1032"
 _DAMAGE = (EndOfBufferError, ValueError, LookupError, struct.error)
 _EXTENDED_HANDLE = 5  # the code of a handle in extended data
 
@@ -64,6 +65,14 @@ class Records:
                     for _ in range(2):  # a dictionary of filters, in the reference's extension dictionary
                         (record,) = self._read([record.owner()])
                     found[record.owner()] = window
+        return found
+
+    def multiline_offsets(self, styles: Sequence[int]) -> dict[int, list[float]]:
+        """How far to the left of a multiline's middle each of its lines runs, by the handle of its style."""
+        found = {}
+        for record in self._read(styles):
+            with suppress(*_DAMAGE):
+                found[record.handle] = record.offsets()
         return found
 
     def pictures(self, entities: Sequence[int]) -> dict[int, bytes]:
@@ -141,6 +150,29 @@ class _Record:
             self._enter_texts()
             self._text()
         return Xref(self._text(), bool(overlay)) if attached or overlay else None
+
+    def offsets(self) -> list[float]:
+        bits, offsets = self._enter_object(), []
+        self._skip_texts(2)  # its name and description
+        bits.read_bit_short()
+        self._skip_colour()
+        bits.read_bit_double(2)  # the angles of its ends
+        for _ in range(bits.read_unsigned_byte()):
+            offsets.append(float(bits.read_bit_double()))  # type: ignore[arg-type]
+            self._skip_colour()
+            if self._version < _R2018:
+                bits.read_bit_short()  # its line type
+        return offsets
+
+    def _skip_colour(self) -> None:
+        self._bits.read_bit_short()
+        if self._version >= _R2004:
+            self._bits.read_bit_long()
+            self._skip_texts((self._bits.read_unsigned_byte() & 3).bit_count())
+
+    def _skip_texts(self, count: int) -> None:
+        for _ in range(count if self._version < _R2007 else 0):
+            self._text()
 
     def _enter_object(self) -> BitStream:
         """Go past what all objects that are no entities begin with."""

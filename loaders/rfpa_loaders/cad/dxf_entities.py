@@ -53,6 +53,7 @@ _NO_PART_OF_A_PLAN = re.compile(  # AutoCAD's own kinds of object, which draw no
     r"WIPEOUT|LIGHT|CAMERA|HELIX|MESH|RTEXT|ARCALIGNEDTEXT|SECTION\w*|GEO\w+"
     r"|\w*(SURFACE|DIMENSION|PARAMETER_?ENTITY|GRIP_?ENTITY)"
 )
+_HIDES_NO_ROOM = re.compile(r"TABLE|LEADER|DIM|GRID|AXIS|ARROW|SYMB|RAILING|ROOF|SECTION|ELEVATION")
 _DAMAGE = (DXFError, ValueError, LookupError, ArithmeticError, TypeError, StopIteration, struct.error)
 
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())  # it would print each flaw that it mends
@@ -112,7 +113,7 @@ def add_proxy(block: Block, look: Look, name: str, graphic: bytes | None) -> Non
     before = block.size
     with suppress(ProxyGraphicError, *_DAMAGE):
         add_entities(block, ProxyGraphic(graphic or b"").virtual_entities(), look)
-    if block.size == before and name != "ACAD_TABLE":
+    if block.size == before and not _HIDES_NO_ROOM.search(name):
         block.unread.append((look, Unread("image" if _UNDERLAY.fullmatch(name) else "proxy", name, None)))
 
 

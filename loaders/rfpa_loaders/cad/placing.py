@@ -161,7 +161,9 @@ class _Placer:
         )
         if block.xref is not None and self._shows(file, Look(), setting):
             x, y = block.base[0], block.base[1]
-            own.unread.append(Unread("xref", PureWindowsPath(block.xref).name or block.name, (x, y, x, y)))
+            layers = tuple(name for name in file.layers if name.startswith(f"{block.name.casefold()}|"))
+            name = PureWindowsPath(block.xref).name or block.name
+            own.unread.append(Unread("xref", name, (x, y, x, y), layers))
         inserted = [part for each in block.references for part in self._insert(file, each, setting)]
         self._expanded[block, setting] = joined([own, *inserted]) if inserted else own
         return self._expanded[block, setting]

@@ -32,7 +32,8 @@ from rfpa_catalog.reading.convention import (
 from rfpa_loaders.linework.drawing import NO_BLOCK, Paths
 from rfpa_loaders.linework.labels import plain_label, points
 from rfpa_loaders.linework.sheet import Sheet
-from rfpa_loaders.storeys import Storey, stack, storey_number
+from rfpa_loaders.storey_titles import storey_number
+from rfpa_loaders.storeys import Storey, stack
 
 
 def read_convention(sheet: Sheet) -> list[Layout]:

@@ -13,7 +13,7 @@ from rfpa_catalog.reasons import Reason
 from rfpa_loaders.linework.captions import Caption
 from rfpa_loaders.linework.clusters import commonest
 from rfpa_loaders.linework.labels import ROOM_USES, SLEEPING
-from rfpa_loaders.linework.titles import is_second_plan, shows_no_plan, variant
+from rfpa_loaders.linework.titles import is_roof, is_second_plan, is_superseded, shows_no_plan, variant
 from rfpa_loaders.linework.views import View
 
 _CEILINGS = 2.2, 3.9  # m: the height of a room
@@ -22,6 +22,9 @@ _MOVED = 1.5  # m: how far a name may be moved within its room, to make way for 
 _MOSTLY = 0.75  # of a copy's names are where they are in the other view
 _FEWEST_NAMES = 3  # that show one view to be another
 _MOST_TRIES = 400  # ways to lay one view over another
+_NEXT_DOOR = 6.0  # m: mirror images that stand nearer to each other are a pair of dwellings
+
+_Marks = tuple[list[str | None], np.ndarray]  # the uses of some rooms, and their places as complex numbers
 
 
 def plans_once(views: Sequence[View], rating: Callable[[View], float], warnings: list[str]) -> list[View]:
@@ -30,19 +33,19 @@ def plans_once(views: Sequence[View], rating: Callable[[View], float], warnings:
     Views that look alike are twins, and both count, if their titles name different storeys or buildings, or
     if someone has outlined the rooms of each.
     """
-    plans = [view for view in views if not _is_section(view, views)] or list(views)
+    plans = [view for view in views if not _is_section(view, views) and not _is_bare_roof(view)] or list(
+        views
+    )
     kept: list[View] = []
     for view in sorted(plans, key=lambda view: (is_second_plan(view.title), -len(view.captions))):
         original = next((other for other in kept if _is_copy(view, other)), None)
         if original is None:
             kept.append(view)
             continue
-        best, other = (view, original) if rating(view) > rating(original) else (original, view)
+        other, best = sorted((view, original), key=lambda each: (not is_superseded(each.title), rating(each)))
         if best.level is None and other.level is not None:
             best.title, best.level = other.title, other.level
-        as_full = len(other.captions) >= len(best.captions)
-        if _bedrooms(other) > _bedrooms(best) or (as_full and _bedrooms(other) < _bedrooms(best)):
-            best.storey.doubts.append(Reason("copies_differ"))
+        best.storey.doubts += _doubts_of_copy(best, other)
         best.copies += [other, *other.copies]
         kept[kept.index(original)] = best
     warnings += [
@@ -53,6 +56,23 @@ def plans_once(views: Sequence[View], rating: Callable[[View], float], warnings:
     return [view for view in views if view in kept]
 
 
+def _doubts_of_copy(kept: View, copy: View) -> list[Reason]:
+    """A doubt if a copy has other bedrooms, or is a mirror image, as a twin is as often as not."""
+    if is_superseded(copy.title) and not is_superseded(kept.title):
+        return []
+    as_full = len(copy.captions) >= len(kept.captions)
+    if _bedrooms(copy) > _bedrooms(kept) or (as_full and _bedrooms(copy) < _bedrooms(kept)):
+        return [Reason("copies_differ")]
+    redrawn = is_second_plan(kept.title) or is_second_plan(copy.title)
+    mirrored = not redrawn and not _coincide(_marks(copy), _marks(kept))
+    return [Reason("copy_may_be_twin")] if mirrored and not _coincide(_marks(kept), _marks(copy)) else []
+
+
+def _is_bare_roof(view: View) -> bool:
+    """Whether a view shows a roof with no room to live in: at most a terrace and the head of the stair."""
+    return not view.lived_in and (is_roof(view.title) or view.uses - {None} == {"balcony", "stair"})
+
+
 def _bedrooms(view: View) -> int:
     return sum(caption.use in SLEEPING for caption in view.captions)
 
@@ -60,25 +80,27 @@ def _bedrooms(view: View) -> int:
 def _is_section(view: View, views: Sequence[View]) -> bool:
     """Whether a view is titled as no plan, or looks like a section: no doors, and rooms all of one height.
 
-    It is none if it has a room to live in that no plan has.
+    Unless the signs are plain, it is none if it has a room to live in that no plan has.
     """
     plans = [
         other for other in views if other is not view and (other.has_doors or not shows_no_plan(other.title))
     ]
+    if view.has_doors and not view.uses.isdisjoint(SLEEPING):
+        return False
     repeats = all(
         any(use in other.uses for other in plans) for use in view.uses & {"living", "kitchen", *SLEEPING}
     )
-    if not repeats or (view.has_doors and not view.uses.isdisjoint(SLEEPING)):
-        return False
-    if shows_no_plan(view.title):
+    if shows_no_plan(view.title) and repeats:
         return True
     boxes = shapely.bounds([space.polygon for space in view.storey.spaces if space.name]).reshape(-1, 4)
     height, alike = commonest(boxes[:, 3] - boxes[:, 1], 0.04)
-    in_rows = len(alike) >= max(2, 2 / 3 * len(boxes)) and _CEILINGS[0] < height < _CEILINGS[1]
-    larger = any(len(other.captions) > len(view.captions) or other.has_doors for other in plans)
-    return (
-        in_rows and larger and not view.has_doors and (view.level is None or any(o.has_doors for o in plans))
-    )
+    if view.has_doors or len(alike) < max(2, 2 / 3 * len(boxes)) or not _CEILINGS[0] < height < _CEILINGS[1]:
+        return False
+    if plans and len(alike) == len(boxes) > _FEWEST_NAMES and not view.storey.gaps:
+        return True
+    if any(other.has_doors for other in plans):
+        return repeats or shows_no_plan(view.title) or len(alike) == len(boxes)
+    return repeats and view.level is None and any(len(other.captions) > len(view.captions) for other in plans)
 
 
 def _is_copy(view: View, original: View) -> bool:
@@ -87,7 +109,8 @@ def _is_copy(view: View, original: View) -> bool:
         return False
     if is_second_plan(view.title) and not is_second_plan(original.title) and view.uses <= original.uses:
         return True
-    if "kitchen" in original.uses - view.uses and not view.uses.isdisjoint(SLEEPING):
+    only_repeats = view.names <= original.names and not (view.has_stair or original.has_stair)
+    if "kitchen" in original.uses - view.uses and not view.uses.isdisjoint(SLEEPING) and not only_repeats:
         return False  # an upper floor, whose walls stand on those below
     sizes = sorted(each.box.area for each in (view, original))
     if (
@@ -96,15 +119,30 @@ def _is_copy(view: View, original: View) -> bool:
         and sizes[0] < _SAME_SIZE * sizes[1]
     ):
         return False  # another type of flat, planned in the same way
-    variants = variant(view.title), variant(original.title)
-    if (view.reading.outlined and original.reading.outlined) or (all(variants) and len(set(variants)) == 2):
+    if (view.reading.outlined and original.reading.outlined) or _are_numbered_apart(view, original):
         return False
-    return names_coincide(view.captions, original.captions)
+    marks, others = _marks(view), _marks(original)
+    if _coincide(marks, others):
+        return True
+    mirrored = marks[0], marks[1].conj()
+    return view.distance(original) > _NEXT_DOOR and _coincide(mirrored, others)
+
+
+def _are_numbered_apart(one: View, other: View) -> bool:
+    """Whether two views' titles, or the flat numbers in them, name different dwellings."""
+    names = [{variant(view.title)} - {""} for view in (one, other)]
+    if not all(names):
+        names = [{group for space in view.storey.spaces for group in space.groups} for view in (one, other)]
+    return all(names) and names[0].isdisjoint(names[1])
 
 
 def names_coincide(names: Sequence[Caption], others: Sequence[Caption]) -> bool:
     """Whether some names can be moved, turned and scaled so that most of them fall on others."""
-    (uses, spots), (other_uses, other_spots) = _names(names), _names(others)
+    return _coincide(_names(names), _names(others))
+
+
+def _coincide(marks: _Marks, others: _Marks) -> bool:
+    (uses, spots), (other_uses, other_spots) = marks, others
     if len(uses) < _FEWEST_NAMES or (Counter(uses) & Counter(other_uses)).total() < _MOSTLY * len(uses):
         return False
     alike = np.equal.outer(np.array(uses, object), np.array(other_uses, object))
@@ -123,7 +161,15 @@ def names_coincide(names: Sequence[Caption], others: Sequence[Caption]) -> bool:
     return False
 
 
-def _names(captions: Sequence[Caption]) -> tuple[list[str | None], np.ndarray]:
-    """The use of each room's name, and where it is, as a complex number."""
+def _names(captions: Sequence[Caption]) -> _Marks:
     names = [caption for caption in captions if caption.use in ROOM_USES]
     return [name.use for name in names], np.array([complex(*name.centre) for name in names])
+
+
+def _marks(view: View) -> _Marks:
+    """A view's names; or where it has too few, the middles of its rooms, with what their contents show."""
+    if len((names := _names(view.captions))[0]) >= _FEWEST_NAMES:
+        return names
+    spaces = view.storey.spaces
+    middles = shapely.get_coordinates(shapely.centroid([space.polygon for space in spaces]))
+    return [space.type for space in spaces], middles @ (1, 1j)

@@ -123,12 +123,13 @@ class Viewport(NamedTuple):
 class Unread(NamedTuple):
     """Something that a person would see and that could not be read. `bounds` is None where it is unknown.
 
-    Of an xref only the insertion point is known, so its bounds have no size.
+    Of an xref only the insertion point is known, so its bounds have no size, and the names of its `layers`.
     """
 
     kind: Literal["xref", "proxy", "image"]
     name: str
     bounds: Bounds | None
+    layers: tuple[str, ...] = ()
 
 
 def _no_indices() -> Indices:

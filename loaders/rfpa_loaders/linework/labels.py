@@ -35,8 +35,10 @@ _FLAT_TAG = re.compile(rf"({_FLAT_WORDS})s?[\W_]?(n[or]|id|number|nummer|name)?"
 _AREA_TAG = re.compile(r"area|fl(ä|ae|a)che|surface|superficie|oppervlak", re.IGNORECASE)
 _NAME_TAG = re.compile(r"name|bez|nom|naam|nutzung|^use", re.IGNORECASE)
 _FINISH_TAG = re.compile(r"finish|floor|ceil|wall|boden|belag|decke|wand|layer|material", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_][.&/]?[^\W\d_]|[\u3040-\u9fff]")
+_WORD = re.compile(r"[^\W\d_](?:[.&/]|\. | [&/] )?[^\W\d_]|[\u3040-\u9fff]")
 _UP_OR_DOWN = ("up", "dn", "down", "sobe", "desce", "sube", "baja", "naik", "turun", "上", "下")
+_WHOLE_AREA = re.compile(r"\b([aá]rea|total)\b", re.IGNORECASE)
+_LARGEST_ROOM = 55.0  # m², of one whose stamp has such a word
 _LONGEST_NAME = 60  # characters
 _MOST_WORDS = 5  # of a name
 _WORD_SPACE = 1.1  # of a letter's height: the widest
@@ -220,6 +222,8 @@ def _understood(label: Label, tag: str, profile: Profile) -> Label:
         words = words.replace(" ", "")
     if not words or _is_sentence(words) or ("names" in profile.layers and label.role != "names"):
         return label
+    if (area or 0) > _LARGEST_ROOM and _WHOLE_AREA.search(words):  # "Living area: 1,250 sq ft"
+        return label._replace(area=None)
     wordy = _WORD.search(words) is not None
     use = read_name(words, profile) if wordy or profile.names else None
     if not (wordy or use) or is_title(words, names_a_room=use in ROOM_USES):

@@ -11,6 +11,7 @@ _MARKS = str.maketrans(
     {"’": "'", "‘": "'", "′": "'", "´": "'", "`": "'", "”": '"', "“": '"', "″": '"', "–": "-"}
 )
 _NUMBER = r"\d+(?:[.,]\d+)?"
+_THOUSANDS = r"\d,\d{3}(?=\s*s)"  # of square feet
 _FRACTION = r"(?:[ -]?\d\d?/\d\d?|\s?[½¼¾])"
 _INCHES = rf"(?:\d\d?(?:\.\d+)?{_FRACTION}??(?![\d/½¼¾])|{_FRACTION})"
 _FEET = rf"""\d{{1,3}}(?:\.\d+)?\s?(?:'(?!')|ft\b)(?:\s?[-.]?\s?{_INCHES}{_FRACTION}?(?:\s?(?:"|''?))?)?"""
@@ -20,7 +21,7 @@ _SIZE = re.compile(
 )
 _ONE_LENGTH = re.compile(_LENGTH, re.IGNORECASE)
 _AREA = re.compile(
-    rf"(?:\b\w{{1,7}}\.?\s?[:=]\s?)?(?:\b(?:ca|approx)\.?\s?)?({_NUMBER})\s*"
+    rf"(?:\b\w{{1,7}}\.?\s?[:=]\s?)?(?:\b(?:ca|approx)\.?\s?)?({_THOUSANDS}|{_NUMBER})\s*"
     r"(?:([mм]\s?\^?[2²]\^?|㎡|qm|mq|mp|sq\.?\s?m(?:ts?|trs?)?|кв\.?\s?м)|(s\.?f\.?t?|sq\.?\s?ft|ft[2²]))(?!\w)\.?",
     re.IGNORECASE,
 )
@@ -79,6 +80,12 @@ def take_size(text: str) -> tuple[Length | None, str]:
     return Length((first.value * second.value) ** 0.5, first.absolute), rest
 
 
+def _heading(stamp: re.Match[str]) -> str:
+    """The "AREA" of "LIVING AREA = 120 m²", which is part of the name; not the "A" of "Sala A=12 m²"."""
+    word = re.match(r"(?i)area\b", stamp[0]) if stamp.start() else None
+    return word[0] if word else ""
+
+
 def take_area(text: str) -> tuple[float | None, str]:
     """The m² that a text states, and the text without them.
 
@@ -86,7 +93,8 @@ def take_area(text: str) -> tuple[float | None, str]:
     (12.5, 'Küche ')
     """
     if stamp := _AREA.search(text):
-        return float(stamp[1].replace(",", ".")) * (FOOT**2 if stamp[3] else 1), _AREA.sub("", text)
+        figure = stamp[1].replace(",", "" if stamp[3] and len(stamp[1].partition(",")[2]) == 3 else ".")
+        return float(figure) * (FOOT**2 if stamp[3] else 1), _AREA.sub(_heading, text)
     if cut := _CUT_AREA.fullmatch(text):
         area = float((cut[1] or cut[2]).replace(",", "."))
         return (area if cut[1] or area > _TALLEST_ROOM else None), ""

@@ -61,6 +61,8 @@ def named_space(space: Space, captions: Sequence[Caption], profile: Profile) -> 
     known = [caption for caption in known if caption.use in (*ROOM_USES, "shared")] or known
     if not known:
         unknown = max((each for each in captions if each.name), key=lambda each: each.height, default=None)
+        if unknown and space.type == "balcony" and area >= HABITABLE_AREA:  # by its shape alone
+            space = space._replace(type=None, typed_by=None)
         return space._replace(name=unknown.name if unknown and not space.type else space.name), None
     tallest = max(caption.height for caption in known)
     uses: dict[str, str | None] = {}

@@ -26,6 +26,7 @@ from rfpa_loaders.linework.symbols import find_gaps
 from rfpa_loaders.linework.traced_rooms import floor_of
 
 _TOUCHING = 0.04  # m
+_WIDEST_DOORWAY = 2.5  # m
 _FITTINGS = {"lifts": "lift", "stairs": "stair", "kitchens": "kitchen", "sanitary": "bathroom"}
 # m²: a larger room may have other uses too
 _LARGEST = {"lift": 8, "stair": LARGEST_STAIRWELL, "kitchen": 16, "bathroom": 10}
@@ -59,7 +60,7 @@ def outlined_rooms(sheet: Sheet, captions: Sequence[Caption], outlines: Sequence
     rooms.gaps, rooms.stairs = find_gaps(sheet, polygons), stairs_on_layers(sheet)
     rooms.swings = [gap.shape.coords[0] for gap in rooms.gaps if gap.kind == "door"]
     rooms.walls = [Wall(line) for line in sheet.drawn("walls").lines()]
-    rooms.open_within = _open_within(rooms.walls, polygons)
+    rooms.open_within = _open_within(rooms.walls, sheet.drawn("").lines(), polygons)
     rooms.outlined = any(outline.trusted for outline in outlines)
     if names and (len(rooms.swings) < len(names) / 2 or not (rooms.walls or rooms.outlined)):
         rooms.gaps += _further_gaps(traced_floor(), rooms)
@@ -93,7 +94,8 @@ def _tell_by_fittings(rooms: Rooms, sheet: Sheet) -> None:
     """Give the spaces with no name another, by their stair, lift, kitchen or sanitary fittings.
 
     One with three doors and no window, where the drawing has windows, is a hall. A living or dining room
-    with kitchen fittings gets "kitchen" as a second name, which shows that its dwelling has one.
+    with kitchen fittings gets "kitchen" as a second name, which shows that its dwelling has one. A small
+    dining room with them is the kitchen.
     """
     spaces, tree = rooms.spaces, shapely.STRtree(rooms.polygons)
 
@@ -119,15 +121,21 @@ def _tell_by_fittings(rooms: Rooms, sheet: Sheet) -> None:
             told.setdefault(room, "hall")
     for room, use in told.items():
         spaces[room] = spaces[room]._replace(other_names=(*spaces[room].other_names, use))
+        if (
+            read_name(spaces[room].name, sheet.profile) == "dining"
+            and spaces[room].polygon.area < _LARGEST[use]
+        ):
+            spaces[room] = spaces[room]._replace(type=use, typed_by="contents")
     if count := len(unnamed & told.keys()):
         rooms.warnings.append(f"{count} rooms have no name, and were told by their fittings and doors")
 
 
-def _open_within(walls: Sequence[Wall], polygons: Geometries) -> float | None:
+def _open_within(walls: Sequence[Wall], other_lines: Geometries, polygons: Geometries) -> float | None:
     """How near two rooms with no wall drawn between them must be, to be open to each other.
 
     Where the walls are all there, any gap in them is a doorway. Otherwise only rooms that touch are
     open, and not even those if most rooms touch, for then they are drawn to their walls' centre lines.
+    The walls are not all there if a side that has none is long, or has `other_lines` along it: a partition's.
     """
     edges = sides(shapely.polygons(shapely.get_exterior_ring(polygons)))
     edges = edges[lengths(edges) > 1]
@@ -143,4 +151,8 @@ def _open_within(walls: Sequence[Wall], polygons: Geometries) -> float | None:
     length = lengths(edges)
     if length[touching & ~walled].sum() > 0.5 * length[facing].sum():
         return None
-    return _TOUCHING if not walls or (facing & ~touching & ~walled & (length > 2.5)).any() else THICKEST_WALL
+    apart = facing & ~touching & ~walled
+    quarters = shapely.points(0.75 * edges[apart] + 0.25 * edges[apart, ::-1])
+    lined = shapely.STRtree(other_lines).query(quarters.ravel(), "dwithin", _TOUCHING)[0]
+    partitioned = (np.bincount(np.unique(lined) // 2) == 2).any() or (length[apart] > _WIDEST_DOORWAY).any()
+    return _TOUCHING if partitioned or not walls else THICKEST_WALL

@@ -34,7 +34,7 @@ from rfpa_loaders.linework.sheet import Sheet
 from rfpa_loaders.linework.symbols import find_swings
 from rfpa_loaders.linework.titles import is_title
 from rfpa_loaders.linework.views import View, check_names, give_titles, split_into_views
-from rfpa_loaders.storeys import storey_number
+from rfpa_loaders.storey_titles import storey_number
 
 _SMALLEST_OUTLINE = 0.3  # m across
 _FEWEST_SIGNS = 3  # names, or else doors and fittings, that make a plan
@@ -70,8 +70,8 @@ class _Marks(NamedTuple):
     outlines: list[Outline]
 
 
-def read_page(sheet: Sheet, number: int) -> Page:
-    """The views of a sheet, in metres, each with its title, scale and north."""
+def read_page(sheet: Sheet, number: int, scale: Scale | None = None) -> Page:
+    """The views of a sheet, in metres, each with its title, scale and north. `scale` is another page's."""
     if not sheet.drawing.has_lines:
         return Page()
     marks = _marks(sheet)
@@ -81,7 +81,7 @@ def read_page(sheet: Sheet, number: int) -> Page:
         for each in marks.outlines
         if not each.boxed and (each.names or each.trusted or each.called)
     ]
-    scale = judge_scale(sheet, marks.labels, room_names(marks.captions), np.array(shapes, object))
+    scale = scale or judge_scale(sheet, marks.labels, room_names(marks.captions), np.array(shapes, object))
     if scale is None:
         return page
     scale, readings = _settled(sheet, marks, scale)
@@ -196,12 +196,13 @@ def _doubt_unread(sheet: Sheet, views: Sequence[View], scale: Scale) -> None:
     """Doubt the views that something unread lies over.
 
     Of a missing xref only its insertion point is known. Most hold a title block or the services, so one that
-    is inserted elsewhere is a doubt only for a view with no bedroom.
+    is inserted elsewhere is a doubt only if it has layers of walls or rooms, or a view has no bedroom.
     """
     for unread in (unread for unread in sheet.drawing.unread if unread.kind != "image"):
         box = shapely.box(*np.multiply(unread.bounds, scale.metres)).convex_hull if unread.bounds else None
+        of_a_plan = any(sheet.layer_role(layer) in ("walls", "rooms") for layer in unread.layers)
         for view in views:
-            lacking = unread.kind == "xref" and view.uses.isdisjoint(SLEEPING)
+            lacking = of_a_plan or (unread.kind == "xref" and view.uses.isdisjoint(SLEEPING))
             if box is None or lacking or view.box.distance(box) <= (MARGIN if unread.kind == "xref" else 0):
                 view.storey.doubts.append(Reason("unread_content", name=unread.name))
 

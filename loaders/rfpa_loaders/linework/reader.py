@@ -21,6 +21,7 @@ from rfpa_loaders.linework.copies import names_coincide, plans_once
 from rfpa_loaders.linework.drawing import SourceDrawing
 from rfpa_loaders.linework.north import SAME_NORTH
 from rfpa_loaders.linework.pages import Page, read_page
+from rfpa_loaders.linework.scale import borrowed_scale
 from rfpa_loaders.linework.sheet import Sheet
 from rfpa_loaders.linework.source_lines import add_source_lines, pages_to_trace
 from rfpa_loaders.linework.stacking import buildings
@@ -41,6 +42,15 @@ def read_drawings(drawings: Sequence[SourceDrawing], profile: Profile) -> list[L
     if exact := [layout for sheet in sheets for layout in read_convention(sheet)]:
         return exact
     pages = [read_page(sheet, number) for number, sheet in enumerate(sheets)]
+    scales = [page.scale for page in pages if page.scale and page.views]
+    for number, page in enumerate(pages):
+        if (
+            page.views
+            and page.scale
+            and not page.scale.known
+            and (lent := borrowed_scale(page.scale, scales))
+        ):
+            pages[number] = read_page(sheets[number], number, lent)
     views = [view for page in pages for view in page.views]
     if not views:
         error = NoPlanError(_why_no_rooms(drawings, pages))

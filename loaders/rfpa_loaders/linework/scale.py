@@ -28,8 +28,11 @@ from rfpa_loaders.linework.symbols import find_swings
 
 NAME_SPACING = 2.7  # m: from a room's name to the nearest other
 DOOR_LEAF = 0.8  # m
+UNKNOWN = "unknown: nothing on it gives a size"
 _LEAVES = (0.68, 0.98)  # m: what the middling door of a home can be
 _ROUGH = 1.8  # the factor by which the spacing of names can mislead
+_RESCALED = 2.1  # a drawing that no common unit suits to within this factor has been scaled to fit a frame
+_SAME_LEAF = 0.03
 _PLOTS = (0.05, 0.1, 0.2)  # m in a millimetre of paper
 _FITTINGS = (0.6, 3.3)  # m across, from a basin to a bed
 _FAR_OFF = 0.25  # the logarithm of a factor that no way of measuring a room explains
@@ -49,6 +52,7 @@ class Scale(NamedTuple):
             its rooms then overrule it only if they are far off.
         known: False where the metres are only nominal.
         doubt: Where another unit suits the drawing as well.
+        leaf: The width of a middling door in drawing units, or 0.
     """
 
     metres: float
@@ -56,6 +60,7 @@ class Scale(NamedTuple):
     measured: bool = False
     known: bool = True
     doubt: Reason | None = None
+    leaf: float = 0.0
 
 
 def judge_scale(
@@ -73,8 +78,26 @@ def judge_scale(
         return _described(sheet, stamped, "its area stamps")
     room = _usual_area(tree, [name for name in names if name.use in ROOM_USES])
     leaf = _usual_leaf(sheet, room)
+    by_fittings = None if names and (room or leaf) else _by_fittings(sheet)
     if not (room or leaf):
-        return _by_fittings(sheet)
+        return by_fittings
+    if by_fittings and not any(name.use for name in names):
+        room = USUAL_ROOM / by_fittings.metres**2
+        leaf = _usual_leaf(sheet, room)
+    return _by_sizes(sheet, labels, names, room, leaf)._replace(leaf=leaf)
+
+
+def borrowed_scale(scale: Scale, others: Sequence[Scale]) -> Scale | None:
+    """For a page with no known scale, that of another on which the doors are drawn just as wide."""
+    alike = (each for each in others if each.known and each.leaf and scale.leaf)
+    lender = next((each for each in alike if _off(each.leaf, scale.leaf) < _SAME_LEAF), None)
+    return lender and lender._replace(origin=f"{lender.origin} on another page")
+
+
+def _by_sizes(
+    sheet: Sheet, labels: Sequence[Label], names: Sequence[Caption], room: float, leaf: float
+) -> Scale:
+    """The scale that suits a middling room's area and door's width, in drawing units; one may be 0."""
     rough = math.sqrt(USUAL_ROOM / room) if room else DOOR_LEAF / leaf
     rough = math.sqrt(rough * DOOR_LEAF / leaf) if leaf else rough
     for evidence, ratio in _ratios(sheet, labels, names):
@@ -82,12 +105,13 @@ def judge_scale(
             metres = min((ratio.value * unit for unit in units), key=lambda each: _off(each, rough))
             if _off(metres, rough) < math.log(_ROUGH):
                 return _described(sheet, metres, evidence)._replace(measured=evidence != _SCALE_BAR)
+    unknown = Scale(rough, UNKNOWN, known=False)
     if sheet.drawing.paper:
-        return _stated_on_paper(labels, leaf) or Scale(
-            rough, "unknown: nothing on it gives a size", known=False
-        )
+        return _stated_on_paper(labels, leaf) or unknown
     declared = sheet.drawing.unit
     guess = unit_of_drawing(declared, room, leaf)
+    if guess.evidence != "doors" and _off(guess.metres, rough) > math.log(_ROUGH if leaf else _RESCALED):
+        return unknown
     if guess.evidence == "declared":
         return Scale(guess.metres, f"{_called(declared)}, as the drawing declares")
     scale = _described(sheet, guess.metres, _EVIDENCE[guess.evidence])._replace(measured=False)
@@ -105,11 +129,12 @@ def by_stated_sizes(sheet: Sheet, scale: Scale, stated: Points, found: Points) -
     factor, agreeing = commonest(np.sqrt(stated / found), _STAMPS_AGREE)
     if len(set(stated[agreeing].round())) < 3 or len(agreeing) < len(stated) / 3:
         return scale
-    if (scale.measured or not sheet.drawing.paper) and _off(factor, 1) < _FAR_OFF:
+    if (scale.measured or (scale.known and not sheet.drawing.paper)) and _off(factor, 1) < _FAR_OFF:
         return scale._replace(measured=True, doubt=None)
     if sheet.profile.unit and not sheet.drawing.paper:
         return scale
-    return _described(sheet, scale.metres * factor, "the sizes that are written in its rooms")
+    described = _described(sheet, scale.metres * factor, "the sizes that are written in its rooms")
+    return described._replace(leaf=scale.leaf)
 
 
 def _described(sheet: Sheet, metres: float, evidence: str) -> Scale:

@@ -14,6 +14,7 @@ import shapely
 
 from rfpa_loaders.linework.clusters import clusters
 from rfpa_loaders.linework.labels import ROOM_USES, Label
+from rfpa_loaders.linework.room_names import PRIVATE
 
 _NUMBER = r"[A-Za-z]{0,2}[ .-]?\d{1,4}(?:[./-]\d{1,3}){0,3}[a-z]?"
 _CODE = re.compile(rf"\(?({_NUMBER})[.):]?")
@@ -30,12 +31,17 @@ _FULL_ROW_LEEWAY = 6
 
 
 class _Row(NamedTuple):
-    """A row of a list: its name, the number and the area beside it, and the indices of all its labels."""
+    """A row of a list: its name, the number and the area beside it, and the indices of those labels.
+
+    Attributes:
+        cells: How many other texts stand on its line, near enough to be in its table.
+    """
 
     name: Label
     code: str
     area: float | None
     labels: list[int]
+    cells: int
 
 
 def apply_schedules(labels: Sequence[Label]) -> list[Label]:
@@ -88,10 +94,11 @@ def _row(index: int, labels: Sequence[Label], tree: shapely.STRtree) -> _Row:
     before = [i for i in beside if -_NUMBER_REACH * name.height - name.width / 2 < offsets[i][0] < 0][:1]
     after = [i for i in beside if offsets[i][0] > 0 and _figure(labels[i])][:1]
     area = name.area or (_figure(labels[after[0]]) if after else None)
+    cells = sum(abs(right) < 2 * _NUMBER_REACH * name.height for right, _ in offsets.values())
     if numbered := _NUMBERED.fullmatch(name.words):
-        return _Row(name._replace(words=numbered[2]), _code(numbered[1]), area, [index, *after])
+        return _Row(name._replace(words=numbered[2]), _code(numbered[1]), area, [index, *after], cells)
     code = _code(labels[before[0]].text) if before else ""
-    return _Row(name, code, area, [index, *after, *(before if code else ())])
+    return _Row(name, code, area, [index, *after, *(before if code else ())], cells)
 
 
 def _figure(label: Label) -> float | None:
@@ -129,7 +136,8 @@ def _is_list(rows: Sequence[_Row]) -> bool:
         and even.sum() < max(_FEWEST_ROWS - 1, len(pitches) / 2)
     ):
         return False
-    return len(known) >= _FEWEST_ROWS or numbered
+    tabled = even.all() and all(row.cells for row in rows) and any(row.name.use in PRIVATE for row in known)
+    return len(known) >= _FEWEST_ROWS or numbered or tabled
 
 
 def _room_numbers(labels: Sequence[Label], rows: dict[str, list[_Row]]) -> list[int]:

@@ -9,16 +9,16 @@ import shapely
 
 from rfpa_catalog.layout import Layout, SpareView, Underlay
 from rfpa_loaders.linework.clusters import near_each_other
-from rfpa_loaders.linework.drawing import Paths, Points, SourceDrawing
+from rfpa_loaders.linework.drawing import Paths, Points, SourceDrawing, moved
 from rfpa_loaders.linework.pages import Page
-from rfpa_loaders.linework.scale import Scale
+from rfpa_loaders.linework.scale import UNKNOWN, Scale
 from rfpa_loaders.linework.segments import lengths
 from rfpa_loaders.linework.titles import is_title
 from rfpa_loaders.linework.underlay import underlay
 from rfpa_loaders.linework.views import View
 from rfpa_loaders.storeys import Storey, align, turned_to
 
-_SURROUNDINGS = 2.0  # m round a view's rooms, in which its source is kept to show
+_SURROUNDINGS, _FURTHEST = 2.0, 8.0  # m round a view's rooms in which its source is kept: the least and most
 _MOST_PAGES = 6  # of a file in which nothing was found
 _MOST_BUILDINGS = 6  # of a file, for each to have the others as spare views
 _MOST_FIGURES = 8  # of a file, in which no room was found
@@ -40,7 +40,8 @@ def add_source_lines(
     layout_of = {view: layout for layout, own in zip(layouts, stacks, strict=True) for view in own}
     floors = {view: view.laid or view.storey for view in layout_of}
     for view, floor in floors.items():
-        layout_of[view].underlays = [*layout_of[view].underlays, _under(floor, view, drawings)]
+        lines = _under(floor, view, drawings[view.page], pages[view.page])
+        layout_of[view].underlays = [*layout_of[view].underlays, lines]
     kept = {id(space) for view in floors for space in view.storey.spaces}
     originals = {copy: view for view in floors for copy in view.copies}
     for view in (view for page in pages for view in page.views):
@@ -52,7 +53,7 @@ def add_source_lines(
         else:
             hosts = [originals.get(view) or min(floors, key=view.distance)]
         for host in hosts:
-            spare = _spare(view, floors[host], drawings)
+            spare = _spare(view, floors[host], drawings[view.page], pages[view.page])
             copy_of = floors[host].level if view in originals else None
             layout_of[host].spare_views = [*layout_of[host].spare_views, spare._replace(copy_of=copy_of)]
     figures = [
@@ -90,29 +91,37 @@ def pages_to_trace(drawings: Sequence[SourceDrawing], pages: Sequence[Page]) -> 
         )
 
 
-def _spare(view: View, host: Storey, drawings: Sequence[SourceDrawing]) -> SpareView:
+def _spare(view: View, host: Storey, drawing: SourceDrawing, page: Page) -> SpareView:
     """A view laid over a storey."""
     turned = turned_to(host, view.storey)
     floor = turned.moved(align(host, turned)[0])
-    lines, spaces = _under(floor, view, drawings), tuple(floor.spaces)
+    lines, spaces = _under(floor, view, drawing, page), tuple(floor.spaces)
     return SpareView(view.called, lines, spaces, tuple(floor.gaps), tuple(floor.walls), tuple(floor.stairs))
 
 
-def _under(floor: Storey, view: View, drawings: Sequence[SourceDrawing]) -> Underlay:
-    """The source of a view, under its storey where that has been moved to."""
-    scale = view.scale.metres
-    bounds = floor.outline.envelope.buffer(_SURROUNDINGS).bounds
-    return underlay(drawings[view.page], floor.motion * [[scale], [scale], [1]], bounds, floor.level)
+def _under(floor: Storey, view: View, drawing: SourceDrawing, page: Page) -> Underlay:
+    """The source round a view, short of the page's other plans, under its storey where that now lies."""
+    box = view.box
+    (left, bottom, right, top), margins = box.bounds, np.full(4, _FURTHEST)
+    for other in page.views:
+        west, south, east, north = other.box.bounds
+        gaps = np.array([left - east, bottom - north, west - right, south - top])
+        if other is not view and other.lived_in and gaps.max() > 0:
+            margins[gaps.argmax()] = np.clip(gaps.max() / 2, _SURROUNDINGS, margins[gaps.argmax()])
+    window = shapely.box(*(box.bounds + margins * (-1, -1, 1, 1)))
+    corners, scale = moved(shapely.get_coordinates(window), floor.motion), view.scale.metres
+    bounds = *corners.min(axis=0), *corners.max(axis=0)
+    return underlay(drawing, floor.motion * [[scale], [scale], [1]], bounds, floor.level)
 
 
 def _scale_of(drawing: SourceDrawing, page: Page) -> Scale:
     """A page's scale; else the declared unit if that gives it a building's size; else a nominal one."""
-    if page.scale:
+    if page.scale and (page.scale.known or page.has_names):
         return page.scale
     width = float(np.ptp(_extent(drawing), axis=0).max()) or 1.0
     if drawing.unit and _WIDTHS[0] < width * drawing.unit < _WIDTHS[1]:
         return Scale(drawing.unit, "as the drawing declares")
-    return Scale(_PAGE_WIDTH / width, "unknown: nothing on it gives a size", known=False)
+    return Scale(_PAGE_WIDTH / width, UNKNOWN, known=False)
 
 
 def _extent(drawing: SourceDrawing) -> Points:

@@ -12,13 +12,16 @@ from rfpa_catalog.reading.names import space_use
 from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.reasons import Reason
 from rfpa_loaders.linework.clusters import cheapest_pairs
+from rfpa_loaders.linework.copies import names_coincide
 from rfpa_loaders.linework.labels import SLEEPING
 from rfpa_loaders.linework.titles import variant
 from rfpa_loaders.linework.views import View
+from rfpa_loaders.storey_titles import ROOF
 from rfpa_loaders.storeys import align, turned_to
 
 _SAME_OUTLINE = 0.6  # the overlap at which two storeys with no stair are one over the other
 _OUTBUILDING = 5.0  # m: rooms that are further from a dwelling, and not lived in, are none of it
+_SMALLEST_BEDROOM = 5.0  # m²
 _KITCHENS_OF_A_HOUSE = 2
 _OTHER_BUILDING = 1e6  # m: how far apart two views count as whose titles name different buildings
 
@@ -46,10 +49,13 @@ def buildings(views: Sequence[View], titled: set[int], profile: Profile) -> list
     for view in sorted(untitled, key=lambda view: "living" not in view.uses):
         if "kitchen" not in view.uses:
             _place_untitled(view, stacks)
+    whole = [stack for stack in stacks if not _is_fragment(stack, profile)]
+    if any({"kitchen", "bedroom"} <= _uses(stack) for stack in whole):
+        stacks = whole
     for stack in stacks:
         for view in stack:
             view.storey.level = view.level or 0
-        others = len(titled - {-1}) > 1 or sum(view.lived_in for view in views) > 1
+        others = len(titled - {-1, ROOF}) > 1 or sum(view.lived_in for own in stacks for view in own) > 1
         if len(stack) == 1:
             stack[0].storey.doubts += _stairs_to_nowhere(stack[0], profile, others=others)
         _drop_service_spaces(stack, profile)
@@ -82,6 +88,16 @@ def _apart(view: View, other: View) -> float:
 
 def _uses(stack: Sequence[View]) -> set[str | None]:
     return {use for view in stack for use in view.uses}
+
+
+def _is_fragment(stack: Sequence[View], profile: Profile) -> bool:
+    """Whether some views are too little for a home, as a kitchen's detail or the cells of a table are."""
+    if any(view.reading.outlined for view in stack):
+        return False
+    spaces = [space for view in stack for space in view.storey.spaces]
+    slept_in = [space for space in spaces if space_use(space, profile) in (*SLEEPING, None)]
+    studio = {"living", "bathroom"} <= _uses(stack)
+    return not studio and all(space.polygon.area < _SMALLEST_BEDROOM for space in slept_in)
 
 
 def _place_ground_floor(view: View, stacks: list[list[View]]) -> None:
@@ -135,6 +151,8 @@ def _place_untitled(view: View, stacks: list[list[View]]) -> None:
             lived_in = not view.uses.isdisjoint(("living", *SLEEPING))
             view.level = max(levels) + 1 if lived_in else min(levels) - 1
             rivals = [o for o in stack if o.uses & {*SLEEPING} and not o.uses & {"kitchen", "living"}]
+            if not climbs and names_coincide(view.captions, below.captions):  # it may as well be a copy
+                rivals.append(below)
             if lived_in and (rivals or any(apart(o) < 2 * apart(stack) for o in nearest if o is not stack)):
                 view.storey.doubts.append(Reason("views_unclear"))
             stack.append(view)

@@ -7,22 +7,27 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rfpa_catalog.reading.vocabulary import fold
-from rfpa_loaders.storeys import TYPICAL, storey_number
+from rfpa_loaders.storey_titles import ROOF, TYPICAL, storey_number
 
 # All are matched against text without its case and accents.
 _NO_PLAN = re.compile(
-    r"\b(sections?|sectional|elevations?|details?|enlarged|key ?plan|(side|front|rear|back) view|coupe|facade"
-    r"|doorsnede|alzado|seccion|cortes?|fachada|elevacao|elevacion|detal[hl]e|sezione|prospetto|przekroj"
-    r"|elewacja|rez [a-z1-9]|pohled|pohlad|prerez|sectiune|fatada|kesiti?|gorunusu?|potongan|tampak|разрез"
-    r"|фасад)\b|schnitt|ansicht|fassade|剖面|立面|断面"
+    r"\b(sections?|sectional|sec\.? ?[a-z] ?- ?[a-z]|el[ei]v[ae]tions?|details?|enlarged|key ?plan"
+    r"|(side|front|rear|back) view|coupe|facade|doorsnede|alzado|seccion|cortes?|fachada|elevacao|elevacion"
+    r"|vista (frontal|lateral|posterior)|detal[hl]e|sezione|prospetto|przekroj|elewacja|rez [a-z1-9]|pohled"
+    r"|pohlad|prerez|presek|metszet|sectiune|fatada|kesiti?|gorunusu?|potongan|tampak|mat (cat|dung)|разрез"
+    r"|фасад|قطاع|واجهه)\b|schnitt|ansicht|fassade|剖面|立面|断面"
 )
 _SECOND_PLAN = re.compile(
     r"ceiling|elec?tri|lighting|wiring|power|furniture|plumbing|drainage|sanitary|heating|hvac|\broof plan"
-    r"|flooring|tiling|framing|foundation|column|beam|decken|elektr|moblier|hidraul|hidrossan|esgoto|cobertura"
-    r"|mobiliario|instala[cl]|plafond|tesisat"
+    r"|flooring|tiling|framing|foundation|column|beam|cent(re|er) ?line|e?struc?tur|decken|elektr|moblier"
+    r"|hidraul|hidrossan|esgoto|cobertura|mobiliario|instala[cl]|cimentac|plafon|tesisat|pondasi|listrik"
+    r"|天花|顶棚|地面|插座|开关"
 )
+_SUPERSEDED = re.compile(r"^(?!.*propos).*(\bexist[ei]n|demoli|bestand|estado actual|stato di fatto|原始)")
+_ROOF = re.compile(r"\broof|cobertura|cubierta|techos|\batap\b|toiture|dachaufsicht|屋顶|屋面")
 _PLAN = re.compile(
-    r"\b(plan|plani|planta|pianta|rzut|pudorys|podorys|tloris|denah|план)\b|grundriss|plattegrond|平面"
+    r"\b(plan|plani|planta|pianta|rzut|pudorys|podorys|tloris|osnova|alaprajz|denah|mat bang|план|مسقط)\b"
+    r"|grundriss|plattegrond|平面"
 )
 _VARIANT = re.compile(
     r"\b(option|variante?|alternative?|type|typ|tipo|block|bloco|blok|wing|tower|torre|building|house|haus"
@@ -50,6 +55,16 @@ def shows_no_plan(title: str) -> bool:
 def is_second_plan(title: str) -> bool:
     """Whether a title is that of a plan redrawn for its ceiling, wiring, furniture or structure."""
     return _SECOND_PLAN.search(fold(title)) is not None
+
+
+def is_superseded(title: str) -> bool:
+    """Whether a title is that of a plan as it was before it is altered."""
+    return _SUPERSEDED.search(fold(title)) is not None
+
+
+def is_roof(title: str) -> bool:
+    """Whether a title is that of a roof or a roof terrace."""
+    return storey_number(title) == ROOF or _ROOF.search(fold(title)) is not None
 
 
 def count_from_ground(titles: Sequence[str], titled: set[int]) -> bool:

@@ -10,7 +10,7 @@ import shapely
 
 from rfpa_catalog.layout import Caption, Underlay
 from rfpa_loaders.linework.composition import clipped_strokes, moved_text
-from rfpa_loaders.linework.drawing import Paths, Points, SourceDrawing
+from rfpa_loaders.linework.drawing import Paths, Points, SourceDrawing, Text
 
 _FINEST = 0.01  # m: what is smaller is left out, and lines stray by no more than this
 _MOST_POINTS = 60_000  # the shortest lines go first
@@ -37,9 +37,7 @@ def underlay(drawing: SourceDrawing, transform: Points, bounds: Sequence[float],
     ]
     rows = transform.tolist()
     captions = [
-        Caption(
-            text.text, *(round(value, 3) for value in (text.x, text.y, text.height, math.degrees(text.angle)))
-        )
+        _caption(text)
         for text in (moved_text(text, rows) for text in drawing.texts)
         if bounds[0] <= text.x <= bounds[2] and bounds[1] <= text.y <= bounds[3]
     ]
@@ -47,6 +45,12 @@ def underlay(drawing: SourceDrawing, transform: Points, bounds: Sequence[float],
     return Underlay(
         shapely.transform(together, lambda xy: xy.round(3)), tuple(captions[:_MOST_CAPTIONS]), storey
     )
+
+
+def _caption(text: Text) -> Caption:
+    """Lettering that was read from curves has no height, since those curves show it."""
+    figures = text.x, text.y, 0.0 if text.recognised else text.height, math.degrees(text.angle)
+    return Caption(text.text, *(round(figure, 3) for figure in figures))
 
 
 def _untiled(fills: Paths) -> Paths:

@@ -20,7 +20,8 @@ from rfpa_loaders.linework.labels import ROOM_USES, SLEEPING, Label, points
 from rfpa_loaders.linework.rooms import Rooms
 from rfpa_loaders.linework.scale import Scale
 from rfpa_loaders.linework.titles import is_title, shows_no_plan
-from rfpa_loaders.storeys import Storey, storey_number
+from rfpa_loaders.storey_titles import storey_number
+from rfpa_loaders.storeys import Storey
 
 _APART = 0.9  # m: rooms that are further than this from each other, with no wall to both, are in two views
 _STAIR_REACH = 2.0  # m

@@ -28,9 +28,13 @@ def split(
     The links are those given, with any stairs that were inferred. Where there is no dwelling, a warning says
     why. `uses` is what `names.space_use` gives for each of the layout's spaces.
     """
+    if layout.traced and _is_workplace(uses):
+        return [], list(links), ["they are offices, with no bedroom"]
     grouping = Grouping(layout, uses, links, openings)
     join_by_doors(grouping)
     stairs = join_doorless_rooms(grouping)
+    if layout.traced:
+        _join_storeys_of_house(grouping)
     follow_zones(grouping)
     dwellings = _dwellings(grouping)
     if not dwellings:
@@ -47,6 +51,23 @@ def split(
         spaces = tuple(sorted(dwelling.spaces + balconies[dwelling]))
         found.append(Dwelling(spaces, dwelling.name, tuple(doubts)))
     return found, _one_a_pair([*links, *stairs]), _left_out(grouping, dwellings)
+
+
+def _is_workplace(uses: Sequence[str | None]) -> bool:
+    """Whether a building has no bedroom, and several offices, more than its rooms to live in."""
+    offices, lived_in = uses.count("study"), uses.count("living") + uses.count("room")
+    return "bedroom" not in uses and offices > max(lived_in, 1)
+
+
+def _join_storeys_of_house(grouping: Grouping) -> None:
+    """Join the storeys that have one kitchen between them, though doors part each from their stair."""
+    storeys = {grouping.spaces[room].storey for room in grouping.roles}
+    house = grouping.count("cooking") == 1 and grouping.count("living") <= len(storeys) + 1
+    floors = [group for group in grouping.groups if group.has(*MAIN_ROOMS) and not group.common]
+    on_each = [{grouping.spaces[room].storey for room in floor.spaces} for floor in floors]
+    if house and len(floors) > 1 and sum(map(len, on_each)) == len(set().union(*on_each)):
+        stairs = {other: None for floor in floors for other in floor.neighbours if other.common}
+        grouping.join(*floors, *stairs).common = False
 
 
 def _one_a_pair(links: list[Link]) -> list[Link]:

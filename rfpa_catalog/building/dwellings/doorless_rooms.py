@@ -196,10 +196,10 @@ class _Joining:
             return False
         if storeys and self.block and self.grouping.layout.traced and not group.has(*MAIN_ROOMS):
             return False  # a guard's kitchen belongs to no flat above it
-        if storeys and self.one_dwelling:
+        if storeys and self.one_dwelling and not self.grouping.layout.traced:
             return group.roles["living"] == self.living_rooms or not self.grouping.is_self_contained(group)
-        if self.grouping.layout.traced and self.one_dwelling and not self.block:
-            return True  # with one kitchen and no common stair, a door between two wings was missed
+        if self.grouping.layout.traced and self.one_dwelling and (storeys or not self.block):
+            return True  # with one kitchen and no common stair, a door or a stair was missed
         if group.like_dwelling:
             return not self._stands_alone(group)
         return not (group.lived_in and len(group.spaces) > 2 and self._has_front_door(group))

@@ -171,7 +171,10 @@ def _suite_off_landing(grouping: Grouping, dwelling: RoomGroup) -> Iterator[Reas
         )
         sleeps, has_own_hall = main.has("bedroom", "room"), grouping.uses[doors[-1]] == "hall"
         apart = sleeps and (has_own_hall or (level and landing not in entered))
-        if entered.isdisjoint(main.spaces) and (apart or (climbs and level)):
+        studio_and_room = (
+            not sleeps and sum(each.roles["bedroom"] + each.roles["room"] for each in suites) == 1
+        )
+        if entered.isdisjoint(main.spaces) and (apart or (level and (climbs or studio_and_room))):
             yield grouping.doubt("rooms_may_be_dwelling", suites[0])
             return
 

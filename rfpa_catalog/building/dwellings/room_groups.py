@@ -211,7 +211,15 @@ class Grouping:
         return ["shared" if use in PASSAGES and is_landing(room) else use for room, use in enumerate(uses)]
 
     def _take_pantries_for_kitchens(self) -> None:
-        """Let a "pantry" be the place to cook, as in the Gulf, if no kitchen is within a few rooms' walk."""
+        """Let a "pantry" be the place to cook, as in the Gulf, if no kitchen is within a few rooms' walk.
+
+        In a traced house with one kitchen, a pantry on another storey is only that.
+        """
+        storeys = {space.storey for space in self.spaces}
+        if self.layout.traced and self.count("cooking") == 1 and len(storeys) > 1:
+            pantries = sum(is_pantry(space.name) for space in self.spaces)
+            if pantries <= len(storeys):
+                return
         for space in self.roles:
             if self.uses[space] == "storage" and is_pantry(self.spaces[space].name):
                 near = {space, *self.walls[space]} if not self.walkable[space] else {space}
