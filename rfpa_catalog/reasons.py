@@ -88,7 +88,7 @@ WORDINGS = {
     "size_disagrees": "{name!r} measures {area:.1f} m², which is not the size that is written in it",
     "view_unread": "no walls were found round {rooms}, so a storey or a dwelling may be missing",
     "copies_differ": "it is drawn more than once, and the copies do not have the same bedrooms",
-    "copy_may_be_twin": "it is also drawn as its mirror image, which may be a dwelling of its own",
+    "copy_may_be_twin": "it is also drawn mirrored or stretched, which may be a dwelling of its own",
     "unit_unclear": "nothing in it shows whether its unit is {name!r} or {other!r}; "
     "give the unit in a profile",
     # Models and tables

@@ -271,3 +271,9 @@ def test_a_day_hall_and_a_night_hall_off_one_entrance_are_one_flat():
     plan = "WC . . Bed1 . / Kitchen Hall1 Foyer Hall2 Bath / . Living . Bed2 ."
     ways = "Foyer-Hall1 Foyer-Hall2 Hall1-Kitchen Kitchen-WC Hall1-Living Hall2-Bed1 Hall2-Bed2 Hall2-Bath"
     assert bedrooms(sketch(plan, ways=ways)) == [2]
+
+
+def test_a_studio_and_a_lone_suite_off_a_passage_with_no_stair_are_doubted():
+    ways = "Corridor-. Corridor-Living Living-Kitchen Living-Bath1 Corridor-Bed Bed-Bath2"
+    (plan,) = assemble(sketch("Kitchen Living Corridor Bed / . Bath1 . Bath2", ways=ways)).plans
+    assert [reason.code for reason in review_reasons(plan)] == ["rooms_may_be_dwelling"]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 
@@ -9,6 +10,7 @@ from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.errors import NoPlanError, UnreadableError
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.cad.opening import drawings
+from rfpa_loaders.linework.composition import transformed
 from rfpa_loaders.linework.drawing import Paths, SourceDrawing, Unread
 from rfpa_loaders.linework.measures import read_length, take_area, take_size
 from rfpa_loaders.linework.reader import read_drawings
@@ -168,7 +170,9 @@ def test_a_plan_that_is_redrawn_on_another_page_counts_once(flat):
     assert summary(plans_of(*pages)) == [THE_FLAT]
 
 
-@pytest.mark.parametrize("titles", [("FIRST FLOOR", "SECOND FLOOR"), ("PLAN, BLOCK A", "PLAN, BLOCK B")])
+@pytest.mark.parametrize(
+    "titles", [("FIRST FLOOR", "SECOND FLOOR"), ("PLAN, BLOCK A", "PLAN, BLOCK B"), ("HOUSE A", "HOUSE B")]
+)
 def test_twins_are_told_from_copies_by_their_titles(flat, titles):
     twins = titled(flat, titles[0]), titled(placed(flat, at=(16, 0)), titles[1])
     assert summary(plans_of(together(*twins))) == [THE_FLAT] * 2
@@ -356,3 +360,8 @@ def test_a_page_takes_the_scale_of_another_whose_doors_are_as_wide(storeys):
 def test_a_drawing_that_was_scaled_to_fit_its_frame_keeps_its_rooms_and_has_no_area(flat):
     (plan,) = plans_of(placed(flat, scale=9))
     assert (summary([plan]), plan.scaled) == ([THE_FLAT], False)
+
+
+def test_a_stretched_copy_may_be_another_dwelling(flat):
+    deeper = transformed(flat, np.array([(1, 0), (0, 1.25), (30, 0)]))
+    assert codes(plans_of(together(flat, deeper))) == {"copy_may_be_twin"}

@@ -158,7 +158,7 @@ class _Record:
         self._skip_colour()
         bits.read_bit_double(2)  # the angles of its ends
         for _ in range(bits.read_unsigned_byte()):
-            offsets.append(float(bits.read_bit_double()))  # type: ignore[arg-type]
+            offsets.append(float(bits.read_bit_double()))
             self._skip_colour()
             if self._version < _R2018:
                 bits.read_bit_short()  # its line type

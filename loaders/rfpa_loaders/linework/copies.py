@@ -13,11 +13,12 @@ from rfpa_catalog.reasons import Reason
 from rfpa_loaders.linework.captions import Caption
 from rfpa_loaders.linework.clusters import commonest
 from rfpa_loaders.linework.labels import ROOM_USES, SLEEPING
+from rfpa_loaders.linework.room_names import PRIVATE
 from rfpa_loaders.linework.titles import is_roof, is_second_plan, is_superseded, shows_no_plan, variant
 from rfpa_loaders.linework.views import View
 
 _CEILINGS = 2.2, 3.9  # m: the height of a room
-_SAME_SIZE = 0.92
+_SAME_SIZE, _SAME_PROPORTIONS = 0.92, 0.85
 _MOVED = 1.5  # m: how far a name may be moved within its room, to make way for furniture or wiring
 _MOSTLY = 0.75  # of a copy's names are where they are in the other view
 _FEWEST_NAMES = 3  # that show one view to be another
@@ -57,15 +58,31 @@ def plans_once(views: Sequence[View], rating: Callable[[View], float], warnings:
 
 
 def _doubts_of_copy(kept: View, copy: View) -> list[Reason]:
-    """A doubt if a copy has other bedrooms, or is a mirror image, as a twin is as often as not."""
+    """A doubt if a copy has other bedrooms, or is mirrored or stretched, and so may be no copy."""
     if is_superseded(copy.title) and not is_superseded(kept.title):
         return []
     as_full = len(copy.captions) >= len(kept.captions)
     if _bedrooms(copy) > _bedrooms(kept) or (as_full and _bedrooms(copy) < _bedrooms(kept)):
         return [Reason("copies_differ")]
     redrawn = is_second_plan(kept.title) or is_second_plan(copy.title)
-    mirrored = not redrawn and not _coincide(_marks(copy), _marks(kept))
-    return [Reason("copy_may_be_twin")] if mirrored and not _coincide(_marks(kept), _marks(copy)) else []
+    mirrored = not (_coincide(_marks(copy), _marks(kept)) or _coincide(_marks(kept), _marks(copy)))
+    return [Reason("copy_may_be_twin")] if not redrawn and (mirrored or _is_stretched(copy, kept)) else []
+
+
+def _is_stretched(copy: View, kept: View) -> bool:
+    """Whether two views that were read alike, and with no doubt, have other proportions."""
+    if copy.names != kept.names or copy.storey.doubts or kept.storey.doubts:
+        return False
+    proportions = []
+    for view in (copy, kept):
+        names = {caption.name for caption in view.captions if caption.use in PRIVATE}
+        rooms = [space.polygon for space in view.storey.spaces if space.name in names]
+        if len(rooms) < _FEWEST_NAMES:
+            return False
+        corners = shapely.get_coordinates(shapely.oriented_envelope(shapely.geometrycollections(rooms)))
+        sides = np.hypot(*np.diff(corners[:3], axis=0).T)
+        proportions.append(sides.max() / sides.min())
+    return bool(min(proportions) < _SAME_PROPORTIONS * max(proportions))
 
 
 def _is_bare_roof(view: View) -> bool:

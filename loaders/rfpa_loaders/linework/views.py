@@ -13,13 +13,14 @@ from shapely.geometry.base import BaseGeometry
 from rfpa_catalog.building.labels import label_doubts
 from rfpa_catalog.reading.names import has_kitchen, space_use
 from rfpa_catalog.reading.profile import Profile
+from rfpa_catalog.reading.vocabulary import spaced
 from rfpa_catalog.reasons import Place, Reason
 from rfpa_loaders.linework.captions import Caption
 from rfpa_loaders.linework.clusters import cheapest_pairs, near_each_other
 from rfpa_loaders.linework.labels import ROOM_USES, SLEEPING, Label, points
 from rfpa_loaders.linework.rooms import Rooms
 from rfpa_loaders.linework.scale import Scale
-from rfpa_loaders.linework.titles import is_title, shows_no_plan
+from rfpa_loaders.linework.titles import is_title, shows_no_plan, variant
 from rfpa_loaders.storey_titles import storey_number
 from rfpa_loaders.storeys import Storey
 
@@ -178,9 +179,15 @@ def check_names(views: Sequence[View], captions: Sequence[Caption], profile: Pro
 def give_titles(views: Sequence[View], labels: Sequence[Label]) -> None:
     """Give each view a title, so that all together lie nearest: one between two views belongs to only one.
 
-    A page with one view may have its title anywhere, such as in the title block.
+    A page with one view may have its title anywhere, such as in the title block. One with no title may
+    have a name, such as "House B".
     """
-    titles = _titles(labels)
+    _give(views, _titles(labels))
+    if len(untitled := [view for view in views if not view.title]) > 1:
+        _give(untitled, [label for label in labels if variant(label.text) == spaced(label.text)])
+
+
+def _give(views: Sequence[View], titles: Sequence[Label]) -> None:
     rooms = shapely.STRtree([space.polygon for view in views for space in view.storey.spaces])
     indoors = set(rooms.query(points(titles), predicate="within")[0].tolist())
     titles = [title for index, title in enumerate(titles) if index not in indoors]
