@@ -694,7 +694,9 @@ class Catalog:
         >>> catalog.untraced(project="demo")
         []
         """
-        return [row.data() for row in self.store.read("browsing/untraced", project=project)]
+        from rfpa_catalog.search.review import untraced
+
+        return untraced(self.store, project)
 
     def count_other_norths(self, ids: Iterable[str], north: float) -> int:
         """How many of these plans have a north from their file that `set(ids, north=north)` would change.

@@ -1,5 +1,7 @@
 """What someone who settles doubtful plans looks for beside the plans themselves."""
 
+import json
+
 from rfpa_catalog.reading.names import read_name
 from rfpa_catalog.reading.profile import NO_PROFILE
 from rfpa_catalog.store.store import Store
@@ -19,3 +21,16 @@ def plans_with_room(store: Store, name: str, project: str) -> list[str]:
     rows = [row for row in rows if room_name_key(row["name"]) == key]
     read, corrected = ({each for row in rows for each in row[column]} for column in ("read", "corrected"))
     return sorted(read - corrected)
+
+
+def untraced(store: Store, project: str | None) -> list[dict[str, str]]:
+    """The drawings that are kept with no plan. One that had plans counts only if their tracing was undone.
+
+    Otherwise a person has retired or dropped its plans, and it is settled.
+    """
+    rows = store.read("browsing/untraced", project=project)
+    return [drawing for drawing, edits, had_plans in rows if not had_plans or _all_undone(json.loads(edits))]
+
+
+def _all_undone(edits: list[dict[str, object]]) -> bool:
+    return bool(edits) and all(edit.get("undone") for edit in edits)

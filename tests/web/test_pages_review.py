@@ -4,6 +4,7 @@
 import re
 
 import ezdxf
+import pytest
 from playwright.sync_api import expect
 
 from rfpa_web.routes.review import PAGE_SIZE
@@ -15,6 +16,16 @@ from tests.support.visiting import browser, visit  # noqa: F401
 
 A, B, C = (f"Mill/a.geojson#{name}" for name in "ABC")
 DOUBTFUL = ONE_BED + MYSTERY
+
+
+@pytest.fixture
+def sketch(tmp_path):
+    """A drawing in which no room closes."""
+    drawing = ezdxf.new(units=6)
+    for x in range(0, 12, 3):
+        drawing.modelspace().add_line((x, 0), (x + 1, 8))
+    drawing.saveas(tmp_path / "sketch.dxf")
+    return tmp_path / "sketch.dxf"
 
 
 def named(name):
@@ -124,12 +135,20 @@ def test_a_rooms_type_offers_itself_to_the_project_as_one_change(visit, service,
         page.get_by_text("Schedule and north").click()
 
 
-def test_an_uploads_report_leads_to_the_queue_and_to_tracing(visit, service, catalog, tmp_path):
-    drawing = ezdxf.new(units=6)
-    for x in range(0, 12, 3):
-        drawing.modelspace().add_line((x, 0), (x + 1, 8))
-    drawing.saveas(tmp_path / "sketch.dxf")
-    files = {"sketch.dxf": tmp_path / "sketch.dxf", "a.geojson": write_plans(tmp_path / "a", {"A": DOUBTFUL})}
+def test_a_drawing_waits_until_it_is_traced_and_again_if_that_is_undone(catalog, sketch, tmp_path):
+    catalog.ingest(sketch, write_block(tmp_path / "block.geojson", block(1, 1)), project="Mill")
+    catalog.edit(catalog.find().ids[0], retire=True)
+    (kept,) = catalog.untraced()
+    assert kept["name"] == "sketch.dxf"
+    tracing = {"kind": "add_room", "at": [2, 2, 0], "outline": [[0, 0], [4, 0], [4, 4], [0, 4]]}
+    change = catalog.edit(kept["building_id"], edits=[tracing]).change
+    assert catalog.untraced() == []
+    catalog.undo(change)
+    assert catalog.untraced() == [kept]
+
+
+def test_an_uploads_report_leads_to_the_queue_and_to_tracing(visit, service, catalog, sketch, tmp_path):
+    files = {"sketch.dxf": sketch, "a.geojson": write_plans(tmp_path / "a", {"A": DOUBTFUL})}
     job = upload(service.client("bo", "editor"), "Mill", files)
     assert [row["name"] for row in catalog.untraced()] == ["sketch.dxf"]
     assert catalog.untraced(project="Other") == catalog.acting_as("cy", projects=["Other"]).untraced() == []

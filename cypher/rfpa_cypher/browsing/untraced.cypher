@@ -1,7 +1,7 @@
-// The drawings that are kept with no plan, but for those whose plans someone has edited away.
+// The buildings that have no live plan, each with its edits and whether it once had a plan.
 MATCH (b:RfpaBuilding)
 WHERE ($project IS NULL OR b.project = $project) AND ($projects IS NULL OR b.project IN $projects)
   AND NOT EXISTS { (:RfpaPlan {rfpa_building: b.building_id}) }
-  AND (b.rfpa_edits = '[]' OR NOT EXISTS { (:RfpaRetiredPlan {rfpa_building: b.building_id}) })
-RETURN b.building_id AS building_id, b.project AS project, b.name AS name
-ORDER BY project, name, building_id
+WITH b ORDER BY b.project, b.name, b.building_id
+RETURN b {.building_id, .project, .name} AS drawing, b.rfpa_edits AS edits,
+  EXISTS { (:RfpaRetiredPlan {rfpa_building: b.building_id}) } AS had_plans

@@ -146,7 +146,7 @@ function fileRow(file, job) {
     : offers.replace && "Replace the stored file…";
   const tracing = address("review", { lack: "dwellings", project: job.project, id: untraced[0] });
   return row([
-    file.file_id ? link(fileAddress(file.file_id), name) : name,
+    file.file_id && !untraced.length ? link(fileAddress(file.file_id), name) : name,
     h("span", { class: file.status === "failed" && "warning" }, capitalised(file.status)),
     counts.map(([what, count]) => `${number(count)} ${what}`).join(", "),
     [
