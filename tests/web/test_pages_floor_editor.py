@@ -171,9 +171,9 @@ def test_doors_and_the_entrance_are_toggled(mend, catalog):
 
 
 def test_a_room_is_divided_and_joined_again(mend):
-    mender = mend(ONE_BED).press("Divide").drag((5.2, 2.5), (8.3, 2.55))
-    assert rooms_shown(mender) == 5
-    mender.press("Pick").click(7, 1).click(7, 4).press("Join into one room")
+    mender = mend(ONE_BED).press("Divide").drag((5.2, 2), (8.3, 2.05))
+    assert (rooms_shown(mender), mender.picked()) == (5, 1)
+    mender.click(7, 4).press("Join into one room")
     assert (rooms_shown(mender), mender.counts()) == (4, ["1 bedroom"])
 
 

@@ -65,7 +65,7 @@ export function hintBar(editor) {
   ];
 }
 
-/** The choice of storey, and of the file's other drawings. */
+/** The choice of storey, and of the file's other buildings. */
 export function floorBar(editor) {
   const { id, storey, storeys, others = [] } = editor.floor;
   const storeyOptions = storeys.map((each) => [String(each), `Storey ${each}`]);
@@ -76,10 +76,12 @@ export function floorBar(editor) {
   };
   const toOther = {
     id: "editor-other",
-    "aria-label": "Drawing",
+    "aria-label": "Building",
     onchange: ({ target }) => editor.switchTo(target.value),
   };
-  const drawings = [[id, "This drawing"], ...others.map((other) => [other.id, other.name ?? other.id])];
+  const drawings = [id, ...others.map((other) => other.id)]
+    .sort()
+    .map((each, index, all) => [each, `Building ${index + 1} of ${all.length}`]);
   return [
     others.length > 0 && dropdown(toOther, drawings, id),
     storeys.length > 1 && dropdown(toStorey, storeyOptions, String(storey)),

@@ -14,7 +14,7 @@ const SHORT = {
   living: "Liv",
   dining: "Din",
   storage: "Sto",
-  other: "?",
+  other: "Oth",
 };
 const FAR = 24; // pixels a metre, under which the reading's lines are drawn finer
 const MARK = 11; // pixels: the radius of a doubt's mark
@@ -134,14 +134,17 @@ export class Sheet {
     const name = floor.lines === null && shortened(space.name); // a source with lines shows the names itself
     const title = !name ? type : name.toLowerCase().includes(type.toLowerCase()) ? name : `${name} · ${type}`;
     const words = [
+      space.state === "shared" && space.type !== "other" && `Shared ${space.type}`,
       floor.scaled && scale > 55 && `${title} ${squareMetres(space.area)}`,
       title,
       type,
       space.state === "room" && SHORT[space.type],
     ].find((each) => each && fits(each));
     if (!words) return null;
+    const centre = [(x0 + x1) / 2, (y0 + y1) / 2];
+    const [x, y] = contains(space.polygon, centre) ? centre : space.at;
     const places = [0, -1, 1, -1.5, 1.5, -2, 2, -3, 3]
-      .map((rows) => [space.at[0], space.at[1] + (rows * (ROW + 4)) / scale])
+      .map((rows) => [x, y + (rows * (ROW + 4)) / scale])
       .filter((point) => contains(space.polygon, point))
       .map(toPixel);
     const clearOf = (boxes) => (pixel) => !boxes.some((box) => boxesMeet(box, labelBox(pixel, words)));

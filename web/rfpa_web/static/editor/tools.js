@@ -2,7 +2,7 @@
 //
 // A tool has a `hint`, and `click(aim)`. It may have `preview(aim, from)`, which tells the sheet what a click (or a
 // drag from `from`) would do; `drop(from, to)`, to take drags; `stops()`, for the arrow keys; and `finish()`.
-import { boxOf, distance, least, middle, nearestOn, rectangle, squared } from "./plane.js";
+import { boxOf, contains, distance, least, middle, nearestOn, rectangle, squared } from "./plane.js";
 import {
   flatName,
   flatOf,
@@ -121,10 +121,16 @@ function divide(editor) {
       return room ? squared(start, corner ?? point, wallDirection(room)) : (corner ?? point);
     },
     preview: (a, b) => ({ path: [a, b], spaces: [crossed(a, b)].filter(Boolean) }),
-    finish(a, b) {
+    /** The smaller part is left picked, since it mostly needs a type or another flat next. */
+    async finish(a, b) {
       const room = crossed(a, b);
-      if (room) editor.apply([{ kind: "divide", room: room.at, line: [a, b] }]);
-      else editor.refuse("The middle of the line must lie in the room that it divides.");
+      if (!room) return editor.refuse("The middle of the line must lie in the room that it divides.");
+      if (!(await editor.apply([{ kind: "divide", room: room.at, line: [a, b] }]))) return;
+      const parts = editor.floor.spaces.filter(
+        (space) => space.state !== "dropped" && contains(room.polygon, space.at),
+      );
+      editor.picked = [least(parts, (part) => part.area)].filter(Boolean);
+      editor.use("pick");
     },
   });
 }
