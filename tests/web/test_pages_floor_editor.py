@@ -177,6 +177,12 @@ def test_a_room_is_divided_and_joined_again(mend):
     assert (rooms_shown(mender), mender.counts()) == (4, ["1 bedroom"])
 
 
+def test_a_room_is_redrawn_up_to_its_neighbours(mend, catalog):
+    mend(ONE_BED).click(7, 4).press("Redraw…").drag((4.5, 0), (9.5, 5))
+    (bedroom,) = catalog.query_rows("MATCH (r:Room {type: 'bedroom'}) RETURN r.area AS area")
+    assert bedroom["area"] == pytest.approx(4.5 * 5, rel=0.02)
+
+
 def test_a_refusal_says_its_cause_and_keeps_what_was_picked(mend):
     mender = mend(two_flats())
     mender.visitor.refusals.add(400)

@@ -2,7 +2,7 @@
 import { me } from "../api.js";
 import { capitalised } from "../formatting.js";
 import { flatName, flatsBeside } from "./floor.js";
-import { chooseFlat } from "./tools.js";
+import { chooseFlat, redraw } from "./tools.js";
 
 const MOST_NEIGHBOURS = 4; // that get a button each
 const SHARED_TYPES = ["stair", "lift", "corridor", "shaft", "other"];
@@ -70,6 +70,14 @@ export function commandsFor(editor) {
           label: "Join into one room",
           key: "J",
           run: stores("join", { rooms }),
+        },
+      takes("add_room") &&
+        picked.length === 1 &&
+        here.length === 1 && {
+          id: "redraw",
+          label: "Redraw…",
+          key: "E",
+          run: () => editor.useOwn(redraw(picked[0])),
         },
     ],
     types: takes("type") ? me.room_types.map(type) : [],

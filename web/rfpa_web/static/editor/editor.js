@@ -214,10 +214,9 @@ class Editor {
     return inDoubt.find((flat) => flat.plan_id === this.plan || inDoubt.length === 1);
   }
 
-  addRoom = (point, outline) =>
-    this.apply([
-      { kind: "add_room", at: [...point, this.floor.storey], outline, type: this.newType || undefined },
-    ]);
+  /** `where` is `{at}` or `{outline}`. */
+  addRoom = (where) =>
+    this.apply([{ kind: "add_room", storey: this.floor.storey, type: this.newType || undefined, ...where }]);
 
   /** Offer the type that some edits gave to a name for all rooms of that name in the project. */
   async #offerName(edits, floor) {

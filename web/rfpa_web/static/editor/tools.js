@@ -2,7 +2,7 @@
 //
 // A tool has a `hint`, and `click(aim)`. It may have `preview(aim, from)`, which tells the sheet what a click (or a
 // drag from `from`) would do; `drop(from, to)`, to take drags; `stops()`, for the arrow keys; and `finish()`.
-import { boxOf, contains, distance, least, middle, nearestOn, rectangle, squared } from "./plane.js";
+import { along, boxOf, contains, direction, distance, least, middle, nearestOn, rectangle, squared } from "./plane.js";
 import {
   flatName,
   flatOf,
@@ -111,7 +111,12 @@ function door(editor) {
 }
 
 function divide(editor) {
-  const crossed = (a, b) => spaceAt(editor.floor, middle([a, b]));
+  /** The room that most of a line lies in. */
+  function crossed(a, b) {
+    const at = (share) => along(a, direction([a, b]), share * distance(a, b));
+    const met = [0.5, 0.3, 0.7, 0.1, 0.9].map((share) => spaceAt(editor.floor, at(share))).filter(Boolean);
+    return least(met, (room) => -met.filter((each) => each === room).length);
+  }
   const corners = () => editor.floor.spaces.flatMap((space) => space.polygon.flat());
   return twoPoints({
     hint: "Drag a line across a room, where the missing wall is.",
@@ -124,7 +129,7 @@ function divide(editor) {
     /** The smaller part is left picked, since it mostly needs a type or another flat next. */
     async finish(a, b) {
       const room = crossed(a, b);
-      if (!room) return editor.refuse("The middle of the line must lie in the room that it divides.");
+      if (!room) return editor.refuse("That line crosses no room.");
       if (!(await editor.apply([{ kind: "divide", room: room.at, line: [a, b] }]))) return;
       const parts = editor.floor.spaces.filter(
         (space) => space.state !== "dropped" && contains(room.polygon, space.at),
@@ -136,17 +141,34 @@ function divide(editor) {
 }
 
 function add(editor) {
-  const corners = (from, to) => rectangle(onCorner(editor, from), onCorner(editor, to));
   return {
     hint: "Click inside the walls of a missed room. If they do not close, drag a rectangle.",
     addsRooms: true,
-    preview: (aim, from) => (from ? { path: corners(from, aim), closed: true } : {}),
-    click: (aim) => aim.double || editor.addRoom(aim.point),
-    drop: (from, to) => editor.addRoom(middle([from.point, to.point]), corners(from, to)),
+    preview: (aim, from) => (from ? { path: draggedRectangle(editor, from, aim), closed: true } : {}),
+    click: (aim) => aim.double || editor.addRoom({ at: [...aim.point, editor.floor.storey] }),
+    drop: (from, to) => editor.addRoom({ outline: draggedRectangle(editor, from, to) }),
   };
 }
 
 function trace(editor) {
+  const hint = "Click each corner of the room, then the first again.";
+  return { hint, addsRooms: true, ...outlining(editor, (outline) => editor.addRoom({ outline })) };
+}
+
+/** A tool that gives a room another outline. */
+export const redraw = (room) => (editor) => {
+  async function store(outline) {
+    if (await editor.apply([{ kind: "add_room", rooms: [room.at], storey: room.at[2], outline }]))
+      editor.use("pick");
+  }
+  return {
+    hint: "Drag a rectangle, or click each corner and then the first again.",
+    ...outlining(editor, store),
+  };
+};
+
+/** The part of a tool that takes an outline, corner by corner or as a dragged rectangle. */
+function outlining(editor, store) {
   let corners = [];
   const closes = ({ point, reach }) => corners.length > 2 && distance(point, corners[0]) < 1.5 * reach;
   function next(aim) {
@@ -154,25 +176,28 @@ function trace(editor) {
     const corner = editor.source.cornerNear(aim.point, aim.reach);
     return corner ?? (corners.length ? squared(corners.at(-1), aim.point, 0) : aim.point);
   }
-  function finish() {
-    if (corners.length < 3) return editor.refuse("A room needs at least three corners.");
-    editor.addRoom(corners[0], corners);
+  function finish(outline = corners) {
+    if (outline.length < 3) return editor.refuse("A room needs at least three corners.");
     corners = [];
+    store(outline);
   }
   return {
-    hint: "Click each corner of the room, then the first again.",
-    addsRooms: true,
+    showsWithoutAim: true,
     finish,
     back: () => corners.pop(),
-    preview(aim) {
+    preview(aim, from) {
+      if (from && !corners.length) return { path: draggedRectangle(editor, from, aim), closed: true };
       const path = aim ? [...corners, next(aim)] : corners;
       return path.length
         ? { path, corners: path, words: path.length > 1 && measured(editor, path.slice(-2)) }
         : {};
     },
-    showsWithoutAim: true,
-    click: (aim) =>
-      closes(aim) || (aim.double && corners.length) ? finish() : aim.double || corners.push(next(aim)),
+    click(aim) {
+      if (closes(aim) || (aim.double && corners.length > 2)) finish();
+      else if (!aim.double) corners.push(next(aim));
+    },
+    drop: (from, to) =>
+      corners.length ? corners.push(next(to)) : finish(draggedRectangle(editor, from, to)),
   };
 }
 
@@ -231,6 +256,8 @@ function twoPoints({ hint, snap = (aim) => aim.point, preview, finish }) {
 const roomStops = (editor) => editor.floor.spaces.map((space) => space.at.slice(0, 2));
 
 const onCorner = (editor, { point, reach }) => editor.source.cornerNear(point, reach) ?? point;
+
+const draggedRectangle = (editor, from, to) => rectangle(onCorner(editor, from), onCorner(editor, to));
 
 const measured = (editor, line) => editor.floor.scaled && `${distance(...line).toFixed(2)} m`;
 
