@@ -7,13 +7,16 @@ from __future__ import annotations
 
 import pickle
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import shapely
 
 from rfpa_catalog.building.packing import pack
 from rfpa_catalog.errors import RepeatedPlansError, UnreadableError
 from rfpa_catalog.ingest.files import ReadBuilding, Reading, read_file
-from rfpa_catalog.layout import Layout
+from rfpa_catalog.layout import Layout, Underlay
 from rfpa_catalog.reading import loaders, surroundings
 from rfpa_catalog.reading.options import Options
 from rfpa_catalog.store.building_record import building_record
@@ -34,7 +37,7 @@ def read_records(path: Path, request: tuple[Options, bool]) -> Reading[bytes]:
     failed: list[Layout] = []
 
     def inspect(found: Building | Layout) -> None:
-        if named and isinstance(found, Layout) and found.underlays and not found.error:
+        if named and isinstance(found, Layout) and not found.error:
             failed.append(found)
 
     try:
@@ -49,6 +52,7 @@ def read_records(path: Path, request: tuple[Options, bool]) -> Reading[bytes]:
 
 
 def _building(layout: Layout, building: Building) -> ReadBuilding:
+    building = replace(building, underlays=_source_lines(layout))
     return ReadBuilding(layout.name, *pack(building), floors=pickle.dumps(building_record(building)))
 
 
@@ -58,9 +62,23 @@ def _to_trace(layouts: list[Layout], options: Options) -> list[ReadBuilding]:
 
     buildings = []
     for layout in layouts:
-        if any(not underlay.lines.is_empty for underlay in layout.underlays):
+        if any(not underlay.lines.is_empty for underlay in _source_lines(layout)):
             with suppress(UnreadableError):
                 buildings.append(
                     _building(layout, assemble(layout, options.full_profile(), may_be_empty=True))
                 )
     return buildings
+
+
+def _source_lines(layout: Layout) -> tuple[Underlay, ...]:
+    """What a person checks and traces rooms over: a drawing's own lines, or the faces of a model's walls."""
+    if layout.underlays:
+        return tuple(layout.underlays)
+    underlays = []
+    for storey in sorted({wall.storey for wall in layout.walls} & {space.storey for space in layout.spaces}):
+        parts = shapely.get_parts([wall.shape for wall in layout.walls if wall.storey == storey])
+        faces = [*shapely.get_rings(parts), *parts[shapely.get_dimensions(parts) == 1]]
+        underlays.append(
+            Underlay(shapely.multilinestrings(faces) or shapely.MultiLineString(), storey=storey)
+        )
+    return tuple(underlays)

@@ -87,7 +87,8 @@ export function retypedName(floor, edits) {
   if (!spaces.length || spaces.some((space) => space.name !== spaces[0].name)) return null;
   const [{ name, type, typed_by }] = spaces;
   const isLeft = (space) => space.name === name && space.type === type && !spaces.includes(space);
-  return typed_by === "name" && (type === "bedroom" || floor.spaces.some(isLeft)) ? null : name;
+  const mayBeMisread = typed_by === "name" && type !== "bedroom" && name.toLowerCase() !== type;
+  return typed_by === "unknown" || (mayBeMisread && !floor.spaces.some(isLeft)) ? name : null;
 }
 
 /** Every reason for review, with its flat and the number that marks it. One that several flats have is marked once. */

@@ -39,6 +39,7 @@ export class Sheet {
     this.element.classList.toggle("far", frame.scale < FAR);
     this.element.dataset.box = frame.box.join(" ");
     for (const layer of [this.tints, this.top]) layer.setAttribute("viewBox", `0 0 ${frame.size.join(" ")}`);
+    this.hasText = source.texts.length > 0;
     source.paintLines(this.lines, frame);
     this.written = source.paintTexts(this.texts, frame);
   }
@@ -131,7 +132,7 @@ export class Sheet {
     const [x0, y0, x1, y1] = boxRound([space]);
     const { scale, toPixel } = this.frame;
     const fits = (words) => widthOf(words) + 6 < (x1 - x0) * scale && ROW < (y1 - y0) * scale;
-    const name = floor.lines === null && shortened(space.name); // a source with lines shows the names itself
+    const name = !this.hasText && shortened(space.name); // a source with text shows the names itself
     const title = !name ? type : name.toLowerCase().includes(type.toLowerCase()) ? name : `${name} · ${type}`;
     const words = [
       space.state === "shared" && space.type !== "other" && `Shared ${space.type}`,

@@ -2,7 +2,18 @@
 //
 // A tool has a `hint`, and `click(aim)`. It may have `preview(aim, from)`, which tells the sheet what a click (or a
 // drag from `from`) would do; `drop(from, to)`, to take drags; `stops()`, for the arrow keys; and `finish()`.
-import { along, boxOf, contains, direction, distance, least, middle, nearestOn, rectangle, squared } from "./plane.js";
+import {
+  along,
+  boxOf,
+  contains,
+  direction,
+  distance,
+  least,
+  middle,
+  nearestOn,
+  rectangle,
+  squared,
+} from "./plane.js";
 import {
   flatName,
   flatOf,
