@@ -14,7 +14,7 @@ RUNS = (
     *("drawing", "evaluation", "copies"),
     *("ingest --plans 10000", "ingest --plans 80000", "find", "queries --plans 100000"),
     *("similar --plans 100000", "types", "fit", "http", "pages", "interfaces", "upkeep", "history"),
-    *("matching", "editing"),
+    *("matching", "editing", "floor_editor"),
 )
 
 

@@ -50,6 +50,18 @@ class Mender:
             keyboard.up("Shift")
         return self._acted()
 
+    def swipe(self, *fingers):
+        """Move some fingers at once, each from a start to an end. Only Chromium can."""
+        paths = [[complex(*self.pixel(*point)) for point in finger] for finger in fingers]
+        screen = self.page.context.new_cdp_session(self.page)
+        for kind, share in [("touchStart", 0), *(("touchMove", n / 4) for n in range(1, 5))]:
+            points = [start + share * (end - start) for start, end in paths]
+            touches = [{"x": each.real, "y": each.imag, "id": n} for n, each in enumerate(points)]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        self.page.wait_for_selector(".leaflet-zoom-anim", state="detached")
+        return self._acted()
+
     def press(self, name):
         """A button, by its label or a pattern of it."""
         button = self.page.get_by_role("button", name=name, exact=True).first

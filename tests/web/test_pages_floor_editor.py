@@ -2,18 +2,24 @@
 
 # ruff: noqa: F811
 import re
+from pathlib import Path
 
+import ifcopenshell.api.root
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.block_of_flats import block_of_flats
 from tests.support.browser import is_firefox
-from tests.support.dxf_authoring import Draft
-from tests.support.files import MYSTERY, ONE_BED, shifted, write_plans
+from tests.support.dxf_authoring import FLAT, Draft
+from tests.support.files import MYSTERY, ONE_BED, STUDY, shifted, write_plans
+from tests.support.ifc_authoring import Model
 from tests.support.mending import Mender
 from tests.support.plans import TWO_BED, door, room
 from tests.support.service import Service
 from tests.support.visiting import PHONE, TABLET, browser, visit  # noqa: F401
 
+BUILDINGS = """MATCH (b:Building) OPTIONAL MATCH (b)-->(:Floor)<-[:ON_FLOOR]-(p:Plan)
+RETURN b.building_id AS id, sum(p.area) AS area ORDER BY area DESC"""
 HOSTILE = "<img src=x onerror=alert(1)> &amp;"
 STRAY_DOOR = 0, 4.6
 
@@ -42,15 +48,17 @@ def service(catalog, tmp_path):
 
 @pytest.fixture
 def mend(visit, service, catalog, tmp_path):
-    """`mend(parts or draft)` stores a floor, and opens the editor on it."""
+    """`mend(parts, draft or file)` stores a floor, and opens the editor on it."""
 
     def start(drawn, role="editor", *, device=None):
         if isinstance(drawn, Draft):
             drawn.doc.saveas(path := tmp_path / "floor.dxf")
+        elif isinstance(drawn, Path):
+            path = drawn
         else:
             path = write_plans(tmp_path / "floor.geojson", {None: drawn})
         catalog.ingest(path, project="Mill")
-        (building,) = catalog.query_rows("MATCH (b:Building) RETURN b.building_id AS id")
+        building = catalog.query_rows(BUILDINGS)[0]
         visitor = visit(service, role, **({"device": device} if device else {}))
         return Mender(visitor, touch=bool(device)).open(building["id"])
 
@@ -142,6 +150,8 @@ def test_rooms_are_moved_shared_and_dropped(mend):
     assert (mender.counts(), mender.page.locator(".space.shared").count()) == (["1 bedroom"] * 2, 1)
     mender.click(-6.5, 7).keys("Delete")
     assert (rooms_shown(mender), mender.page.locator(".space.dropped").count()) == (10, 1)
+    assert mender.keys(*["Control+z"] * 4).counts() == ["3 bedrooms"]
+    assert rooms_shown(mender.keys(*["Control+y"] * 4)) == 10
 
 
 def test_a_type_settles_a_doubt_and_a_count_is_accepted(mend, stored):
@@ -256,6 +266,64 @@ def test_a_view_becomes_a_storey_or_a_mere_copy(mend, stored, catalog):
     mender.click(22, 2).press("The storey above…").click(5, 4)
     assert mender.counts() == ["3 bedrooms"]
     assert catalog.query_rows("MATCH (p:Plan) RETURN p.storeys AS storeys") == [{"storeys": 2}]
+
+
+def test_a_view_that_was_read_as_a_dwelling_becomes_a_storey(mend, stored):
+    smaller = [each for each in FLAT if each[0] != "Bedroom 2"]
+    draft = Draft().flat()
+    draft.at = 20, 0
+    mender = mend(draft.rooms(smaller).names(smaller).doors())
+    assert len(stored()) == 2
+    mender.page.get_by_text("1 other view in the drawing").click()
+    expect(mender.page.get_by_role("img", name="The view's lines")).to_be_visible()
+    mender.press("The storey above…").click(2, 2)
+    assert (mender.counts(), len(stored())) == (["3 bedrooms"], 1)
+    mender.press("Undo")
+    assert len(stored()) == 2
+
+
+def test_a_whole_flat_is_retired(mend, stored):
+    mender = mend([*TWO_BED, *shifted(ONE_BED, 20)])
+    mender.double_click(22, 2).press("Retire this plan")
+    assert stored() == [2]
+    expect(mender.page.locator(".state", has_text="Retired")).to_be_visible()
+
+
+def test_a_space_that_a_model_lacks_is_added_inside_its_walls(mend, tmp_path):
+    model = Model(block_of_flats(2, per_floor=2))
+    ifcopenshell.api.root.remove_product(
+        model.file, next(s for s in model.file.by_type("IfcSpace") if s.LongName == "Bedroom 2")
+    )
+    model.file.write(path := tmp_path / "block.ifc")
+    mender = mend(path)
+    assert mender.counts() == ["1 bedroom"] * 2
+    mender.keys("r", "2").click(5.6, -5)
+    assert mender.counts() == ["1 bedroom", "2 bedrooms"]
+
+
+def test_a_type_is_offered_to_the_project_only_for_a_name_that_may_be_misread(mend, catalog, tmp_path):
+    catalog.ingest(write_plans(tmp_path / "other.geojson", {"A": [*ONE_BED, *MYSTERY]}), project="Mill")
+    mender = mend([*ONE_BED, *STUDY, *MYSTERY])
+    assert "Read" not in mender.click(7, 3).press("Bathroom").outcome()
+    assert "Read ‘Qzx 7’ as bedroom in 1 more plan" in mender.click(10, 3).press("Bedroom").outcome()
+
+
+def test_a_finger_draws_and_two_pinch(mend, browser):
+    if is_firefox(browser):
+        pytest.skip("Playwright cannot make Firefox a touch screen")
+    mender = mend(ONE_BED, device=TABLET).press("Divide")
+
+    def width():
+        return mender.pixel(5, 0)[0] - mender.pixel(0, 0)[0]
+
+    before = width()
+    mender.swipe(((1, 3), (2, 3)), ((7, 3), (6, 3)))
+    assert (width(), rooms_shown(mender)) == (pytest.approx(before * 4 / 6, rel=0.05), 4)
+    mender.swipe(((5.2, 2), (8.3, 2)))
+    assert (rooms_shown(mender), mender.picked()) == (5, 1)
+    left = mender.pixel(0, 0)[0]
+    mender.swipe(((2, 2), (4, 2)))
+    assert mender.pixel(0, 0)[0] > left + width() / 5
 
 
 def test_a_reader_sees_the_source_as_text_and_has_no_tools(mend):

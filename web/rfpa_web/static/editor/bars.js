@@ -51,7 +51,7 @@ export function hintBar(editor) {
   const option = (type, index) => [type, capitalised(type) + (typeKey(index) ? ` (${typeKey(index)})` : "")];
   const types = [["", "Type from its name"], ...me.room_types.map(option)];
   const onchange = ({ target }) => editor.addAs(target.value);
-  const end = { id: "end-tool", label: name ? "Done" : "Cancel", run: () => editor.use("pick") };
+  const end = { id: "end-tool", label: name && !finish ? "Done" : "Cancel", run: () => editor.use("pick") };
   return [
     h("p", {}, hint),
     addsRooms &&
@@ -60,7 +60,7 @@ export function hintBar(editor) {
         types,
         editor.newType,
       ),
-    finish && button({ id: "finish", label: "Close the outline", run: finish }),
+    finish && button({ id: "finish", label: "Finish", run: finish }),
     name !== "pick" && button(end),
   ];
 }

@@ -1,7 +1,7 @@
 // What can be done with the picked rooms. The panel's buttons and the keys both come from here.
 import { me } from "../api.js";
 import { capitalised } from "../formatting.js";
-import { flatName, flatsBeside } from "./floor.js";
+import { flatName, flatOf, flatsBeside, roomsOf } from "./floor.js";
 import { chooseFlat, redraw } from "./tools.js";
 
 const MOST_NEIGHBOURS = 4; // that get a button each
@@ -18,6 +18,10 @@ export function commandsFor(editor) {
   const some = (test) => picked.some(test);
   const stores = (kind, values) => () => editor.apply([{ kind, ...values }]);
   const takes = (kind) => rooms.length > 0 && floor.kinds.includes(kind);
+
+  const flat = here.length > 0 && flatOf(floor, here[0]);
+  const isOneFlat = flat && flat.spaces.length === here.length && roomsOf(floor, flat).every(editor.isPicked);
+  const isAlone = flat && floor.dwellings.length === 1 && floor.storeys.length === 1;
 
   const addTo = (flat, index) => ({
     id: `into-${index}`,
@@ -37,10 +41,16 @@ export function commandsFor(editor) {
 
   const groups = {
     belonging: [
-      takes("split") && { id: "split", label: "Make a flat", key: "F", run: stores("split", { rooms }) },
+      takes("split") &&
+        !(isOneFlat && flat.storeys.length === 1) && {
+          id: "split",
+          label: "Make a flat",
+          key: "F",
+          run: stores("split", { rooms }),
+        },
       takes("merge") && flatsBeside(floor, here).slice(0, MOST_NEIGHBOURS).map(addTo),
       takes("merge") &&
-        floor.dwellings.length > 0 && {
+        (!isAlone || some((space) => space.state !== "room")) && {
           id: "merge",
           label: "Add to a flat…",
           key: "M",
@@ -79,10 +89,22 @@ export function commandsFor(editor) {
           key: "E",
           run: () => editor.useOwn(redraw(picked[0])),
         },
+      takes("retire") &&
+        isOneFlat &&
+        !flat.retired && {
+          id: "retire",
+          label: "Retire this plan",
+          run: stores("retire", { room: flat.at }),
+        },
     ],
     types: takes("type") ? me.room_types.map(type) : [],
     sharedAs: takes("share") && !some((space) => space.state !== "shared") ? SHARED_TYPES.map(shareAs) : [],
-    view: takes("storey") ? viewCommands(editor, { room: rooms[0] }) : [],
+    // The only flat here can be a copy of another building's, but is made a storey of that from there.
+    view: takes("storey")
+      ? viewCommands(editor, { room: rooms[0] }).filter(
+          ({ id }) => !isAlone || (id === "copy" && floor.others.length),
+        )
+      : [],
   };
   return Object.fromEntries(
     Object.entries(groups).map(([name, group]) => [name, group.flat().filter(Boolean)]),

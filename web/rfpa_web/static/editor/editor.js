@@ -179,6 +179,7 @@ class Editor {
     this.#parts.surface.dataset.tool = name;
     this.focus();
     this.#render();
+    if (!name) this.#parts.surface.scrollIntoView({ block: "nearest" });
   }
 
   /** Choose the type of the rooms that are added next; with "", each takes it from its name. */

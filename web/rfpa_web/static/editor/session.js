@@ -32,7 +32,8 @@ export class Session {
     return this.#inTurn(async () => {
       const answer = await postJson("edits", { id: this.floor.id, storey: this.floor.storey, edits });
       this.#record(answer);
-      await this.#take(answer.floor);
+      // A plan with no building has no floor once it is retired.
+      await this.#take(answer.floor ?? { ...this.floor, spaces: [], dwellings: [], walls: [], openings: [] });
       return answer;
     });
   }

@@ -20,7 +20,9 @@ const FAR = 24; // pixels a metre, under which the reading's lines are drawn fin
 const MARK = 11; // pixels: the radius of a doubt's mark
 
 export class Sheet {
-  tints = svg("svg");
+  spaces = svg("g");
+  picked = svg("g");
+  tints = svg("svg", {}, this.spaces, this.picked);
   lines = h("canvas");
   texts = svg("g", { class: "source-texts" });
   reading = svg("g", { class: "as-read" });
@@ -51,7 +53,7 @@ export class Sheet {
       const path = this.outline(space, `space ${space.state} ${space.type === "bedroom" ? "bedroom" : ""}`);
       return this.coloured(path, flatOf(floor, space));
     };
-    fill(this.tints, spaces.map(shape));
+    fill(this.spaces, spaces.map(shape));
     fill(
       this.reading,
       floor.openings.map((opening) => this.line(opening.line, `way ${opening.kind}`)),
@@ -74,6 +76,10 @@ export class Sheet {
       const [x, y] = this.frame.toPixel(point);
       return { transform: `translate(${x} ${y + dy})` };
     };
+    fill(
+      this.picked,
+      picked.map((space) => this.outline(space, "picked-floor")),
+    );
     fill(
       this.work,
       spaces.map((space) => this.outline(space, "pointed-at")),
@@ -132,7 +138,7 @@ export class Sheet {
     const [x0, y0, x1, y1] = boxRound([space]);
     const { scale, toPixel } = this.frame;
     const fits = (words) => widthOf(words) + 6 < (x1 - x0) * scale && ROW < (y1 - y0) * scale;
-    const name = !this.hasText && shortened(space.name); // a source with text shows the names itself
+    const name = !this.hasText && space.name !== "Room" && shortened(space.name); // a source with text shows the names itself
     const title = !name ? type : name.toLowerCase().includes(type.toLowerCase()) ? name : `${name} · ${type}`;
     const words = [
       space.state === "shared" && space.type !== "other" && `Shared ${space.type}`,
