@@ -172,6 +172,18 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Between:
+    """A property's text or ISO date lies in this range, both ends included. An empty end is open.
+
+    The high end takes in all that begins with it, so "2021-06" takes in the whole of June.
+    """
+
+    key: str
+    low: str = ""
+    high: str = ""
+
+
+@dataclass(frozen=True)
 class Named:
     """The plan's project, file or own name is exactly this; or its category, as in `1-2-1-1-1/3`."""
 
@@ -211,6 +223,7 @@ Condition: TypeAlias = (
     | Linked
     | Feature
     | Field
+    | Between
     | Named
     | Not
     | AllOf
