@@ -18,7 +18,7 @@ import shapely
 from rfpa_catalog.building.review import pointing_at
 from rfpa_catalog.plan import Plan, Room
 from rfpa_catalog.reading.lettering import text_kind
-from rfpa_catalog.reading.names import read_name
+from rfpa_catalog.reading.names import read_name, unnumbered
 from rfpa_catalog.reading.profile import NO_PROFILE
 from rfpa_catalog.reasons import Reason
 from rfpa_catalog.text import first_few
@@ -43,6 +43,7 @@ _FEWEST_DOORS = 3  # to show a usual width
 _BALCONY_SHARE = 0.15  # of a dwelling's area: a smaller balcony that is really indoors changes it little
 _SERVICE_TO_LIVING = 1.5  # times the living room
 _MISREAD_SHARE = 1 / 3  # of the dwellings on a traced storey: with so many in doubt, all are
+_AS_LARGE = 0.75
 _SAME_AREA = 0.5  # m²
 
 
@@ -108,7 +109,7 @@ def tracing_doubts(plan: Plan) -> Iterator[Reason]:
         serves = room.indoors and room.type in ("kitchen", "bathroom", "storage", "other")
         if serves and room.area > max(LARGEST_SERVICE_ROOM, _SERVICE_TO_LIVING * living):
             yield pointing_at(room, Reason("size_unlike_home", name=room.name, area=room.area))
-        if room.area >= LARGEST_CUPBOARD and _may_be_misnamed(room):
+        if room.area >= LARGEST_CUPBOARD and _may_be_misnamed(room, plan):
             yield pointing_at(room, Reason("may_be_bedroom", name=room.name, type=room.type))
         if room.type == "balcony" and room.area > _BALCONY_SHARE * area and _parts_main_rooms(plan, index):
             yield pointing_at(room, Reason("balcony_walked_through", name=room.name))
@@ -152,6 +153,8 @@ def _joined(count: int, pairs: Iterable[tuple[int, int]]) -> list[set[int]]:
 def _size_doubt(plan: Plan) -> Reason | None:
     """A doubt for the first room whose size no home has, as where the unit is wrong or a wall is missing."""
     largest = {room.type: room.area for room in sorted(plan.rooms, key=lambda room: room.area)}
+    if "living" in largest and "dining" in largest:  # in an open plan, where the one ends is anyone's guess
+        largest["living"] = largest["dining"] = largest["living"] + largest["dining"]
     for room in plan.rooms:
         cramped = largest[room.type] < SMALLEST.get(room.type, 0.0)
         if cramped or (room.indoors and room.area > LARGEST.get(room.type, LARGEST_ROOM)):
@@ -198,8 +201,14 @@ def _is_inner(plan: Plan, room: Room) -> bool:
     return any(each.kind == "entrance" and stair not in each.rooms for each in plan.openings)
 
 
-def _may_be_misnamed(room: Room) -> bool:
-    """Whether a store has only a tag for a name, or a bathroom's is a bedroom's with "ensuite" added."""
+def _may_be_misnamed(room: Room, plan: Plan) -> bool:
+    """Whether a room of another type may be a bedroom.
+
+    So may a store with only a tag for a name, a "bedroom ensuite", and the "room" that is taken for the
+    living room where it is hardly larger than the others.
+    """
+    if room.type == "living" and room.typed_by == "generic" and unnumbered(room.name) == "room":
+        return any(each.type == "bedroom" and each.area > _AS_LARGE * room.area for each in plan.rooms)
     if room.type == "bathroom":
         return (
             read_name(re.sub(r"(?i)en.?suite", "", room.name), NO_PROFILE) == "bedroom"

@@ -33,6 +33,9 @@ def settle_types(rooms: Iterable[Room]) -> tuple[Room, ...]:
     generic = [
         index for index, room in enumerate(settled) if room.typed_by == "generic" and room.type != "stair"
     ]
+    if not living and generic and all(_plain(settled[index].name) == "room" for index in generic):
+        slept_in = [room._replace(type="bedroom") if i in generic else room for i, room in enumerate(settled)]
+        living = [] if (hall := _living_hall(slept_in)) is None else [hall]
     largest = None if living else max(generic, key=lambda index: round(settled[index].area, 6), default=None)
     for index in generic:
         room_type = "living" if index == largest else "bedroom"

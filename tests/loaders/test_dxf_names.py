@@ -79,7 +79,7 @@ def test_two_bedrooms_in_one_outline_are_doubted(tmp_path):
 
 def test_a_note_about_bedrooms_in_the_hall_is_doubted(tmp_path):
     draft = Draft().flat()
-    draft.text("To bedrooms", (1, 4.5))
+    draft.text("Bedrooms", (1, 4.5))
     assert "one outline holds" in review_reasons(draft.plans(tmp_path)[0])[0]
 
 

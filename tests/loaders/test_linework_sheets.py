@@ -11,7 +11,7 @@ from rfpa_catalog.errors import NoPlanError, UnreadableError
 from rfpa_catalog.reading.profile import Profile
 from rfpa_loaders.cad.opening import drawings
 from rfpa_loaders.linework.composition import transformed
-from rfpa_loaders.linework.drawing import Paths, SourceDrawing, Unread
+from rfpa_loaders.linework.drawing import Paths, SourceDrawing, Style, Unread
 from rfpa_loaders.linework.measures import read_length, take_area, take_size
 from rfpa_loaders.linework.reader import read_drawings
 from tests.support.dxf_authoring import DOORS, DOWNSTAIRS, FLAT, UPSTAIRS, WINDOWS, Draft, net
@@ -345,9 +345,9 @@ def test_titled_storeys_with_one_kitchen_are_one_house_though_no_stair_is_found(
 
 
 def test_a_floor_of_offices_is_no_dwelling(bare):
-    rooms = ["Lounge", "Pantry", "Corridor", "Office 1", "Office 2", "Toilet"]
+    texts = renamed("Lounge", "Pantry", "Corridor", "Office 1", "Office 2", "Toilet")
     with pytest.raises(UnreadableError, match="offices"):
-        plans_of(added(bare, texts=names([(name, box) for name, (_, box) in zip(rooms, FLAT, strict=True)])))
+        plans_of(added(bare, texts=texts))
 
 
 def test_a_page_takes_the_scale_of_another_whose_doors_are_as_wide(storeys):
@@ -365,3 +365,43 @@ def test_a_drawing_that_was_scaled_to_fit_its_frame_keeps_its_rooms_and_has_no_a
 def test_a_stretched_copy_may_be_another_dwelling(flat):
     deeper = transformed(flat, np.array([(1, 0), (0, 1.25), (30, 0)]))
     assert codes(plans_of(together(flat, deeper))) == {"copy_may_be_twin"}
+
+
+def renamed(*words):
+    return names([(name, box) for name, (_, box) in zip(words, FLAT, strict=True)])
+
+
+def test_bare_rooms_are_bedrooms_beside_a_hall_that_is_lived_in(bare):
+    texts = renamed("HALL", "KITCHEN", "PASSAGE", "ROOM", "ROOM", "TOILET")
+    assert summary(plans_of(added(bare, texts=texts))) == [THE_FLAT]
+
+
+def test_the_largest_of_like_bare_rooms_may_be_a_bedroom(bare):
+    texts = renamed("KITCHEN", "ROOM", "PASSAGE", "ROOM", "ROOM", "TOILET")
+    assert codes(plans_of(added(bare, texts=texts))) == {"may_be_bedroom"}
+
+
+@pytest.mark.parametrize(("upper", "lower", "drop"), [("WC", "Suíte", 0.25), ("MASTER", "TOILET", 0.45)])
+def test_a_bathroom_that_is_named_after_its_bedroom_on_two_lines(bare, upper, lower, drop):
+    lines = [lettering(upper, 7.3, 8), lettering(lower, 7.3, 8 - drop)]
+    assert summary(plans_of(added(bare, texts=[*names(FLAT[:5]), *lines]))) == [THE_FLAT]
+
+
+def test_one_name_on_the_layer_of_doors_still_counts(tmp_path):
+    draft = Draft().walls().doors().windows().names([*FLAT[:4], FLAT[5]])
+    sheet = as_drawing(draft, tmp_path)
+    sheet.styles.append(Style("Doors"))
+    sheet.texts.append(
+        sheet.texts[-1]._replace(text="Bedroom 2", x=5.2, anchor=None, style=len(sheet.styles) - 1)
+    )
+    assert summary(plans_of(sheet)) == [THE_FLAT]
+
+
+def test_a_television_is_no_living_room(flat):
+    assert summary(plans_of(added(flat, texts=[lettering("TV", 0.6, 8.6)]))) == [THE_FLAT]
+
+
+def test_furniture_that_is_lettered_like_the_rooms_parts_no_bedroom(flat):
+    things = [("BED", 0.5, 8.8), ("STUDY", 2.4, 6.6), ("BED", 5.8, 8.8), ("WARDROBE", 5.5, 6.2)]
+    (plan,) = plans_of(added(flat, texts=[lettering(*thing) for thing in things]))
+    assert (summary([plan]), plan.area) == ([THE_FLAT], pytest.approx(AREA, rel=0.03))

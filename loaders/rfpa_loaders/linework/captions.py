@@ -30,15 +30,18 @@ _LINE_PITCH = 2.4  # heights of a letter: the most from one line of a caption to
 _LOOSE_PITCH = 3.6  # the same, to a line that is no caption by itself
 _TAG = re.compile(r"(?!BED)(\d+-)?[A-Z]{1,3}[ .-]*\d[\d.-]*")  # as of a door, a socket or a circuit
 _INITIALS = re.compile(r"(?!BED)[A-Z]{1,3}[ .\d-]*")
+_MAIN_USES = ("living", "kitchen", "bathroom", *SLEEPING)
 _HELD_BY = dict.fromkeys(["bed", "wardrobe"], "bedroom") | dict.fromkeys(
     ["wc", "bath", "shower", "basin"], "bathroom"
 )
 _OVERHEAD = re.compile(r"\b(over|above|below)\W*$", re.IGNORECASE)
+_MAIN_TO_ALL = 1.5  # the main rooms' names are at most so many times as far apart as all rooms'
 _KEY_PLAN = 1.7  # times smaller than the plan that it is the key to, at least
 _SMALLEST_FLAT = 28.0  # m²
 _FEWEST_USES = 3  # that make any layer one of names
 # Against the usual height of a drawing's names:
 _SMALLEST, _LARGEST = 0.45, 3.0
+_SQUEEZED = 0.3  # the least for a name that has to fit in a narrow room
 _ALIKE = 0.25  # how much two heights of one style may differ
 
 
@@ -86,6 +89,7 @@ def find_captions(labels: Sequence[Label], profile: Profile) -> list[Caption]:
         if label.use in ROOM_USES and _is_plain(label.words, profile):
             uses[label.layer].add(label.use)
     naming = [label for label in labels if label.role in _NAMING or len(uses[label.layer]) >= _FEWEST_USES]
+    naming += _on_wrong_layers(labels, naming, profile)
     bare_unit = _bare_unit(naming)
     found = [
         _caption(lines, bare_unit, profile) for stack in _stacks(naming) for lines in _by_room(stack, profile)
@@ -103,6 +107,30 @@ def room_names(captions: Sequence[Caption]) -> list[Caption]:
         caption for caption in captions if caption.use or (caption.name[:1].isalpha() and caption.stated)
     ]
     return named or [caption for caption in captions if caption.stated]
+
+
+def room_spacing(names: Sequence[Caption]) -> float:
+    """How far apart rooms' names are. Where furniture is named too, the main rooms' show it better."""
+    main = [name for name in names if name.use in _MAIN_USES and (name.stated or not read_fitting(name.name))]
+    return max(name_spacing(points(names)), name_spacing(points(main)) / _MAIN_TO_ALL)
+
+
+def _on_wrong_layers(labels: Sequence[Label], naming: Sequence[Label], profile: Profile) -> list[Label]:
+    """The names that were typed on a layer of doors or the like: lettered as the others, and among them."""
+    named, taken = [label for label in naming if label.use in ROOM_USES], set(naming)
+    if len(named) < _FEWEST_USES:
+        return []
+    spots, heights = points(named), {round(math.log(label.height), 1) for label in named}
+    spacing = name_spacing(spots)
+    return [
+        label
+        for label in labels
+        if label.use in _MAIN_USES
+        and label not in taken
+        and round(math.log(label.height), 1) in heights
+        and _is_plain(label.words, profile)
+        and spacing / 2 < shapely.distance(shapely.Point(label.point), spots).min() < 2 * spacing
+    ]
 
 
 def _stacks(labels: Sequence[Label]) -> Iterator[list[Label]]:
@@ -136,7 +164,7 @@ def _gap(upper: Label, lower: Label) -> float | None:
     """How far a line lies from the one that it may continue, as "Essen" does "Wohnen /"; else None."""
     right, down = upper.offset(lower)
     height = max(upper.height, lower.height)
-    pitch = _LOOSE_PITCH if _only_continues(lower) else _LINE_PITCH
+    pitch = _LOOSE_PITCH if _only_continues(lower) or (lower.use and _only_qualifies(upper)) else _LINE_PITCH
     if not height / 2 < down < pitch * height or math.dist(upper.up, lower.up) > 0.1:
         return None
     if abs(right) > max(upper.width, lower.width) / 2 or min(upper.height, lower.height) < height / 3:
@@ -147,6 +175,17 @@ def _gap(upper: Label, lower: Label) -> float | None:
 def _only_continues(line: Label) -> bool:
     """Whether a line is only a size, or the bare "ROOM" that ends so many names."""
     return not (line.words or line.is_sentence) or (line.use == "room" and not line.words[-1].isdigit())
+
+
+def _only_qualifies(line: Label) -> bool:
+    """Whether a line has no noun and no number, as "MASTER" has none, and so may describe another."""
+    terms = read_terms(line.words)
+    return (
+        bool(terms)
+        and line.text.replace("'", "").isalpha()
+        and line.use != "room"
+        and terms[0].table == "implied"
+    )
 
 
 def _by_room(stack: list[Label], profile: Profile) -> Iterator[list[Label]]:
@@ -188,7 +227,9 @@ def _name(lines: list[Label], profile: Profile) -> tuple[str, str | None, list[L
     They are read as one name, or failing that the first that is one by itself is taken. A room's code gives
     way to a name in full: "BA" over "Balkon" is a balcony.
     """
-    if len(lines) > 1 and any(line.use and _is_plain(line.words, profile) for line in lines[1:]):
+    if len(lines) > 1 and any(
+        line.use and _is_plain(line.words, profile) and not _only_qualifies(line) for line in lines[1:]
+    ):
         code = re.fullmatch(r"[A-Z]{1,3}[ .-]?\d*", lines[0].words) and not _is_plain(lines[0].words, profile)
         lines = lines[1:] if code and not lines[1].words.isupper() else lines
     for count in range(min(len(lines), 3), 1, -1):
@@ -233,7 +274,8 @@ def _in_the_style_of_names(captions: list[Caption]) -> list[Caption]:
 
     def fits(caption: Caption) -> bool:
         if caption.plain or not caption.name or (caption.area and caption.use):
-            return _SMALLEST < caption.height / usual < _LARGEST or not caption.name or caption in vouched
+            least = _SQUEEZED if caption.use in ("bathroom", "balcony") else _SMALLEST
+            return least < caption.height / usual < _LARGEST or not caption.name or caption in vouched
         if caption.use and (spoken := _languages(caption.name)) and languages.isdisjoint(spoken):
             return False
         if caption.use in ("storage", "other") and _TAG.fullmatch(caption.name):
@@ -248,12 +290,11 @@ def _in_the_style_of_names(captions: list[Caption]) -> list[Caption]:
 
 def _without_key_plan(captions: list[Caption]) -> list[Caption]:
     """Without the names of a small copy of the whole floor, whose lettering has shrunk with its walls."""
-    main = ("living", "kitchen", "bathroom", *SLEEPING)
-    plain = sorted((each for each in captions if each.use in main), key=lambda each: each.height)
+    plain = sorted((each for each in captions if each.use in _MAIN_USES), key=lambda each: each.height)
     for cut in range(_FEWEST_USES + 1, len(plain) - _FEWEST_USES):
         small, large = plain[:cut], plain[cut:]
         shrunk = large[0].height / small[-1].height
-        if shrunk > _KEY_PLAN and {"bathroom", "kitchen"} <= {each.use for each in large}:
+        if shrunk > _KEY_PLAN and len({each.use for each in large}) > 1:
             nearer = name_spacing(points(large)) / (name_spacing(points(small)) or math.inf)
             if nearer > _KEY_PLAN and {each.use for each in large} <= {each.use for each in small}:
                 return [caption for caption in captions if caption.height > small[-1].height * 1.1]
@@ -283,7 +324,7 @@ def _lettered_apart(plain: Sequence[Caption], usual: Sequence[Caption]) -> list[
 def _without_fittings(captions: list[Caption]) -> list[Caption]:
     """Without a "BED" or a "SHOWER" that marks the thing itself, beside the name of its room."""
     spots = points(captions)
-    reach = name_spacing(spots[[caption.plain for caption in captions]])
+    reach = room_spacing([caption for caption in captions if caption.plain])
     kinds = [read_fitting(caption.name) for caption in captions]
     minor = set()
     for index, thing in enumerate(captions):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -40,6 +40,7 @@ _SMALLEST_OUTLINE = 0.3  # m across
 _FEWEST_SIGNS = 3  # names, or else doors and fittings, that make a plan
 _SMALLEST_PLAN = 4.0  # m² between its names: those of a list or a section stand in a row
 _STROKES_A_ROOM = 4  # with fewer, a room's name stands on blank paper
+_ROW, _LOWEST_STOREY = 0.5, 2.3  # m between the names in a section: at most on one storey, at least on two
 _FLIGHT = 0.8  # m: the width of a stair
 _SCALE_ERRORS = 0.015, 0.04, 0.04, math.inf  # for which the rooms are not traced again, at each try
 
@@ -95,7 +96,8 @@ def read_page(sheet: Sheet, number: int, scale: Scale | None = None) -> Page:
             view.storey.doubts += [scale.doubt] if scale.doubt else []
         give_titles(page.views, labels)
         _doubt_unread(sheet, page.views, scale)
-    page.unread = _unread_plans(metric, check_names(page.views, captions, sheet.profile))
+    strays = check_names(page.views, captions, sheet.profile)
+    page.unread = _unread_plans(metric, strays, with_doors=any(view.has_doors for view in page.views))
     page.levels = {storey_number(label.text) for label in labels if not label.words and is_title(label.text)}
     return page
 
@@ -152,9 +154,8 @@ def _readings(sheet: Sheet, marks: _Marks) -> list[Rooms]:
     shapes = np.array([*(outline.polygon for outline in outlines), *points(names)], object)
     sheet, fewest = without_frames(sheet, marks.labels, points(names)), 1
     if not len(shapes):
-        hinges = [swing.hinge for swing in find_swings(sheet) if LEAVES[0] < swing.radius < LEAVES[1]]
         fittings = [fitting.shape for fitting in named_fittings(sheet.drawing)]
-        shapes = np.array([*shapely.points(np.reshape(hinges, (-1, 2))), *fittings], object)
+        shapes = np.array([*shapely.points(np.reshape(_hinges(sheet), (-1, 2))), *fittings], object)
         fewest = _FEWEST_SIGNS
     readings, spots = [], shapely.STRtree(points(marks.captions))
     for group in (group for group in find_parts(sheet, shapes) if len(group) >= fewest):
@@ -169,6 +170,10 @@ def _readings(sheet: Sheet, marks: _Marks) -> list[Rooms]:
         rooms.spaces = [space._replace(groups=own) for space, own in zip(rooms.spaces, numbers, strict=True)]
         readings += [rooms] if rooms.spaces else []
     return readings
+
+
+def _hinges(sheet: Sheet) -> list[Any]:
+    return [swing.hinge for swing in find_swings(sheet) if LEAVES[0] < swing.radius < LEAVES[1]]
 
 
 def _lettered_stairs(rooms: Rooms, labels: Sequence[Label]) -> list[shapely.Polygon]:
@@ -207,14 +212,21 @@ def _doubt_unread(sheet: Sheet, views: Sequence[View], scale: Scale) -> None:
                 view.storey.doubts.append(Reason("unread_content", name=unread.name))
 
 
-def _unread_plans(sheet: Sheet, strays: Sequence[Caption]) -> list[list[Caption]]:
-    """The groups of names, far from any room, that have a bedroom, and lines drawn among them."""
+def _unread_plans(sheet: Sheet, strays: Sequence[Caption], *, with_doors: bool) -> list[list[Caption]]:
+    """The groups of names, far from any room, that have a bedroom, and lines drawn among them.
+
+    On a sheet whose plans are drawn `with_doors`, rows of names with no swing near them are a section's.
+    """
     plans, spots = [], points(strays)
     for group in near_each_other(spots, NAMES_APART):
         names = [strays[index] for index in group]
         among = shapely.multipoints(spots[group]).convex_hull
         if among.area > _SMALLEST_PLAN and any(name.use in SLEEPING for name in names):
             drawn = sheet.cropped(among.bounds).drawing
+            rises = np.diff(sorted(name.centre[1] for name in names))
+            in_rows = ((rises < _ROW) | (rises > _LOWEST_STOREY)).all()
+            if with_doors and in_rows and not _hinges(sheet.cropped(among.buffer(MARGIN / 2).bounds)):
+                continue
             if len(drawn.strokes.points) + len(drawn.fills.points) > 2 * _STROKES_A_ROOM * len(names):
                 plans.append(names)
     return plans

@@ -17,12 +17,12 @@ import shapely
 from rfpa_catalog.reading.fittings import read_fitting
 from rfpa_catalog.reading.units import MM, NAMES, USUAL_ROOM, unit_of_drawing
 from rfpa_catalog.reasons import Reason
-from rfpa_loaders.linework.captions import Caption
+from rfpa_loaders.linework.captions import Caption, room_spacing
 from rfpa_loaders.linework.clusters import commonest
 from rfpa_loaders.linework.dimensions import Ratio, dimension_ratio, lettered_ratio, scale_bar_ratio
 from rfpa_loaders.linework.drawing import Geometries, Points
 from rfpa_loaders.linework.fittings import named_fittings
-from rfpa_loaders.linework.labels import ROOM_USES, Label, name_spacing, points
+from rfpa_loaders.linework.labels import ROOM_USES, Label, points
 from rfpa_loaders.linework.sheet import Sheet
 from rfpa_loaders.linework.symbols import find_swings
 
@@ -223,7 +223,7 @@ def _by_stamps(tree: shapely.STRtree, stamps: Sequence[Caption]) -> float | None
 def _usual_area(tree: shapely.STRtree, names: Sequence[Caption]) -> float:
     """A middling room's area: by how far apart the names are, or with too few, by the outlines."""
     spots = points(names)
-    if spacing := name_spacing(spots):
+    if spacing := room_spacing(names):
         return USUAL_ROOM * (spacing / NAME_SPACING) ** 2
     areas = shapely.area(tree.geometries)
     named = areas[np.unique(tree.query(spots, predicate="within")[1])]

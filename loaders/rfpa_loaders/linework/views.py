@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ class View:
     copies: list[View] = field(default_factory=list)
     laid: Storey | None = None
 
-    @property
+    @cached_property
     def box(self) -> BaseGeometry:
         """The rectangle round its rooms."""
         return shapely.box(*shapely.total_bounds([space.polygon for space in self.storey.spaces]))
@@ -80,7 +81,7 @@ class View:
         """Whether a stair is drawn or named on it."""
         return bool(self.storey.stairs or self.storey.stairwells)
 
-    @property
+    @cached_property
     def has_doors(self) -> bool:
         """Whether any door is drawn in it as a plan draws doors."""
         hinges = np.reshape(self.reading.swings, (-1, 2))
@@ -108,6 +109,7 @@ class View:
         }
         self.storey = replace(self.storey, **joined)
         self.uses |= other.uses
+        self.box = self.box.union(other.box).envelope
 
 
 def split_into_views(rooms: Rooms, profile: Profile) -> list[View]:
