@@ -289,9 +289,12 @@ class Catalog:
         *,
         k: int = 10,
         any_orientation: bool = False,
+        one_per_type: bool = False,
         **filters: Unpack[Filters],
     ) -> Neighbours:
         """The `k` nearest plans that match: by rooms, then by RFP-GED, then location, then RFP-IoU.
+
+        With `one_per_type`, only the nearest of a type's copies is given, with their number in `instances`.
 
         >>> catalog.similar("demo/alder-court.geojson#1.01", k=1).ids
         ['demo/alder-court.geojson#2.01']
@@ -299,7 +302,9 @@ class Catalog:
         from rfpa_catalog.search.similar import similar
 
         search = search_for(self.store, phrase, **filters)
-        return similar(self.store, plan, search, k=k, any_orientation=any_orientation)
+        return similar(
+            self.store, plan, search, k=k, any_orientation=any_orientation, one_per_type=one_per_type
+        )
 
     def types(
         self, phrase: str = "", *, limit: int | None = None, offset: int = 0, **filters: Unpack[Filters]

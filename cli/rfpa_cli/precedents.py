@@ -37,6 +37,9 @@ def similar(
     any_orientation: Annotated[
         bool, typer.Option("--any-orientation", help="Let plans be turned and mirrored to match.")
     ] = False,
+    one_per_type: Annotated[
+        bool, typer.Option("--one-per-type", help="Give only the nearest of a type's copies.")
+    ] = False,
     find: FindOption = None,
     *,
     filters: FilterOptions,
@@ -61,12 +64,13 @@ def similar(
     check_files(html, force=force)
     reference = plan_at(plan, catalog)
     with open_catalog(catalog) as library, without_blas():
-        found = library.similar(reference, find or "", k=k, any_orientation=any_orientation, **filters)
+        found = library.similar(
+            reference, find or "", k=k, any_orientation=any_orientation, one_per_type=one_per_type, **filters
+        )
     note_search(found)
     shortened = [{**row, "difference": _first_differences(row["difference"])} for row in found]
-    print_rows(
-        shortened if format is Format.table else found, format, noun="plan", columns=_SIMILAR_COLUMNS, shown=k
-    )
+    columns = ("plan_id", *["instances"] * one_per_type, *_SIMILAR_COLUMNS[1:])
+    print_rows(shortened if format is Format.table else found, format, noun="plan", columns=columns, shown=k)
     if html:
         from rfpa_catalog.drawing.gallery import ranking_page
 

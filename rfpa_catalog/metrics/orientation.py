@@ -22,7 +22,7 @@ class Orientation(NamedTuple):
 
 
 def orientations(plan: Plan) -> dict[Orientation, Plan]:
-    """The plan in each orientation, unchanged first. They are for the metrics, and have no openings.
+    """The plan in each orientation, unchanged first.
 
     This is ours: the paper compares plans only as they lie. Turning the plan is done by turning its north.
 
@@ -31,10 +31,17 @@ def orientations(plan: Plan) -> dict[Orientation, Plan]:
     90.0
     """
     polygons = shapely.transform([room.polygon for room in plan.rooms], lambda points: points * (-1, 1))
-    rooms = tuple(room._replace(polygon=polygon) for room, polygon in zip(plan.rooms, polygons, strict=True))
-    images = {False: plan, True: replace(plan, rooms=rooms, north=-plan.north)}
+    rooms = tuple(
+        room._replace(polygon=polygon, outlook=tuple((-way % 360, length) for way, length in room.outlook))
+        for room, polygon in zip(plan.rooms, polygons, strict=True)
+    )
+    openings = tuple(  # their ends swap, so that each has its room on the same hand
+        each._replace(start=(-each.end[0], each.end[1]), end=(-each.start[0], each.start[1]))
+        for each in plan.openings
+    )
+    images = {False: plan, True: replace(plan, rooms=rooms, openings=openings, north=-plan.north)}
     return {
-        Orientation(mirrored, turns): replace(image, north=image.north + 90 * turns, openings=())
+        Orientation(mirrored, turns): replace(image, north=image.north + 90 * turns)
         for mirrored, image in images.items()
         for turns in range(4)
     }

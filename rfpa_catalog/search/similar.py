@@ -28,6 +28,7 @@ from rfpa_catalog.search.differences import NO_DIFFERENCE, differences
 from rfpa_catalog.search.filters import Search
 from rfpa_catalog.search.find import COLUMNS, Found, left_out
 from rfpa_catalog.search.nearest_categories import TiedCategories, nearest_categories
+from rfpa_catalog.search.types import Types
 from rfpa_catalog.store.record import plans_of
 from rfpa_catalog.store.store import BATCH, Store, batches
 
@@ -79,11 +80,19 @@ class _Scored(NamedTuple):
 
 
 def similar(
-    store: Store, plan: str | Plan, search: Search, *, k: int = 10, any_orientation: bool = False
+    store: Store,
+    plan: str | Plan,
+    search: Search,
+    *,
+    k: int = 10,
+    any_orientation: bool = False,
+    one_per_type: bool = False,
 ) -> Neighbours:
     """The `k` nearest of the plans that a search allows, leaving out the plan itself.
 
     With `any_orientation`, each plan's location and RFP-IoU come from the best of the eight orientations.
+    With `one_per_type`, a plan is left out if a nearer one is its copy, and each row has the number of its
+    type's `instances`, and `is_copy` if the plan asked about is among them.
     """
     if not isinstance(k, int | np.integer) or k < 1:
         raise UsageError(f"k is how many plans to find, so it is a whole number from 1 up, not {k!r}.")
@@ -93,13 +102,21 @@ def similar(
     reference = _Reference(plan, any_orientation)
 
     nearest: dict[str, tuple[TiedCategories, _Scored]] = {}
+    met: set[str] = set()
+    types = Types(store)
     graphs = _allowed_graphs(store, others) if search.conditions or search.projects is not None else None
     wanted = k if graphs is None else min(k, len(graphs))
     for tied in nearest_categories(store, program(plan), reference.graph_form, set(reference.locations)):
         if graphs is not None and not tied.same_location and set(graphs).isdisjoint(tied.signatures):
             continue
-        members = [member for member in _plans_in(store, tied, others) if member[0] not in nearest]
-        nearest |= {each.plan_id: (tied, each) for each in _best(store, reference, members, k - len(nearest))}
+        members = _plans_in(store, tied, others)
+        while len(nearest) < k and (members := [member for member in members if member[0] not in met]):
+            best = _best(store, reference, members, k - len(nearest))
+            for each in best:
+                if each.plan_id not in met:
+                    nearest[each.plan_id] = tied, each
+                    met.update(types.of(each.plan_id) if one_per_type else [each.plan_id])
+            members = members if best else []  # they were removed meanwhile
         if len(nearest) >= wanted:
             break
 
@@ -109,6 +126,9 @@ def similar(
         _row(properties, other, reference, *nearest[other.plan_id])
         for (properties, *_), other in zip(stored, plans, strict=True)
     ]
+    for row in rows if one_per_type else ():
+        copies = types.of(row["plan_id"])
+        row.update(instances=len(copies), is_copy=plan.plan_id in copies)
     found = Neighbours(rows, reading=search.reading, left_out=left_out(store, others))
     found.reference, found.plans = plan, plans
     return found

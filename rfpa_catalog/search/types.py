@@ -21,6 +21,21 @@ _SEEK_COST = 4  # seeking a new plan's copies costs about as much as scanning th
 _Rows = list[Sequence[Any]]  # of plan_id, rfpa_type_key and rfpa_measures
 
 
+class Types:
+    """Finds plans' types as they are asked for, working once on all plans with the same rooms and doors."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._ids: dict[str, list[str]] = {}
+
+    def of(self, plan_id: str) -> list[str]:
+        """The ids of a plan's type, itself included."""
+        if plan_id not in self._ids:
+            rows = sorted(self._store.read("types/same_rooms_and_doors", id=plan_id)[0][0])
+            self._ids |= {each: group for group in _types_among(self._store, rows) for each in group}
+        return self._ids.get(plan_id, [plan_id])
+
+
 @collector_paused()
 def types(store: Store, search: Search, *, limit: int | None = None, offset: int = 0) -> Found:
     """A row for each type among the plans that match, most used first.
@@ -42,9 +57,7 @@ def types(store: Store, search: Search, *, limit: int | None = None, offset: int
 def instances(store: Store, plan_id: str) -> Found:
     """Find's row for each plan of this plan's type, itself included."""
     (plan_id,) = store.checked_ids([plan_id])
-    groups = _types_among(store, sorted(store.read("types/same_rooms_and_doors", id=plan_id)[0][0]))
-    ids = next((group for group in groups if plan_id in group), [])
-    return Found(rows_of(store, ids), reading=f"copies of {plan_id}")
+    return Found(rows_of(store, Types(store).of(plan_id)), reading=f"copies of {plan_id}")
 
 
 @collector_paused()

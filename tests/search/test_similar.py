@@ -133,6 +133,17 @@ def test_copies_tie_and_go_by_id(filled):
     assert {(row["rfp_iou"], row["difference"]) for row in found} == {(1, "no difference to speak of")}
 
 
+def test_one_per_type_is_the_full_ranking_without_later_copies(filled):
+    ranked, types = filled.similar("odd/6", k=60).ids, {}
+    for plan_id in ranked:
+        types.setdefault(tuple(filled.instances(plan_id).ids), plan_id)
+    found = filled.similar("odd/6", k=8, one_per_type=True)
+    assert found.ids == list(types.values())[:8] != ranked[:8]
+    assert [(row["instances"], row["is_copy"]) for row in found] == [
+        (len(ids), "odd/6" in ids) for ids in types
+    ][:8]
+
+
 def test_a_stored_plan_is_left_out_by_id_or_as_a_plan(filled, stored):
     assert filled.similar("odd/6", k=4).ids == ["odd/13", "odd/7", "odd/8", "odd/9"]
     assert filled.similar(stored["odd/6"]) == filled.similar("odd/6")

@@ -40,6 +40,7 @@ class SimilarQuery(SearchQuery):
     id: PlanId
     k: HowMany = 10
     any_orientation: bool = Field(False, description="Let a plan be turned and mirrored.")
+    one_per_type: bool = Field(False, description="Give only the nearest of a type's copies.")
     thumbnails: Thumbnails = False
 
 
@@ -52,6 +53,8 @@ class Neighbour(PlanRow):
     same_location: bool
     rfp_iou: float
     difference: str = Field(description="In words.")
+    instances: int | None = Field(None, description="The plans of its type, with `one_per_type`.")
+    is_copy: bool | None = Field(None, description="Whether the plan asked about is one of those.")
 
 
 class FlatType(PlanRow):
@@ -108,7 +111,12 @@ class Placed(PlanRow):
 def similar(context: Reader, params: Annotated[SimilarQuery, Query()]) -> Any:
     """The nearest other plans, each with what differs."""
     found = context.catalog.similar(
-        params.id, params.q, k=params.k, any_orientation=params.any_orientation, **params.filters()
+        params.id,
+        params.q,
+        k=params.k,
+        any_orientation=params.any_orientation,
+        one_per_type=params.one_per_type,
+        **params.filters(),
     )
     return context.listing(found, thumbnails=params.thumbnails)
 

@@ -17,7 +17,6 @@ import { neighbours } from "./similar.js";
 import { breadcrumbs } from "./tree.js";
 
 const SHOWN = 6;
-const COPIES_SKIPPED = 48; // at most, among the similar plans, since copies have a section of their own
 const NORTH = { file: "as the file says", user: "set by a user", convention: "by the format's convention" };
 
 export async function plan(params, signal) {
@@ -85,10 +84,8 @@ function record(plan) {
 }
 
 async function nearest(id, signal) {
-  const instances = await get("instances", { id, limit: COPIES_SKIPPED }, signal);
-  const copies = instances.plans.map((each) => each.plan_id);
-  const found = await get("similar", { id, k: SHOWN + copies.length, thumbnails: true }, signal);
-  const others = found.plans.filter((each) => !copies.includes(each.plan_id)).slice(0, SHOWN);
+  const found = await get("similar", { id, k: SHOWN + 1, one_per_type: true, thumbnails: true }, signal);
+  const others = found.plans.filter((each) => !each.is_copy).slice(0, SHOWN); // copies have their own section
   return [neighbours(id, others), others.length > 0 && moreLink("similar", id, "More similar plans")];
 }
 

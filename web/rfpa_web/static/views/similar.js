@@ -6,20 +6,32 @@ import { leftOut, PAGE_SIZE, pager, paging, planGrid, resultsHeader } from "../p
 import { download } from "../parts/download.js";
 import { addressWith, chips, searchBox, searchParameters } from "../parts/filters.js";
 import { empty, loadSoon } from "../feedback.js";
-import { capitalised, counted } from "../formatting.js";
+import { capitalised, counted, number } from "../formatting.js";
 
 const DIFFERENCES_SHOWN = 2; // on a card
 
 export async function similar(params, signal) {
-  const { id, any_orientation } = params;
+  const { id, any_orientation, copies } = params;
   async function results() {
-    const wanted = { id, any_orientation, k: PAGE_SIZE / 2, thumbnails: true, ...searchParameters(params) };
+    const wanted = {
+      id,
+      any_orientation,
+      one_per_type: !copies,
+      k: PAGE_SIZE / 2,
+      thumbnails: true,
+      ...searchParameters(params),
+    };
     const found = await get("similar", wanted, signal);
-    const onchange = ({ target }) => go(addressWith("similar", params, { any_orientation: target.checked }));
-    const checked = Boolean(any_orientation);
-    const turned = checkbox("Turned or mirrored too", { id: "turned", checked, onchange });
+    const option = (label, id, name) => {
+      const onchange = ({ target }) => go(addressWith("similar", params, { [name]: target.checked }));
+      return checkbox(label, { id, checked: Boolean(params[name]), onchange });
+    };
+    const options = [
+      option("Turned or mirrored too", "turned", "any_orientation"),
+      option("Every copy", "every-copy", "copies"),
+    ];
     const ids = found.plans.map((plan) => plan.plan_id);
-    const buttons = [turned, ids.length > 0 && download({ id: ids })];
+    const buttons = [options, ids.length > 0 && download({ id: ids })];
     return [
       resultsHeader(counted(ids.length, "nearest plan"), found.reading, buttons),
       leftOut(found, params.project),
@@ -44,13 +56,19 @@ export async function copies(params, signal) {
 
 /** The plans nearest to `id`, each with what differs. */
 export function neighbours(id, plans) {
-  function about({ plan_id, difference }) {
+  function about({ plan_id, difference, instances }) {
     const points = difference.split("; ");
     const more =
       points.length > DIFFERENCES_SHOWN && h("small", {}, `; and ${points.length - DIFFERENCES_SHOWN} more`);
     return [
       h("p", { class: "difference" }, capitalised(points.slice(0, DIFFERENCES_SHOWN).join("; ")), more),
       h("a", { class: "more", href: address("compare", { a: id, b: plan_id }) }, "Side by side"),
+      instances > 1 &&
+        h(
+          "a",
+          { class: "more", href: address("copies", { id: plan_id }) },
+          `One of ${number(instances)} copies`,
+        ),
     ];
   }
   return plans.length ? planGrid(plans, about) : empty("There is no other plan to set beside it.");
