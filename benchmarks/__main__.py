@@ -10,7 +10,17 @@ from pathlib import Path
 from rfpa_catalog import server
 
 RUNS = (
-    *("metrics", "reading", "pictures", "ifc", "dxf", "sheets", "linework", "tables --flats 45000"),
+    *(
+        "metrics",
+        "reading",
+        "measures",
+        "pictures",
+        "ifc",
+        "dxf",
+        "sheets",
+        "linework",
+        "tables --flats 45000",
+    ),
     *("drawing", "evaluation", "copies"),
     *("ingest --plans 10000", "ingest --plans 80000", "find", "queries --plans 100000"),
     *("similar --plans 100000", "types", "fit", "http", "pages", "interfaces", "upkeep", "history"),

@@ -26,6 +26,8 @@ class Space(NamedTuple):
         other_names: Tried in turn where `name` is not recognised, such as a layer or IFC's `Name`.
         groups: The zones or flat numbers that the source puts it in. They may or may not mean dwellings.
         typed_by: How `type` came about, where an export recorded that.
+        height: Its clear height in metres, where the source gives one.
+        fittings: The kinds that stand in it, such as `wc` and `shower`, where the source has them.
     """
 
     name: str
@@ -37,6 +39,8 @@ class Space(NamedTuple):
     source_id: str | None = None
     declared_area: float | None = None
     typed_by: TypedBy | None = None
+    height: float | None = None
+    fittings: tuple[str, ...] = ()
 
 
 class Gap(NamedTuple):

@@ -5,7 +5,9 @@ Lengths are metres, x runs right and y up. Angles are degrees clockwise from +y.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -18,6 +20,29 @@ ROOM_TYPES = (
     *("dining", "study", "hall", "stair", "storage", "other"),
 )
 COMPASS = {"N": "north", "E": "east", "S": "south", "W": "west"}
+COMPASS_POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+_SOUTH_FIRST = ("S", "SE", "SW", "N", "NE", "NW", "E", "W")  # of equal exposures, as in `Plan.facing`
+
+_SERVICE = ("storage", "other")
+SUBTYPES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("staff", "guest"), ("bedroom", "other")),
+    **dict.fromkeys(("wc", "shower", "bath"), ("bathroom",)),
+    **dict.fromkeys(("scullery", "kitchenette"), ("kitchen",)),
+    **dict.fromkeys(("roof_terrace", "loggia", "veranda", "patio", "terrace"), ("balcony",)),
+    "winter_garden": ("balcony", "other"),
+    "juliet": ("other",),
+    **dict.fromkeys(("garage", "porch"), ("other", "hall")),
+    "mudroom": ("hall",),
+    **dict.fromkeys(("plant", "utility", "linen", "pantry", "wardrobe", "cellar"), _SERVICE),
+    **dict.fromkeys(("prayer", "gym", "sauna", "playroom", "cinema", "workshop", "conservatory"), ("other",)),
+}
+"""Each subtype, with the types of room that may have it. Of several in one name, the first wins."""
+OUTSIDE_AREA = ("garage", "porch", "juliet")  # the subtypes that are no part of a dwelling's area
+
+# England's nationally described space standard: the least m², and the least clear width in metres
+SINGLE_BEDROOM = (7.5, 2.15)
+DOUBLE_BEDROOM = (11.5, 2.55)
+MAIN_DOUBLE_WIDTH = 2.75  # of at least one double in a home
 
 LinkKind = Literal["wall", "door", "open", "stair"]
 OpeningKind = Literal["door", "opening", "entrance", "window"]
@@ -40,7 +65,10 @@ class Room(NamedTuple):
             so they hold whatever north is; `Plan.facing` turns them into compass directions.
         source_id: The source's own key, such as an IFC GlobalId.
         declared_area: The m² that the source states, beside the measured `area`.
-        subtype: `garage`, `porch` or `juliet` for a room that is no part of the dwelling's area.
+        subtype: One of `SUBTYPES`, where its names or fittings tell. It is derived from the other fields.
+        height: Its clear height in metres, where the source gives one.
+        fittings: Those in it that bear on a subtype: `bath`, `shower`, `wc`, `washer`, `wardrobe`, `car`.
+        other_name: What else the source calls it, such as its class or layer, where that tells a subtype.
     """
 
     name: str
@@ -54,6 +82,9 @@ class Room(NamedTuple):
     source_id: str | None = None
     declared_area: float | None = None
     subtype: str | None = None
+    height: float | None = None
+    fittings: tuple[str, ...] = ()
+    other_name: str | None = None
 
     @property
     def area(self) -> float:
@@ -61,9 +92,16 @@ class Room(NamedTuple):
         return float(self.polygon.area)
 
     @property
+    def clear_width(self) -> float:
+        """The side, in metres, of the largest square that can sweep over three quarters of it."""
+        from rfpa_catalog.geometry.sizes import clear_width
+
+        return clear_width(self.polygon)
+
+    @property
     def indoors(self) -> bool:
         """Whether it counts towards the dwelling's area: a balcony, a garage or a porch does not."""
-        return self.type != "balcony" and self.subtype not in ("garage", "porch", "juliet")
+        return self.type != "balcony" and self.subtype not in OUTSIDE_AREA
 
     @property
     def inferred(self) -> bool:
@@ -101,6 +139,15 @@ class Opening(NamedTuple):
     storey: int = 0
 
 
+class Sizes(NamedTuple):
+    """Each room's area, clear width and bedspaces, in the order of `Plan.rooms`; and the plan's GIA."""
+
+    areas: list[float]
+    clear_widths: list[float]
+    bedspaces: list[int | None]
+    gia: float
+
+
 @dataclass(frozen=True, repr=False)
 class Plan:
     """A dwelling. It never changes; `dataclasses.replace` makes a corrected copy.
@@ -110,6 +157,8 @@ class Plan:
     >>> plan = Plan((living, Room("Terrace", "balcony", box(0, -2, 4, 0))), north=90)
     >>> plan.area, plan.count("balcony"), plan.facing(living)
     (20.0, 1, ['E'])
+    >>> plan.gia, living.clear_width, plan.bedspaces, plan.wcs
+    (20.0, 4.0, 0, 0)
 
     Attributes:
         north: Where `north_source` is `unknown` this is 0, so that up stands in for north.
@@ -140,6 +189,32 @@ class Plan:
         """The m² of all rooms but balconies, garages and porches; None where the scale is nominal."""
         return sum(room.area for room in self.rooms if room.indoors) if self.scaled else None
 
+    @cached_property
+    def sizes(self) -> Sizes | None:
+        """All that is measured from the rooms' outlines, at once; None where the scale is nominal."""
+        from rfpa_catalog.geometry.sizes import sizes_of
+
+        return sizes_of(self) if self.scaled else None
+
+    @property
+    def gia(self) -> float | None:
+        """The gross internal area: `area` with partitions, stairs and shafts. None if there is no scale."""
+        return self.sizes.gia if self.sizes else None
+
+    @property
+    def bedspaces(self) -> int | None:
+        """How many its bedrooms sleep, by England's space standard; None where the scale is nominal."""
+        return sum(filter(None, self.sizes.bedspaces)) if self.sizes else None
+
+    def bedspaces_in(self, room: Room) -> int | None:
+        """2 for a double bedroom, 1 for a single and 0 for less; None for another room, or with no scale."""
+        return self.sizes.bedspaces[self.rooms.index(room)] if self.sizes else None
+
+    @property
+    def wcs(self) -> int:
+        """How many of its bathrooms are known to have no bath or shower."""
+        return [room.subtype for room in self.rooms].count("wc")
+
     @property
     def storeys(self) -> tuple[int, ...]:
         """The storeys that it has rooms on, lowest first."""
@@ -159,6 +234,17 @@ class Plan:
             side = "E" if 45 < turn < 135 else "S" if 135 <= turn <= 225 else "W" if 225 < turn < 315 else "N"
             exposure[side] = exposure.get(side, 0.0) + length
         return sorted(exposure, key=lambda side: (-round(exposure[side], 6), "SNEW".index(side)))
+
+    def facing_point(self, room: Room) -> str | None:
+        """Which of `COMPASS_POINTS` a room's longest exposure faces; None where that is unknown."""
+        if self.north_source == "unknown" or not room.outlook:
+            return None
+        exposure: dict[str, float] = {}
+        for bearing, length in room.outlook:
+            point = COMPASS_POINTS[int((bearing - self.north + 22.500001) // 45) % 8]
+            exposure[point] = exposure.get(point, 0.0) + length
+        longest = max(exposure.values()) - 1e-6
+        return next(point for point in _SOUTH_FIRST if exposure.get(point, -1.0) >= longest)
 
     def to_networkx(self) -> Graph[int]:
         """The room graph: a node a room, numbered as `rooms`, and an edge a link with its `weight`."""
@@ -187,3 +273,21 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"<Plan {self.plan_id or self.dwelling or 'unnamed'}: {len(self.rooms)} rooms>"
+
+
+def count_bedspaces(
+    types: Sequence[str], areas: Sequence[float], widths: Sequence[float]
+) -> list[int | None]:
+    """2 for a double bedroom, 1 for a single, 0 for a smaller one, and None for any other room.
+
+    A home's first double must be wider than the rest, so where none is, they are all singles.
+    """
+    sleeps: list[int | None] = [None] * len(types)
+    has_main_double = False
+    for index, room_type in enumerate(types):
+        if room_type == "bedroom":
+            area, width = round(areas[index], 4), widths[index]
+            double = area >= DOUBLE_BEDROOM[0] and width >= DOUBLE_BEDROOM[1]
+            sleeps[index] = 2 if double else int(area >= SINGLE_BEDROOM[0] and width >= SINGLE_BEDROOM[1])
+            has_main_double |= double and width >= MAIN_DOUBLE_WIDTH
+    return sleeps if has_main_double else [each and 1 for each in sleeps]

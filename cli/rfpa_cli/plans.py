@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _SUMMARY = ("plan_id", "category", "program", "bedrooms", "area", "north", "north_source", "source")
+_MEASURES = ("gia", "bedspaces", "wcs")
 _POSITION = ("entrance_floor", "entered_from", "flats_per_core")
 
 
@@ -130,6 +131,7 @@ def _building_called(library: "Catalog", name: str) -> dict[str, Any] | None:
 
 def _print_schedule(schedule: dict[str, Any]) -> None:
     summary = {key: schedule[key] for key in (*_SUMMARY, *_POSITION) if key in schedule}
+    summary |= {key: schedule[key] for key in _MEASURES if schedule[key] is not None}
     review = {"review": "; ".join(schedule["review"])} if schedule["review"] else {}
     print_record(summary | review | schedule["fields"], Format.table)
     print()
@@ -139,7 +141,9 @@ def _print_schedule(schedule: dict[str, Any]) -> None:
         for here, there in ((link["a"], link["b"]), (link["b"], link["a"])):
             rows[here]["doors to" if link["type"] == "DOOR" else "walls with"].append(there + 1)
     compass = ("quadrant", "facing") if schedule["north"] is not None else ()
-    columns = ("#", "name", "type", "storey", "area", *compass, "doors to", "walls with")
+    optional = ("subtype", "clear_width", "bedspaces", "height")
+    measures = (key for key in optional if any(room[key] is not None for room in rooms))
+    columns = ("#", "name", "type", "storey", "area", *measures, *compass, "doors to", "walls with")
     print_rows(rows, Format.table, noun="room", columns=columns, shown=len(rows))
     if not compass:
         note("North is unknown, so no directions are shown. Set it with `rfpa set PLAN --north DEG`.")

@@ -38,3 +38,4 @@ CREATE INDEX rfpa_building_revision IF NOT EXISTS FOR (r:RfpaBuildingRevision) O
 CREATE INDEX rfpa_plan_building IF NOT EXISTS FOR (p:RfpaPlan) ON (p.rfpa_building);
 CREATE INDEX rfpa_retired_building IF NOT EXISTS FOR (p:RfpaRetiredPlan) ON (p.rfpa_building);
 CREATE INDEX rfpa_shared_type IF NOT EXISTS FOR (s:RfpaSharedSpace) ON (s.type);
+CREATE INDEX rfpa_subtype IF NOT EXISTS FOR (r:RfpaRoom) ON (r.subtype);

@@ -37,6 +37,11 @@ _CLASSES = {
     "other": "Sauna Alcove Utility Garage CarPort TechnicalRoom Garbage SwimmingPool",
 }
 _TYPES = {word: room_type for room_type, words in _CLASSES.items() for word in words.split()}
+_FITTINGS = {
+    **dict.fromkeys(("Shower", "ShowerCab", "ShowerScreen", "ShowerPlatform"), "shower"),
+    **dict.fromkeys(("Bathtub", "BathtubRound", "Jacuzzi"), "bath"),
+    **{"Toilet": "wc", "WashingMachine": "washer"},
+}
 _NO_ROOMS = {"Elevator": "lift", "OpenToBelow": "void", "Garden": "garden"}
 
 
@@ -98,11 +103,16 @@ def _check_nesting(root: Element) -> None:
 def _floor(floorplan: Element, placed: Matrix, profile: Profile) -> Storey:
     import shapely
 
+    from rfpa_catalog.reading.fittings import with_fittings
     from rfpa_loaders.storeys import Storey
 
-    floor = Storey([])
+    floor, fittings = Storey([]), []
     for group, words, matrix in _groups(floorplan, placed):
-        if words[0] == "Stairs":
+        if words[0] == "FixedFurniture":
+            outline = group.find("{*}g[@class='BoundaryPolygon']")
+            if words[-1] in _FITTINGS and outline is not None and (shape := _polygon(outline, matrix)):
+                fittings.append((_FITTINGS[words[-1]], shape, 0))
+        elif words[0] == "Stairs":
             flights = [_polygon(part, inner) for part, _, inner in _groups(group, matrix)]
             footprint = shapely.GeometryCollection([flight for flight in flights if flight]).convex_hull
             floor.stairs += [footprint] if footprint.area else []
@@ -113,12 +123,13 @@ def _floor(floorplan: Element, placed: Matrix, profile: Profile) -> Storey:
                 floor.walls.append(Wall(shape))
             else:
                 floor.gaps.append(Gap("door" if words[0] == "Door" else "window", shape))
+    floor.spaces = with_fittings(floor.spaces, fittings)
     floor.stairwells = [shapely.make_valid(space.polygon) for space in floor.spaces if space.type == "stair"]
     return floor
 
 
 def _space(group: Element, kind: list[str], shape: BaseGeometry, profile: Profile) -> Space:
-    from rfpa_catalog.reading.names import read_name
+    from rfpa_catalog.reading.names import garage_or_porch, read_name
 
     labels = (text.text or "" for text in group.iterfind(".//*[@id='NameLabel']/{*}text"))
     name = (" ".join(labels).strip() or " ".join(kind)).replace("UNDEFINED", "").replace("Undefined", "")
@@ -129,7 +140,10 @@ def _space(group: Element, kind: list[str], shape: BaseGeometry, profile: Profil
         room_type = "living"  # an open kitchen that is the living room too
     if kind == ["Room"] and read_name(name, profile) is None:
         name = "Room"
-    return Space(name, shape, room_type, source_id=group.get("id"))
+    if room_type == "balcony" and any(map(garage_or_porch, (name, *kind))):
+        room_type = "other"
+    classes = kind[::-1] if room_type and room_type != "bathroom" else ()  # the finest first
+    return Space(name, shape, room_type, other_names=tuple(classes), source_id=group.get("id"))
 
 
 def _groups(parent: Element, placed: Matrix) -> Iterator[tuple[Element, list[str], Matrix]]:
@@ -140,13 +154,14 @@ def _groups(parent: Element, placed: Matrix) -> Iterator[tuple[Element, list[str
     while waiting:
         group, matrix = waiting.pop()
         words = group.get("class", "").split()
-        if words[:1] in (["FixedFurniture"], ["Dimension"], ["SelectionControls"]):
+        if words[:1] in (["Dimension"], ["SelectionControls"]):
             continue
         if transform := group.get("transform"):
             matrix = Matrix(transform) * matrix
         if words:
             yield group, words, matrix
-        waiting += [(child, matrix) for child in reversed(group.findall("{*}g"))]
+        if words[:1] != ["FixedFurniture"]:
+            waiting += [(child, matrix) for child in reversed(group.findall("{*}g"))]
 
 
 def _polygon(group: Element, matrix: Matrix) -> BaseGeometry | None:

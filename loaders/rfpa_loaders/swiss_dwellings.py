@@ -23,6 +23,7 @@ ORDER = 10
 OPEN_WITHIN = 0.04  # m: areas nearer than this have no wall between them
 
 _OPENINGS: dict[str, OpeningKind] = {"DOOR": "door", "ENTRANCE_DOOR": "entrance", "WINDOW": "window"}
+_FITTINGS = {"TOILET": "wc", "SHOWER": "shower", "BATHTUB": "bath", "WASHING_MACHINE": "washer"}
 _NOT_DWELLINGS = frozenset(["COMMERCIAL", "PUBLIC", "PLACEHOLDER"])
 _BLANK = ("", "nan", "na", "null")
 _REQUIRED = ("apartment_id", "entity_type", "entity_subtype")
@@ -33,7 +34,7 @@ _TRAILING_ZEROS = re.compile(r"(?<=\d)[.,]0+$")
 
 
 class _Row(NamedTuple):
-    """An area, opening or stair. A building's public ones have no `dwelling`, and it as their `site`."""
+    """An area, opening, stair or fitting. Public ones have no `dwelling`, and a building as `site`."""
 
     dwelling: str
     site: str
@@ -123,7 +124,7 @@ def _headings(line: str) -> tuple[str, list[str]] | None:
 
 
 def _rows(path: Path) -> Iterator[tuple[Any, ...]]:
-    """The areas, openings and stairs of apartments and public parts, as the fields of `_Row`."""
+    """The areas, openings, stairs and fittings of apartments and public parts, as the fields of `_Row`."""
     csv.field_size_limit(2**31 - 1)
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         found = next(((above, each) for above, line in enumerate(file, 1) if (each := _headings(line))), None)
@@ -137,7 +138,7 @@ def _rows(path: Path) -> Iterator[tuple[Any, ...]]:
             cells += [""] * max(1, len(headings) + 1 - len(cells))  # the last stands for absent columns
             dwelling, entity, subtype, wkt, site, floor, elevation, area_id, usage, building = pick(cells)
             entity, subtype = entity.strip().lower(), subtype.strip().upper()
-            if entity not in ("area", "opening") and subtype != "STAIRS":
+            if entity not in ("area", "opening") and subtype != "STAIRS" and subtype not in _FITTINGS:
                 continue
             ids = dwelling, site, floor, area_id, building
             dwelling, site, floor, area_id, building = (_TRAILING_ZEROS.sub("", id.strip()) for id in ids)
@@ -151,13 +152,17 @@ def _rows(path: Path) -> Iterator[tuple[Any, ...]]:
 
 
 def _layout(name: str, rows: list[_Row], storeys: dict[str, int], profile: Profile) -> Layout:
+    from rfpa_catalog.reading.fittings import with_fittings
     from rfpa_catalog.reading.names import read_name
     from rfpa_loaders.table.tables import from_wkt
 
     own_storeys = {storeys[row.floor] for row in rows}
-    spaces, gaps, stairs = [], [], []
+    spaces, gaps, stairs, fittings = [], [], [], []
     for row, shape in zip(rows, from_wkt([row.wkt for row in rows])[0], strict=True):
         storey = storeys[row.floor]
+        if row.entity not in ("area", "opening") and row.subtype in _FITTINGS:
+            fittings += [(_FITTINGS[row.subtype], shape, storey)] if shape else []
+            continue
         if shape is None:
             fault = f"the {row.subtype} on line {row.line} has no shape, or one that is cut off or broken"
             return Layout((), name=name, error=fault)
@@ -170,6 +175,7 @@ def _layout(name: str, rows: list[_Row], storeys: dict[str, int], profile: Profi
             gaps.append(Gap(kind, shape, storey))
         elif storey + 1 in own_storeys:
             stairs.append(Stair(shape, storey, storey + 1))
+    spaces = with_fittings(spaces, fittings)
     origins = {"units": "metres, as the data set says", "north": "+y, as the data set says"}
     return Layout(spaces, gaps, stairs, name=name, open_within=OPEN_WITHIN, origins=origins, research=True)
 

@@ -16,6 +16,7 @@ from rfpa_catalog.layout import Layout, Space
 from rfpa_catalog.plan import Link, TypedBy
 from rfpa_catalog.reading.profile import NO_PROFILE, NOT_ROOMS, Profile
 from rfpa_catalog.reading.room_types import is_ledge
+from rfpa_catalog.reading.subtypes import TELLING_FITTINGS
 
 
 def assemble(layout: Layout, profile: Profile = NO_PROFILE, *, may_be_empty: bool = False) -> Building:
@@ -128,7 +129,9 @@ def _typed_spaces(checked: CheckedSpaces, found: Survey) -> tuple[TypedSpace, ..
         (width, depth), outlook = found.sizes[index], tuple(found.outlooks[index].items())
         measured = space.polygon, space.storey, typed_by, width, depth, outlook
         stated = space.source_id, space.declared_area, space.other_names, space.groups
-        typed.append(TypedSpace(space.name, use, *measured, *stated, checked.doubts.get(index)))
+        fittings = tuple(sorted(TELLING_FITTINGS.intersection(space.fittings))) if space.fittings else ()
+        doubt = checked.doubts.get(index)
+        typed.append(TypedSpace(space.name, use, *measured, *stated, doubt, space.height, fittings))
     return tuple(typed)
 
 

@@ -30,7 +30,8 @@ from rfpa_catalog.layout import Gap, SpareView, Stair, Underlay, Wall
 from rfpa_catalog.plan import Link, NorthSource, Opening, Plan, Room, TypedBy
 from rfpa_catalog.reading.names import has_kitchen
 from rfpa_catalog.reading.profile import NOT_ROOMS
-from rfpa_catalog.reading.room_types import settle_types, with_subtypes
+from rfpa_catalog.reading.room_types import settle_types
+from rfpa_catalog.reading.subtypes import telling_name, with_subtypes
 from rfpa_catalog.reasons import Place, Reason
 
 _NO_WAY_IN = frozenset({"shaft", "void", "balcony"})  # a door from one of these is never a front door
@@ -62,6 +63,8 @@ class TypedSpace(NamedTuple):
     other_names: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     doubt: str | None = None
+    height: float | None = None
+    fittings: tuple[str, ...] = ()
 
     @property
     def dropped(self) -> bool:
@@ -73,7 +76,9 @@ class TypedSpace(NamedTuple):
         use = "other" if self.use is None or self.use == "room" else self.use
         name = self.name.strip() or ("Room" if use == "other" else use.capitalize())
         measured = self.polygon, self.storey, self.typed_by, self.width, self.depth, self.outlook
-        return Room(name, "other" if use in NOT_ROOMS else use, *measured, self.source_id, self.declared_area)
+        other_name = telling_name(self.other_names) if self.other_names else None
+        stated = self.source_id, self.declared_area, None, self.height, self.fittings, other_name
+        return Room(name, "other" if use in NOT_ROOMS else use, *measured, *stated)
 
 
 class Dwelling(NamedTuple):
@@ -247,6 +252,7 @@ def derive_plans(building: Building, indexes: Iterable[int]) -> dict[int, tuple[
         plan = with_subtypes(plan)
         if building.checks != "none":
             plan = _checked(plan, spaces, stairs, building.checks, into_holes.values())
+            plan = with_subtypes(plan)  # a check may have typed a room anew
         if building.recorded_links:
             from rfpa_catalog.reading.recorded_links import with_recorded_links  # imports pydantic
 

@@ -21,6 +21,7 @@ from rfpa_catalog.drawing.labels import square_metres
 from rfpa_catalog.drawing.openings import PRIVACY, TWO_LEAVES
 from rfpa_catalog.drawing.sheet import METRE
 from rfpa_catalog.drawing.walls import Walls
+from rfpa_catalog.export.measures import Measures, plan_measures, room_measures
 from rfpa_catalog.export.placing import Bounds, bounds, moved, shifts, stairs_of
 from rfpa_catalog.plan import ROOM_TYPES, Opening, Plan, Point, Room
 from rfpa_catalog.reading import convention
@@ -48,14 +49,14 @@ def write(plans: Sequence[Plan], path: Path) -> None:
     extents = [(*frames[0][:2], *frames[-1][2:]) for frames in boxes]
     corners = []
     for plan, frames, (dx, dy) in zip(plans, boxes, shifts(extents), strict=True):
-        facts = PlanFacts.of(plan)
-        if len(_escaped(facts)) > _MOST_XDATA:
+        facts, totals, measures = PlanFacts.of(plan), plan_measures(plan), room_measures(plan)
+        if len(_escaped(facts, totals)) > _MOST_XDATA:
             facts.memo = None
         for storey, (west, south, east, north) in zip(plan.storeys, frames, strict=True):
             floor = _StoreyDrawing(drawing, moved(plan, (dx + west - frames[0][0], dy)), storey)
             corners += [(west + dx, south + dy), (east + dx, north + dy)]
-            floor.frame((*corners[-2], *corners[-1]), facts)
-            floor.draw()
+            floor.frame((*corners[-2], *corners[-1]), facts, totals)
+            floor.draw(measures)
     (west, south), (east, north) = np.min(corners, axis=0).tolist(), np.max(corners, axis=0).tolist()
     drawing.modelspace().reset_extents((west, south, 0), (east, north, 0))
     drawing.set_modelspace_vport(max(north - south, east - west), ((west + east) / 2, (south + north) / 2))
@@ -83,9 +84,10 @@ def _frames(plan: Plan) -> list[Bounds]:
     return [(west + n * step, south, east + n * step, north) for n in range(len(plan.storeys))]
 
 
-def _escaped(facts: BaseModel) -> str:
+def _escaped(facts: BaseModel, measures: Measures) -> str:
     """JSON in ASCII with no space or caret, so that any CAD program keeps it as it is."""
-    text = json.dumps(facts.model_dump(exclude_defaults=True), separators=(",", ":"))
+    known = {key: value for key, value in measures.items() if value is not None}
+    text = json.dumps(facts.model_dump(exclude_defaults=True) | known, separators=(",", ":"))
     return text.replace(" ", r"\u0020").replace("^", r"\u005e").replace("+", r"\u002b")
 
 
@@ -97,27 +99,29 @@ class _StoreyDrawing:
         self._rooms = [room for room in plan.rooms if room.storey == storey]
         self._openings = [opening for opening in plan.openings if opening.storey == storey]
 
-    def frame(self, box: Bounds, facts: PlanFacts) -> None:
+    def frame(self, box: Bounds, facts: PlanFacts, totals: Measures) -> None:
         """Draw the frame, with the plan's name, the storey's title and north."""
         west, south, east, north = box
         plan, left = self._plan, Alignment.MIDDLE_LEFT
-        self._attach_facts(self._ring(shapely.box(*box).exterior, convention.FRAMES), facts)
+        self._attach_facts(self._ring(shapely.box(*box).exterior, convention.FRAMES), facts, totals)
         name = dxf_text(plan.plan_id)
         height = min(0.4, (east - west - 1) / max(len(name), 1))
         self._text(name, (west + 0.5, north - 0.7), height, convention.FRAMES, left)
         self._text(f"Storey {self._storey}", (west + 0.5, south + 1.0), 0.3, convention.STOREYS, left)
         unknown = {"No scale": not plan.scaled, "North unknown": plan.north_source == "unknown"}
-        if notes := ", ".join(words for words, holds in unknown.items() if holds):
+        gia = [f"GIA {square_metres(float(area))}"] if (area := totals["gia"]) else []
+        if notes := ", ".join([*gia, *(words for words, holds in unknown.items() if holds)]):
             self._text(notes, (west + 0.5, south + 0.5), _TEXT_HEIGHT, NOTES, left)
         if plan.north_source != "unknown":
             turned = {"layer": convention.NORTH, "rotation": -plan.north}
             self._model.add_blockref(_ARROW, (east - 0.9, south + 0.9), turned)
 
-    def draw(self) -> None:
-        """Draw the walls, rooms, openings and stairs."""
+    def draw(self, measures: list[Measures]) -> None:
+        """Draw the walls, rooms, openings and stairs. `measures` are those of all the plan's rooms."""
         self._walls()
-        for room in self._rooms:
-            self._room(room)
+        for room, own in zip(self._plan.rooms, measures, strict=True):
+            if room.storey == self._storey:
+                self._room(room, own)
         for opening in self._openings:
             self._model.add_line(opening.start, opening.end, {"layer": convention.OPENINGS[opening.kind]})
             if opening.kind in ("door", "entrance"):
@@ -126,7 +130,7 @@ class _StoreyDrawing:
             if lower == self._storey:
                 self._model.add_line(line.coords[0], line.coords[1], {"layer": convention.STAIRS})
 
-    def _room(self, room: Room) -> None:
+    def _room(self, room: Room, measures: Measures) -> None:
         layer = room_layer(room.type)
         outline: DXFGraphic
         if room.polygon.interiors:
@@ -136,7 +140,7 @@ class _StoreyDrawing:
                 hatch.paths.add_polyline_path(ring.coords[:-1], flags=0 if index else 1)
         else:
             outline = self._ring(room.polygon.exterior, layer)
-        self._attach_facts(outline, RoomFacts.of(room))
+        self._attach_facts(outline, RoomFacts.of(room), measures)
         # Where rooms overlap, a name belongs to the smallest that holds it.
         clear = room.polygon.buffer(0)
         met = compress(self._rooms, shapely.intersects(clear, [other.polygon for other in self._rooms]))
@@ -196,7 +200,7 @@ class _StoreyDrawing:
         self._model.add_text(words, height=height, dxfattribs={"layer": layer}).set_placement(at, align=align)
 
     @staticmethod
-    def _attach_facts(entity: DXFGraphic, facts: BaseModel) -> None:
-        text = _escaped(facts)
+    def _attach_facts(entity: DXFGraphic, facts: BaseModel, measures: Measures) -> None:
+        text = _escaped(facts, measures)
         pieces = [(1000, text[at : at + 250]) for at in range(0, len(text), 250)]  # 1000 is a short string
         entity.set_xdata(convention.APPLICATION, pieces)

@@ -13,6 +13,7 @@ from typing import Any
 import shapely
 
 from rfpa_catalog.errors import RefusedError
+from rfpa_catalog.export.measures import plan_measures, room_measures
 from rfpa_catalog.export.placing import stairs_of
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.reading.convention import PlanFacts
@@ -29,6 +30,9 @@ _LAYERS = {
         **dict.fromkeys(("area", "width", "depth", "declared_area", "north"), "float64"),
         **dict.fromkeys(("doors_known", "windows_known"), "bool"),
         **dict.fromkeys(("doubts", "reviewed", "memo"), "str"),
+        **dict.fromkeys(("subtype", "facing_point", "fittings", "use"), "str"),
+        **dict.fromkeys(("clear_width", "bedspaces", "height"), "float64"),
+        **dict.fromkeys(("plan_gia", "plan_bedspaces", "plan_wcs"), "float64"),
     },
     "openings": _SHARED_COLUMNS,
     "stairs": {**_SHARED_COLUMNS, "to_storey": "int64"},
@@ -90,11 +94,13 @@ def _features(plan: Plan) -> Iterator[tuple[str, shapely.Geometry, Row]]:
     long_texts = {key: facts.pop(key) or None for key in ("doubts", "reviewed", "memo")}
     north = None if plan.north_source == "unknown" else plan.north
     shared = {"plan": plan.plan_id, "scaled": plan.scaled}  # `scaled` marks a layer as an export
-    for room in plan.rooms:
+    totals = {f"plan_{key}": value for key, value in plan_measures(plan).items()}
+    for room, measures in zip(plan.rooms, room_measures(plan), strict=True):
         row = {**shared, "type": room.type, "storey": room.storey, "name": room.name}
         if plan.scaled:
             row |= {key: round(getattr(room, key), 4) for key in ("area", "width", "depth")}
         row |= {key: getattr(room, key) for key in ("typed_by", "source_id", "declared_area")}
+        row |= {**measures, **totals, "fittings": ",".join(room.fittings) or None, "use": room.other_name}
         facing = ",".join(plan.facing(room) or ()) or None
         yield "rooms", room.polygon, {**row, "facing": facing, "north": north, **facts, **long_texts}
         long_texts = {}

@@ -13,6 +13,7 @@ import ifcopenshell
 import ifcopenshell.guid
 import shapely
 
+from rfpa_catalog.export.measures import Measures, plan_measures, room_measures
 from rfpa_catalog.export.placing import bounds, moved, shifts, stairs_of
 from rfpa_catalog.plan import Opening, Plan, Point, Room
 from rfpa_catalog.reading.convention import (
@@ -27,11 +28,11 @@ from rfpa_catalog.reading.convention import (
 
 Entity = Any
 
-# A plan has no heights, so these are nominal: a room's, and an opening's sill and height.
+# Nominal heights: of a room whose source gives none, and an opening's sill and height.
 _ROOM_HEIGHT = 2.5
 _SILLS_AND_HEIGHTS = {"door": (0.0, 2.1), "entrance": (0.0, 2.1), "opening": (0.0, 2.1), "window": (0.9, 1.2)}
 _THINNEST_DOOR = 0.06  # m: the body of a door between rooms that touch
-_VALUE_TYPES = {bool: "IfcBoolean", float: "IfcReal", str: "IfcText"}
+_VALUE_TYPES = {bool: "IfcBoolean", int: "IfcInteger", float: "IfcReal", str: "IfcText"}
 
 
 def write(plans: Sequence[Plan], path: Path) -> None:
@@ -86,10 +87,11 @@ class _Model:
     def add(self, plan: Plan) -> None:
         """Add a plan's spaces in a zone, and its openings and stairs."""
         self._seed = plan.plan_id
-        spaces = [self._space(room, number, scaled=plan.scaled) for number, room in enumerate(plan.rooms, 1)]
+        rooms = enumerate(zip(plan.rooms, room_measures(plan), strict=True), 1)
+        spaces = [self._space(room, number, own, scaled=plan.scaled) for number, (room, own) in rooms]
         zone = self._root("IfcZone", Name=plan.plan_id[:LABEL_LENGTH], ObjectType="Dwelling")
         self._root("IfcRelAssignsToGroup", RelatedObjects=spaces, RelatingGroup=zone)
-        self._add_properties(zone, DWELLING_SET, PlanFacts.of(plan).model_dump())
+        self._add_properties(zone, DWELLING_SET, PlanFacts.of(plan).model_dump() | plan_measures(plan))
         for opening in plan.openings:
             self._opening(opening)
         for line, lower, upper in stairs_of(plan):
@@ -111,7 +113,7 @@ class _Model:
         self._file.header.file_name.originating_system = "rfpa-catalog"
         return str(self._file.to_string())
 
-    def _space(self, room: Room, number: int, *, scaled: bool) -> Entity:
+    def _space(self, room: Room, number: int, measures: Measures, *, scaled: bool) -> Entity:
         storey = self._storey(room.storey)
         space = self._root(
             "IfcSpace",
@@ -119,15 +121,17 @@ class _Model:
             LongName=room.name[:LABEL_LENGTH],
             ObjectType=room.type,
             ObjectPlacement=self._placed(storey),
-            Representation=self._prism(room.polygon, _ROOM_HEIGHT),
+            Representation=self._prism(room.polygon, room.height or _ROOM_HEIGHT),
             CompositionType="ELEMENT",
             PredefinedType="EXTERNAL" if room.type == "balcony" else "INTERNAL",
         )
         self._parts[storey].append(space)
-        self._add_properties(space, ROOM_SET, RoomFacts.of(room).model_dump())
+        self._add_properties(space, ROOM_SET, RoomFacts.of(room).model_dump() | measures)
         if scaled:
-            area = self._new("IfcQuantityArea", Name="NetFloorArea", AreaValue=round(room.area, 4))
-            quantities = self._root("IfcElementQuantity", Name="Qto_SpaceBaseQuantities", Quantities=[area])
+            sizes = [self._new("IfcQuantityArea", Name="NetFloorArea", AreaValue=round(room.area, 4))]
+            if room.height:
+                sizes += [self._new("IfcQuantityLength", Name="FinishCeilingHeight", LengthValue=room.height)]
+            quantities = self._root("IfcElementQuantity", Name="Qto_SpaceBaseQuantities", Quantities=sizes)
             self._define(space, quantities)
         return space
 

@@ -13,16 +13,21 @@ Schedule = Mapping[str, Any]
 
 PLAN_COLUMNS = (
     *("plan_id", "project", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north"),
+    *("gia", "bedspaces", "wcs", "balcony_facing"),
     *("doors_known", "windows_known", "category", "review", "fields"),
 )
 ROOM_COLUMNS = (
     *("plan_id", "room_id", "name", "type", "storey", "area", "width", "depth", "declared_area"),
     *("quadrant", "facing", "windows", "entrance"),
+    *("subtype", "clear_width", "bedspaces", "height", "facing_point"),
 )
 _PLAN_COLUMNS_IN_CSV = {
     "project": "project",
     "plan_bedrooms": "bedrooms",
     "plan_area": "area",
+    "plan_gia": "gia",
+    "plan_bedspaces": "bedspaces",
+    "plan_wcs": "wcs",
     "category": "category",
     "review": "review",
 }
@@ -51,11 +56,13 @@ def _write_workbook(schedules: Iterable[Schedule], path: Path) -> None:
     from openpyxl import Workbook
 
     book = Workbook(write_only=True)
-    plans, rooms = _Table(book, "Plans", PLAN_COLUMNS), _Table(book, "Rooms", ROOM_COLUMNS)
-    links = _Table(book, "Links", LINK_COLUMNS)
+    plans, rooms = Worksheet(book, "Plans", PLAN_COLUMNS), Worksheet(book, "Rooms", ROOM_COLUMNS)
+    links = Worksheet(book, "Links", LINK_COLUMNS)
     try:
         for plan in schedules:
-            plans.extend([[plan.get(key) for key in PLAN_COLUMNS]])
+            balconies = (room for room in plan["rooms"] if room["type"] == "balcony" and room["facing"])
+            cells = {**plan, "balcony_facing": sorted({room["facing"][0] for room in balconies})}
+            plans.extend([[cells.get(key) for key in PLAN_COLUMNS]])
             rooms.extend(_rooms(plan))
             links.extend(_links(plan))
     finally:
@@ -64,7 +71,7 @@ def _write_workbook(schedules: Iterable[Schedule], path: Path) -> None:
     book.save(path)
 
 
-class _Table:
+class Worksheet:
     """Rows under their headings, which run on to another sheet when one is full."""
 
     def __init__(self, book: Any, title: str, headings: Sequence[str]) -> None:

@@ -30,7 +30,7 @@ class Edges(NamedTuple):
 def edges_of(shapes: Geometries, storeys: Ints, *, reach: float) -> Edges:
     """The edges of polygons and lines. Shapes on one storey are near if their boxes come within `reach`."""
     points, owners = shapely.get_coordinates(shapes, return_index=True)
-    ends, first, boxes = _join_points(points, owners, len(shapes))
+    ends, first, boxes = join_points(points, owners, len(shapes))
     order = np.lexsort((boxes[:, 0], storeys))
     return Edges(ends, first, boxes, *_neighbours(boxes, storeys, order, reach))
 
@@ -73,7 +73,7 @@ def widths_and_depths(ends: Floats, first: Ints, count: int) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def _join_points(points: Floats, owners: Ints, count: int) -> tuple[Floats, Ints, Floats]:
+def join_points(points: Floats, owners: Ints, count: int) -> tuple[Floats, Ints, Floats]:
     """Join points into edges. A ring ends where it comes back to its start; the first is the shell."""
     ends, first, boxes = np.empty((len(points), 4)), np.zeros(count + 1, np.int64), np.empty((count, 4))
     i = made = 0

@@ -30,7 +30,7 @@ from rfpa_catalog.store.buildings import (
 )
 from rfpa_catalog.store.changes import Change, Entry
 from rfpa_catalog.store.editing import note_fields
-from rfpa_catalog.store.properties import Properties
+from rfpa_catalog.store.properties import PLAN, Properties
 from rfpa_catalog.store.record import record_of
 from rfpa_catalog.store.sources import write_sources
 from rfpa_catalog.store.states import IDS, ORIGIN, State
@@ -292,12 +292,13 @@ def _update(
 
 def _fields(stored: StoredPlan, steps: Iterable[Step]) -> Properties:
     """The values that own fields had before. One that has since been set by Cypher stays as it is."""
-    return {
-        key: values.decode(before)
-        for step in steps
-        for key, (before, after) in step.fields.items()
-        if values.encode(stored.node.properties.get(key)) == after
-    }
+    properties, fields = stored.node.properties, {}
+    for step in steps:
+        for key, (before, after) in step.fields.items():
+            names = (f"own_{key}", f"own_own_{key}") if key in PLAN else (key,)  # as a migration renamed it
+            for name in [name for name in names if values.encode(properties.get(name)) == after][:1]:
+                fields[name] = values.decode(before)
+    return fields
 
 
 def _put_back_sources(entry: Entry, sources: dict[str, Properties | None]) -> None:

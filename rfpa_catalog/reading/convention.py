@@ -74,16 +74,28 @@ class RoomFacts(_Facts):
     typed_by: TypedBy | None = None
     source_id: str | None = None
     declared_area: FiniteFloat | None = None
+    height: FiniteFloat | None = None
+    fittings: str = ""  # with commas between them
+    other_name: str | None = None
 
     @classmethod
     def of(cls, room: Room) -> RoomFacts:
         """The facts of a room."""
-        return cls(**{key: getattr(room, key) for key in cls.model_fields})
+        facts = {key: getattr(room, key) for key in cls.model_fields}
+        return cls.model_validate(facts | {"fittings": ",".join(room.fittings)})
 
     def applied_to(self, space: Space) -> Space:
         """The space with these facts. A type that was changed since the export counts as stated."""
         typed_by = self.typed_by if space.type == self.type else None
-        return space._replace(typed_by=typed_by, source_id=self.source_id, declared_area=self.declared_area)
+        as_exported = self.other_name and space.type == self.type
+        return space._replace(
+            typed_by=typed_by,
+            source_id=self.source_id,
+            declared_area=self.declared_area,
+            height=self.height,
+            fittings=tuple(filter(None, self.fittings.split(","))),
+            other_names=(str(self.other_name),) if as_exported else (),
+        )
 
 
 class PlanFacts(_Facts):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import takewhile
 
+import shapely
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
+from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog.layout import Space
 from rfpa_catalog.reading.names import HABITABLE_AREA, LONGEST_NAME, space_use
@@ -43,7 +45,7 @@ def read_fitting(name: str) -> str | None:
 
 
 def furnished(space: Space, fittings: Collection[str], profile: Profile = NO_PROFILE) -> Space:
-    """A space, with what the `FITTINGS` in it add to its name.
+    """A space, with the `FITTINGS` in it and what they add to its name.
 
     One whose name gives no use is typed by them, as `contents`. One called only "room" is so only where they
     show a living room, a kitchen or a bathroom. A room with a hob is a place to cook, whatever its name.
@@ -59,7 +61,20 @@ def furnished(space: Space, fittings: Collection[str], profile: Profile = NO_PRO
         space, named = space._replace(name=name, type=shown, typed_by="contents"), shown
     if named in ("living", "dining", "hall") and _cooks(fittings):
         space = space._replace(other_names=(*space.other_names, "Kitchen"))
-    return space
+    return space._replace(fittings=tuple(sorted(set(fittings))))
+
+
+def with_fittings(spaces: Sequence[Space], fittings: Iterable[tuple[str, BaseGeometry, int]]) -> list[Space]:
+    """The spaces, each with the fittings whose middles lie in it. A fitting is (kind, shape, storey)."""
+    fitted = list(spaces)
+    if found := list(fittings):
+        kinds, shapes, storeys = zip(*found, strict=True)
+        middles = shapely.centroid(shapely.envelope(shapes))
+        pairs = shapely.STRtree([space.polygon for space in spaces]).query(middles, "within")
+        for fitting, index in pairs.T.tolist():
+            if fitted[index].storey == storeys[fitting]:
+                fitted[index] = fitted[index]._replace(fittings=(*fitted[index].fittings, kinds[fitting]))
+    return fitted
 
 
 def use_by_fittings(fittings: Collection[str], area: float) -> str | None:

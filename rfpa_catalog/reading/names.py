@@ -141,6 +141,17 @@ def read_element(name: str) -> str | None:
 
 
 @lru_cache(maxsize=65_536)
+def own_terms(name: str) -> tuple[Term, ...]:
+    """The terms that say what a room is, without those of a room that it serves: "Store (off utility)".
+
+    What a bathroom is said to have is its own, as in "WC with shower".
+    """
+    terms = read_terms(name[:LONGEST_NAME])
+    own = [term for clause in _clauses(terms) for term in clause]
+    return (*own, *(term for term in terms if term.meaning == "bathroom" and term not in own))
+
+
+@lru_cache(maxsize=65_536)
 def garage_or_porch(name: str) -> str | None:
     """`garage` or `porch` for the name of one. A room that is named after one is neither: "Garage Store"."""
     use = _read_by_vocabulary(name)

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
 
-from rfpa_catalog.plan import Plan, Room
-from rfpa_catalog.reading.names import garage_or_porch, has_kitchen, is_habitable, read_name, unnumbered
-from rfpa_catalog.reading.profile import NO_PROFILE
+from rfpa_catalog.plan import Room
+from rfpa_catalog.reading.names import has_kitchen, is_habitable, unnumbered
 from rfpa_catalog.reading.words import without_sizes
 
 JULIET_DEPTH = 0.6  # m: a shallower balcony is a ledge outside a window
@@ -48,19 +46,6 @@ def settle_types(rooms: Iterable[Room]) -> tuple[Room, ...]:
     return tuple(settled)
 
 
-def with_subtypes(plan: Plan) -> Plan:
-    """The plan, with each garage, porch and Juliet ledge marked. None of them is a balcony.
-
-    A balcony that the format fixes, or that a user has corrected, stays one.
-    """
-    rooms = list(plan.rooms)
-    for index, room in enumerate(rooms):
-        if (subtype := _subtype(room, doors_known=plan.doors_known)) != room.subtype:
-            room_type = "other" if subtype and room.type == "balcony" else room.type
-            rooms[index] = room._replace(subtype=subtype, type=room_type)
-    return plan if tuple(rooms) == plan.rooms else replace(plan, rooms=tuple(rooms))
-
-
 def is_ledge(name: str, depth: float, *, doors_known: bool) -> bool:
     """Whether a balcony `depth` metres deep is a ledge outside a door. With no doors, its name says so."""
     return 0 < depth < JULIET_DEPTH and (doors_known or "juliet" in name.lower())
@@ -74,17 +59,6 @@ def is_pantry(name: str) -> bool:
 def is_studio(name: str) -> bool:
     """Whether a room is called just "studio", and so is only presumed to have a place to cook."""
     return _plain(name) == "studio"
-
-
-def _subtype(room: Room, *, doors_known: bool) -> str | None:
-    if room.type not in ("balcony", "hall", "other"):
-        return None
-    if room.type == "balcony" and room.typed_by in ("source", "user"):
-        return None
-    shallow = is_ledge(room.name, room.width, doors_known=doors_known)
-    if shallow and "balcony" in (room.type, read_name(room.name, NO_PROFILE)):
-        return "juliet"
-    return garage_or_porch(room.name)
 
 
 def _living_hall(rooms: list[Room]) -> int | None:

@@ -8,6 +8,7 @@ from rfpa_catalog.plan import COMPASS, ROOM_TYPES
 _NUMBER_WORDS = "One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve"
 BEDROOM_LABELS = {0: "Studio"} | {count: f"{word}Bed" for count, word in enumerate(_NUMBER_WORDS.split(), 1)}
 BALCONY_LABELS = {side: f"{word.title()}Balcony" for side, word in COMPASS.items()}
+FACING_LABELS = {side: f"{word.title()}FacingBalcony" for side, word in COMPASS.items()}
 ROOM_LABELS = {room_type: room_type.title() for room_type in ROOM_TYPES}
 ON_EVERY_PLAN = ["Plan", "RfpaPlan"]
 ON_EVERY_ROOM = ["Room", "RfpaRoom"]
@@ -24,7 +25,10 @@ OUR_BUILDING_LABELS = frozenset(
 )
 
 _FLAGS = ("NeedsReview", "NorthUnknown", RETIRED_PLAN)
-_OUR_PLAN_LABELS = {*ON_EVERY_PLAN, *BEDROOM_LABELS.values(), *BALCONY_LABELS.values(), *_FLAGS}
+_OUR_PLAN_LABELS = {
+    *(*ON_EVERY_PLAN, *_FLAGS),
+    *(*BEDROOM_LABELS.values(), *BALCONY_LABELS.values(), *FACING_LABELS.values()),
+}
 _OUR_ROOM_LABELS = {*ON_EVERY_ROOM, *ROOM_LABELS.values(), SET_ASIDE, RETIRED_ROOM}
 _CATEGORY_LABEL = re.compile(r"Program(_\d+){5}(_[a-z]+\d+)*|Graph_\d+|Location_\d+")
 

@@ -3,8 +3,9 @@
 Format 2 adds history, and rewrites no plan. Format 1 kept a source for each copy of a file, and its log, of
 changes over HTTP only, in the web server's SQLite file.
 
-Format 3 adds buildings, which a plan gains when its file is next ingested, and some properties. Where a firm
-has given its own field one of their names, such as `top_floor`, that field becomes `own_top_floor`.
+Format 3 adds buildings, which a plan gains when its file is next ingested, and measures, which it gains
+then or by `categorize --refresh`. Where a firm has given its own field of a plan or a room one of their
+names, such as `gia`, that field becomes `own_gia`; its label `SouthFacingBalcony`, `OwnSouthFacingBalcony`.
 """
 
 from __future__ import annotations
@@ -18,14 +19,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rfpa_catalog.errors import DatabaseError
-from rfpa_catalog.store.properties import FORMAT, POSITION
+from rfpa_catalog.store.labels import FACING_LABELS
+from rfpa_catalog.store.properties import FORMAT, PLAN_MEASURES, POSITION, ROOM_MEASURES
 from rfpa_cypher import statement
 
 if TYPE_CHECKING:
     from neo4j import ManagedTransaction
 
 _ENTRIES_AT_ONCE = 1000
-_NEW_ON_PLANS = POSITION  # in format 3
+_NEW_NAMES = {"of_plans": sorted(POSITION | PLAN_MEASURES), "of_rooms": sorted(ROOM_MEASURES)}  # in format 3
 
 
 def migrate(transaction: ManagedTransaction, stored_format: int, access_file: Path | None) -> None:
@@ -34,7 +36,8 @@ def migrate(transaction: ManagedTransaction, stored_format: int, access_file: Pa
         transaction.run(statement("migration/one_source_a_file")).consume()
     copy_log(transaction, access_file)
     if stored_format < 3:
-        transaction.run(statement("migration/rename_own_plan_fields"), names=sorted(_NEW_ON_PLANS)).consume()
+        transaction.run(statement("migration/rename_own_fields"), _NEW_NAMES).consume()
+        transaction.run(statement("migration/rename_own_labels"), labels=[*FACING_LABELS.values()]).consume()
     transaction.run(statement("migration/set_format"), format=FORMAT).consume()
 
 

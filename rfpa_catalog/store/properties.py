@@ -6,7 +6,8 @@ Properties = dict[str, Any]
 
 FORMAT = 3  # the version of the stored graph's layout; a change needs a migration
 READING_RULES = 4  # raise it when a file would be read differently, so that ingest replaces its plans
-CATEGORY_RULES = 4  # raise it when stored rooms would be categorised differently
+CATEGORY_RULES = 5  # raise it when stored rooms would be categorised differently
+MEASURED_SINCE = 5  # the first `category_rules` with which a plan has subtypes, sizes and facing labels
 
 NO_SCALE = -1  # the `rfpa_fit_key` of a plan whose size is unknown
 PREFIX = "rfpa_"  # of properties that only our own code reads
@@ -18,6 +19,9 @@ POSITION = frozenset(
         *("dwelling_above", "dwelling_below", "is_house", "neighbours_known"),
     }
 )
+# The measures that format 3 adds to plans and to rooms
+PLAN_MEASURES = frozenset({"gia", "bedspaces", "wcs"})
+ROOM_MEASURES = frozenset({"clear_width", "bedspaces", "height", "facing_point", "has_dining"})
 # A plan's ids, origin, corrections and position, which stay when it is categorised again.
 IDENTITY = frozenset(
     {
@@ -31,14 +35,15 @@ PLAN = IDENTITY | {
     *("dwelling", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north", "north_source"),
     *("doors_known", "windows_known", "review", "category", "category_rules", "program"),
     *("graph_signature", "door_signature", "location_signature", "quadrant_code"),
-    *("rfpa_openings", "rfpa_doubts", "rfpa_reviewed"),
+    *("rfpa_openings", "rfpa_doubts", "rfpa_reviewed", *PLAN_MEASURES),
     *("rfpa_shape", "rfpa_measures", "rfpa_type_key", "rfpa_fit_key", "rfpa_sizes", "rfpa_aspects"),
 }
 ROOM = frozenset(
     {
         *("room_id", "name", "type", "typed_by", "inferred", "polygon", "area", "width", "depth", "storey"),
         *("quadrant", "facing", "windows", "entrance", "has_kitchen", "source_id", "declared_area"),
-        *("subtype", "rfpa_index", "rfpa_outlook", "rfpa_nominal_size"),
+        *("subtype", "rfpa_index", "rfpa_outlook", "rfpa_nominal_size", "rfpa_fittings", "rfpa_other_name"),
+        *ROOM_MEASURES,
     }
 )
 LINK = frozenset({"kind", "width", "length", "rfpa"})
@@ -52,3 +57,8 @@ FLOOR = frozenset({"storey", "cores", "flats_per_core", "net_area", "gross_area"
 SHARED_SPACE = frozenset({"type", "name", "polygon", "area", "storey", "inferred", "open_air", "rfpa_part"})
 BUILDING_LINK = frozenset({"length", "area", "rfpa"})
 CATEGORY = frozenset({"level", "signature", "category", "description", "form", "rfpa_numbers"})
+
+
+def is_measured(plan: Properties) -> bool:
+    """Whether a plan has been given its measures. Until then, a property of such a name is the firm's own."""
+    return bool(plan.get("category_rules", MEASURED_SINCE) >= MEASURED_SINCE)

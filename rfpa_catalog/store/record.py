@@ -1,8 +1,8 @@
-"""A plan as the properties and labels of its nodes, and back. This is stored format 1."""
+"""A plan as the properties and labels of its nodes, and back."""
 
 import json
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import shapely
@@ -11,9 +11,9 @@ from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.geometry.aspects import aspects
 from rfpa_catalog.plan import Link, Opening, Plan, Room
 from rfpa_catalog.reading.names import has_kitchen
-from rfpa_catalog.reading.room_types import with_subtypes
-from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS
-from rfpa_catalog.store.properties import CATEGORY_RULES, NO_SCALE, Properties
+from rfpa_catalog.reading.subtypes import has_dining, with_subtypes
+from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS, FACING_LABELS
+from rfpa_catalog.store.properties import CATEGORY_RULES, NO_SCALE, Properties, is_measured
 
 LinkRow = tuple[int, int, str, float]  # two room indexes, the kind, and the length in metres
 
@@ -49,6 +49,9 @@ def record_of(plan: Plan) -> Record:
         "bathrooms": types.count("bathroom"),
         "balconies": types.count("balcony"),
         "area": round(indoors, 4) if plan.scaled else None,
+        "gia": plan.gia,
+        "bedspaces": None if review else plan.bedspaces,
+        "wcs": plan.wcs,
         "storeys": len(plan.storeys),
         "north": float(plan.north) if oriented else None,
         "north_source": plan.north_source,
@@ -76,6 +79,8 @@ def record_of(plan: Plan) -> Record:
         if oriented
         else ["NorthUnknown"]
     )
+    facings = {room["facing"][0] for room in rooms if room["type"] == "balcony" and room.get("facing")}
+    labels += map(FACING_LABELS.__getitem__, sorted(facings))
     if review:
         labels.append("NeedsReview")
     elif bedrooms in BEDROOM_LABELS and (bedrooms or "living" in types):
@@ -91,7 +96,7 @@ def plans_of(rows: Sequence[tuple[Properties, list[Properties], Iterable[Sequenc
     polygons = iter(shapely.from_wkt([room["polygon"] for rooms in in_order for room in rooms]))
     return [
         Plan(
-            rooms=tuple(map(_room, rooms, islice(polygons, len(rooms)))),
+            rooms=tuple(map(_room, rooms, islice(polygons, len(rooms)), repeat(is_measured(plan)))),
             links=tuple(sorted(Link(min(a, b), max(a, b), kind, length) for a, b, kind, length in links)),
             openings=_openings(plan["rfpa_openings"]),
             north=plan.get("north", 0.0),
@@ -121,7 +126,8 @@ def outline_texts(polygons: Sequence[shapely.Polygon]) -> list[str]:
 def _rooms(plan: Plan, quadrants: Sequence[str]) -> tuple[list[Properties], list[float]]:
     polygons = [room.polygon for room in plan.rooms]
     texts = outline_texts(polygons)
-    areas = shapely.area(polygons).tolist()
+    sizes = plan.sizes
+    areas = sizes.areas if sizes else shapely.area(polygons).tolist()
     windows = [index for opening in plan.openings if opening.kind == "window" for index in opening.rooms]
     entrances = {index for opening in plan.openings if opening.kind == "entrance" for index in opening.rooms}
     rooms = []
@@ -136,12 +142,19 @@ def _rooms(plan: Plan, quadrants: Sequence[str]) -> tuple[list[Properties], list
             "rfpa_index": index,
         }
         width, depth = round(float(room.width), 4), round(float(room.depth), 4)
-        if plan.scaled:
+        if sizes:
             properties.update(area=round(areas[index], 4), width=width, depth=depth)
+            properties["clear_width"] = sizes.clear_widths[index]
+            if room.type == "bedroom":
+                properties["bedspaces"] = sizes.bedspaces[index]
+            if room.height is not None:
+                properties["height"] = round(float(room.height), 4)
         else:
             properties["rfpa_nominal_size"] = [width, depth]
         if (facing := plan.facing(room)) is not None:
             properties["facing"] = facing
+        if facing:
+            properties["facing_point"] = plan.facing_point(room)
         if room.outlook:
             properties["rfpa_outlook"] = [float(value) for pair in room.outlook for value in pair]
         if plan.windows_known:
@@ -150,8 +163,14 @@ def _rooms(plan: Plan, quadrants: Sequence[str]) -> tuple[list[Properties], list
             properties["entrance"] = True
         if room.type != "kitchen" and has_kitchen(room.name):
             properties["has_kitchen"] = True
+        if room.type in ("living", "kitchen") and has_dining(room.name):
+            properties["has_dining"] = True
         if room.subtype:
             properties["subtype"] = room.subtype
+        if room.fittings:
+            properties["rfpa_fittings"] = list(room.fittings)
+        if room.other_name:
+            properties["rfpa_other_name"] = room.other_name
         if room.inferred:
             properties["inferred"] = True
         if room.source_id is not None:
@@ -162,7 +181,7 @@ def _rooms(plan: Plan, quadrants: Sequence[str]) -> tuple[list[Properties], list
     return rooms, areas
 
 
-def _room(room: Properties, polygon: shapely.Polygon) -> Room:
+def _room(room: Properties, polygon: shapely.Polygon, measured: bool) -> Room:
     width, depth = room.get("rfpa_nominal_size") or (room["width"], room["depth"])
     outlook = room.get("rfpa_outlook", ())
     return Room(
@@ -177,6 +196,9 @@ def _room(room: Properties, polygon: shapely.Polygon) -> Room:
         source_id=room.get("source_id"),
         declared_area=room.get("declared_area"),
         subtype=room.get("subtype"),
+        height=room.get("height") if measured else None,
+        fittings=tuple(room.get("rfpa_fittings", ())),
+        other_name=room.get("rfpa_other_name"),
     )
 
 

@@ -6,10 +6,16 @@ from typing import Any
 
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.store.guard import plain
-from rfpa_catalog.store.properties import PLAN, PREFIX, Properties
+from rfpa_catalog.store.properties import PLAN, PLAN_MEASURES, PREFIX, Properties, is_measured
 
-_PLAN_FIRST = ("plan_id", "project", "name", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north")
-_ROOM_FIRST = ("room_id", "name", "type", "storey", "area", "width", "depth", "quadrant", "facing")
+_PLAN_FIRST = (
+    *("plan_id", "project", "name", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north"),
+    *("gia", "bedspaces", "wcs"),
+)
+_ROOM_FIRST = (
+    *("room_id", "name", "type", "storey", "area", "width", "depth", "quadrant", "facing"),
+    *("subtype", "clear_width", "bedspaces", "height", "facing_point"),
+)
 
 
 def schedule(plan: Properties, rooms: list[Properties], links: Iterable[Sequence[Any]]) -> dict[str, Any]:
@@ -18,6 +24,10 @@ def schedule(plan: Properties, rooms: list[Properties], links: Iterable[Sequence
     A link's `a` and `b` are indexes into `rooms`.
     """
     public = _public(plan, _PLAN_FIRST)
+    fields = {key: value for key, value in public.items() if key not in PLAN}
+    if not is_measured(plan):
+        fields |= {key: public[key] for key in sorted(PLAN_MEASURES) if key in plan}
+        public |= dict.fromkeys(PLAN_MEASURES)
     corrections = json.loads(plan.get("rfpa_corrections", "{}"))
     in_order = sorted(rooms, key=lambda room: room["rfpa_index"])
     return {
@@ -29,7 +39,7 @@ def schedule(plan: Properties, rooms: list[Properties], links: Iterable[Sequence
                 room["room_id"] for room in in_order if room["typed_by"] == "user" and "room_id" in room
             ],
         },
-        "fields": {key: value for key, value in public.items() if key not in PLAN},
+        "fields": fields,
         "rooms": [_public(room, _ROOM_FIRST) for room in in_order],
         "links": [
             {"a": a, "b": b, "type": "WALL" if kind == "wall" else "DOOR", "kind": kind, "length": length}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.store.corrections import Corrections
-from rfpa_catalog.store.properties import PLAN, POSITION, ROOM, Properties
+from rfpa_catalog.store.properties import PLAN, PLAN_MEASURES, POSITION, ROOM, Properties
 from rfpa_catalog.store.record import LinkRow, plans_of
 
 IDS = ("plan_id", "project", "name", "rfpa_file")
@@ -19,9 +19,11 @@ _KEPT_OF_PLAN = PLAN - {
     *("graph_signature", "door_signature", "location_signature", "quadrant_code"),
     *("rfpa_shape", "rfpa_measures", "rfpa_type_key", "rfpa_fit_key", "rfpa_sizes", "rfpa_aspects"),
     *("changed_by", "changed_at", "rfpa_key", "rfpa_added", "rfpa_retired", "rfpa_last_room", *POSITION),
+    *PLAN_MEASURES,
 }
 _KEPT_OF_ROOM = ROOM - {
     *("room_id", "area", "quadrant", "facing", "windows", "entrance", "has_kitchen", "inferred"),
+    *("clear_width", "bedspaces", "facing_point", "has_dining"),
 }
 _FRAME = ("rfpa_frame", "rfpa_building")
 _NOT_DRAWN = {
@@ -114,6 +116,7 @@ def _drawing(state: State) -> tuple[Any, ...]:
             **room,
             "type": None if typed_by == "user" else kind,
             "typed_by": typed_by,
+            "subtype": None,
             "rfpa_index": None,
             "source_id": None,
         }

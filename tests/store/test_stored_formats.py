@@ -92,9 +92,23 @@ def past(catalog):
 
 
 def holding(found, expected):
-    """What was found, less the keys that later releases have added to a plan."""
-    plans = zip(found["plans"], expected["plans"], strict=True)
-    return {**found, "plans": [{key: plan.get(key) for key in then} for plan, then in plans]}
+    """What was found, less the keys and labels that later releases have added to a plan or a room."""
+
+    def only(now, then):
+        return {key: now.get(key) for key in then}
+
+    plans = [
+        {
+            **only(plan, then),
+            "rooms": [only(*pair) for pair in zip(plan["rooms"], then["rooms"], strict=True)],
+        }
+        for plan, then in zip(found["plans"], expected["plans"], strict=True)
+    ]
+    labels = {
+        key: [each for each in own if "Facing" not in each or each in expected["labels"][key]]
+        for key, own in found["labels"].items()
+    }
+    return {**found, "plans": plans, "labels": labels}
 
 
 @pytest.mark.parametrize("format", range(1, FORMAT + 1))

@@ -50,6 +50,25 @@ class Body:
         """The convex outline, which is all that a door or a flight of stairs needs."""
         return shapely.convex_hull(shapely.linestrings(self.points[:, :2]))
 
+    @property
+    def headroom(self) -> float:
+        """The height that three quarters of it has, to within a centimetre under a sloping ceiling."""
+        corners = self.points[self.faces] - (0, 0, self.bottom)
+        first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+        areas = first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]  # positive if the face looks up
+        heights = np.sort(corners[:, :, 2])
+        ceiling = areas * np.sign(areas @ heights.sum(axis=1)) > GRID**2  # the mesh may be inside out
+        if not ceiling.any() or np.ptp(heights[ceiling]) < GRID:
+            return self.top - self.bottom
+        (low, middle, high), areas = heights[ceiling].T, np.abs(areas[ceiling])
+        levels = np.unique(np.r_[np.linspace(low.min(), high.max(), 300), low[np.argsort(-areas)[:50]]])
+        levels = levels[:, None]
+        with np.errstate(all="ignore"):  # the share of each triangle that is lower than each level
+            under = (levels - low) ** 2 / ((middle - low) * (high - low))
+            over = (high - levels) ** 2 / ((high - middle) * (high - low))
+        lower = np.select([levels <= low + GRID, levels >= high, levels <= middle], [0, 1, under], 1 - over)
+        return float(levels[lower @ areas <= areas.sum() / 4].max())
+
     @cached_property
     def footprint(self) -> BaseGeometry:
         """The true outline: the union of the faces that are not upright."""

@@ -12,6 +12,7 @@ import shapely
 from rfpa_catalog import limits
 from rfpa_catalog.errors import OtherFormatError, UnreadableError
 from rfpa_catalog.layout import Layout, Space
+from rfpa_catalog.reading.fittings import with_fittings
 from rfpa_catalog.reading.names import HABITABLE_AREA, space_use
 from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.reasons import Reason
@@ -112,6 +113,11 @@ def _modelled_rooms(
     untyped = any(each.use is None and each.space.polygon.area >= HABITABLE_AREA for each in found)
     if untyped or not {"living", "kitchen", "bathroom"} <= uses:  # building every fitting's shape is slow
         spaces = furnish(spaces, read_fittings(models, storeys), profile)
+    else:
+        sanitary = read_fittings(models, storeys, only=("wc", "bath", "shower", "washer"))
+        spaces = with_fittings(
+            spaces, ((f.kind, f.shape, storey) for storey, own in sanitary.items() for f in own)
+        )
     return _without_roof_voids(spaces, elements, profile), elements
 
 

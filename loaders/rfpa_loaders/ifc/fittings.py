@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Collection
 
 import shapely
 from ifcopenshell.util.element import get_predefined_type, get_type
@@ -29,13 +30,16 @@ _MATTRESS_SHARE = 0.75  # of a bed, seen from above. A sofa's back and arms leav
 _SUNK = 0.3  # m: the most that a fitting reaches below its floor
 
 
-def read_fittings(models: list[Model], storeys: Storeys) -> dict[int, list[Fitting]]:
-    """The fittings that are recognised on each storey."""
+def read_fittings(
+    models: list[Model], storeys: Storeys, only: Collection[str] | None = None
+) -> dict[int, list[Fitting]]:
+    """The fittings that are recognised on each storey, or `only` those of some kinds."""
     found = defaultdict(list)
     for model in models:
         elements = (each for each in model.by_type("IfcElement") if any(map(each.is_a, _CLASSES)))
         named = {element: _named_kind(element) for element in elements}
         wanted = [element for element, kind in named.items() if kind or element.is_a("IfcFurnishingElement")]
+        wanted = [element for element in wanted if only is None or named[element] in only]
         solids = bodies(model, wanted)
         for element in wanted:
             body = solids.get(element.id())

@@ -17,13 +17,16 @@ from rfpa_catalog.layout import Space
 from rfpa_catalog.plan import ROOM_TYPES
 from rfpa_catalog.reading.names import read_name, space_use
 from rfpa_catalog.reading.profile import NOT_ROOMS, Profile
-from rfpa_loaders.ifc.bodies import GRID, bodies, drawn_outlines
+from rfpa_loaders.ifc.bodies import GRID, Body, bodies, drawn_outlines
 from rfpa_loaders.ifc.parsing import Entity, Model
 
 _USUAL_HEIGHT = 2.5  # m, for a space that is only an outline
 _SAME_FLOOR = 1.0  # m: spaces whose floors differ by less may lie over each other
 _INSIDE_SHARE = 0.8  # the share of a space that must lie in another to be inside it
 _AREA_NAMES = ("netfloorarea", "netarea", "netfootprintarea", "area", "grossfloorarea")  # best first
+# Quantities of a space's clear height, best first. `Height` may reach to the slab, over a false ceiling.
+_HEIGHT_NAMES = ("clearheight", "finishceilingheight", "netheight")
+_ROOM_HEIGHTS = 1.0, 12.0  # m
 _MAC_ROMAN = re.compile(r"[\x00-\xff]*[\x80-\x9f][\x00-\xff]*")  # Latin-1 has no letters at 80 to 9F
 # What offices call the property that holds a room's flat number.
 _FLAT_NUMBER = re.compile(
@@ -69,7 +72,8 @@ def read_spaces(model: Model, profile: Profile) -> tuple[list[ModelSpace], list[
         areas = [area * unit for unit in (square_metres, metres**2)] if area else []
         area = next((area for area in areas if outline.area / 10 < area < outline.area * 10), None)
         space = Space(name, outline, other_names=other_names, source_id=entity.GlobalId, declared_area=area)
-        space = space._replace(groups=(*zones[entity.id()], *numbers))
+        height = _height(entity, solids.get(entity.id()), metres)
+        space = space._replace(groups=(*zones[entity.id()], *numbers), height=height)
         if outline:
             use = "gross" if getattr(entity, "PredefinedType", None) == "GFA" else space_use(space, profile)
             if use not in (None, "room") or not _is_external(entity):
@@ -162,6 +166,15 @@ def _properties(entity: Entity) -> tuple[float | None, list[str]]:
                 numbers.append(str(value).strip())
     values = (areas.get(name) for name in (*_AREA_NAMES, *areas))
     return next((value for value in values if isinstance(value, float) and value > 0), None), numbers
+
+
+def _height(entity: Entity, body: Body | None, metres: float) -> float | None:
+    """A space's clear height in metres: as its quantities state it, or else as its body has it."""
+    lengths = (item for item in _definitions(entity) if item.is_a("IfcQuantityLength"))
+    stated = {str(item[0]).replace(" ", "").lower(): item.LengthValue for item in lengths}
+    stated = {name: value * metres for name, value in stated.items() if isinstance(value, float)}
+    heights = (*map(stated.get, _HEIGHT_NAMES), body.headroom if body else stated.get("height"))
+    return next((round(h, 3) for h in heights if h and _ROOM_HEIGHTS[0] <= h <= _ROOM_HEIGHTS[1]), None)
 
 
 def _definitions(entity: Entity) -> Iterator[Entity]:

@@ -12,9 +12,11 @@ import shapely
 from numpy.typing import NDArray
 
 from rfpa_catalog.layout import Gap, Space, Wall
+from rfpa_catalog.reading.fittings import with_fittings
 from rfpa_catalog.reading.names import read_name
 from rfpa_loaders.linework.captions import Caption, room_names
 from rfpa_loaders.linework.drawing import Geometries
+from rfpa_loaders.linework.fittings import named_fittings
 from rfpa_loaders.linework.floor import Floor
 from rfpa_loaders.linework.labels import ROOM_USES
 from rfpa_loaders.linework.layers import room_name
@@ -65,6 +67,8 @@ def outlined_rooms(sheet: Sheet, captions: Sequence[Caption], outlines: Sequence
     if names and (len(rooms.swings) < len(names) / 2 or not (rooms.walls or rooms.outlined)):
         rooms.gaps += _further_gaps(traced_floor(), rooms)
     _tell_by_fittings(rooms, sheet)
+    blocks = (each for each in named_fittings(sheet.drawing) if not each.by_shape)
+    rooms.spaces[:] = with_fittings(rooms.spaces, ((each.kind, each.shape, 0) for each in blocks))
     return rooms
 
 

@@ -14,6 +14,7 @@ import shapely
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.layout import Gap, Layout, Space, Stair, Wall
 from rfpa_catalog.plan import ROOM_TYPES, NorthSource, OpeningKind, TypedBy
+from rfpa_catalog.reading.fittings import read_fitting
 from rfpa_catalog.reading.profile import NOT_ROOMS, Profile
 from rfpa_catalog.reasons import Reason
 from rfpa_catalog.text import first_few
@@ -26,6 +27,7 @@ THICKEST_DOOR = 0.7  # m: an "entrance" that is wider than this each way is a ha
 TOUCHING_DISTANCE = 0.35  # m: a row with no plan that is this near a room may belong to its plan
 LARGEST_ROOM = 10_000.0  # m²: a larger room shows that the plans are in different units
 
+_ROOM_HEIGHTS = 1.0, 6.5  # m: a greater number may be feet, or a level above the ground
 _TOTAL = re.compile(r"\b((sub)?total[es]?|sum|summe|gesamt|totaal|итого)\b|合计|合計", re.IGNORECASE)
 _BOOLEANS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "wahr", "vrai", "ja", "oui"], True)
 _BOOLEANS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "falsch", "faux", "nein", "non"], False)
@@ -181,15 +183,18 @@ class _MeasuredRows:
         label, cells = self.rows.labels[row], self.cells
         if self.areas[row] > LARGEST_ROOM and label.use not in NOT_ROOMS:
             raise self._fault(row, f"measures {self.areas[row]:,.0f} m²; draw all plans in one unit")
+        finer_type = cells["type"][row] if label.type and cells["type"][row].lower() not in ROOM_TYPES else ""
         space = Space(
             label.name,
             self.shapes[row],
             label.type,
             level,
-            other_names=(cells["use"][row],) if cells["use"][row] else (),
+            other_names=tuple(filter(None, (cells["use"][row], finer_type))),
             groups=(cells["dwelling"][row],) if cells["dwelling"][row] else (),
             source_id=cells["source_id"][row] or None,
             declared_area=self._number(row, "declared_area") if cells["declared_area"][row] else None,
+            height=_height(cells["height"][row]) if cells["height"][row] else None,
+            fittings=_fittings(cells["fittings"][row]) if cells["fittings"][row] else (),
         )
         if cells["typed_by"][row] and cells["type"][row].lower() in ROOM_TYPES:
             typed_by = self._choice(row, "typed_by", get_args(TypedBy))
@@ -297,3 +302,15 @@ class _MeasuredRows:
 
     def _left_out(self, rows: list[int], why: str) -> list[str]:
         return [f"rows {why} are left out: {first_few(rows, self.rows.describe)}"] if rows else []
+
+
+def _height(cell: str) -> float | None:
+    """The metres of a room's height in m, cm or mm, which its size tells apart; None for anything else."""
+    number = parse_number(cell.lower().removesuffix("m").rstrip("cm ")) or 0
+    heights = (number / unit for unit in (1, 100, 1000))
+    return next((height for height in heights if _ROOM_HEIGHTS[0] <= height <= _ROOM_HEIGHTS[1]), None)
+
+
+def _fittings(cell: str) -> tuple[str, ...]:
+    """The fittings that are recognised in a list such as "WC, basin, shower"."""
+    return tuple(filter(None, map(read_fitting, re.split("[,;]", cell))))

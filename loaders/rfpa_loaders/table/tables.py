@@ -24,9 +24,10 @@ HEADINGS = {
     "use": "use usage nutzung function category",
     "storey": "storey story level floor geschoss etage stockwerk niveau",
     "dwelling": "dwelling dwelling_id apartment apartment_id flat flat_no unit unit_id wohnung logement",
+    "height": "height clear_height ceiling_height room_height height_m height_mm lichte_höhe raumhöhe höhe",
 }
 _EXPORTED = "to_storey thickness typed_by source_id declared_area north north_source"
-_EXPORTED += " doors_known windows_known scaled doubts reviewed memo"
+_EXPORTED += " doors_known windows_known scaled doubts reviewed memo fittings"
 HEADINGS |= {column: column for column in _EXPORTED.split()}  # these have one heading each
 _BLANKS = frozenset(["NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N", "-"])
 _WKT = re.compile(r"\s*(SRID=(\d+);)?(MULTI)?(POLYGON|LINESTRING)\s*Z?M?\s*\(", re.IGNORECASE)

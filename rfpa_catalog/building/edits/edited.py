@@ -214,7 +214,11 @@ class EditedBuilding:
 def building_of(plan: Plan) -> Building:
     """A building of one plan alone, for editing a plan that is stored with none."""
     spaces = tuple(
-        TypedSpace(room.name, None if room.typed_by == "unknown" else room.type, *room[2:10])
+        TypedSpace(room.name, None if room.typed_by == "unknown" else room.type, *room[2:10])._replace(
+            other_names=(room.other_name,) if room.other_name else (),
+            height=room.height,
+            fittings=room.fittings,
+        )
         for room in plan.rooms
     )
     drawn = ((each, shapely.LineString([each.start, each.end])) for each in plan.openings)

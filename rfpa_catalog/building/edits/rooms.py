@@ -45,9 +45,9 @@ def divide(draft: Draft, edit: Divide, *, new: bool) -> Divide:
         raise UsageError(f"{draft.called(room)} is dropped, so it cannot be divided")
     large, small = _cut(whole.polygon, edit.line)
     answers.settle_in(draft, answers.OUTLINE, [room])
-    whole = draft.spaces[room]._replace(declared_area=None)
+    whole = draft.spaces[room]._replace(declared_area=None, fittings=())  # either part may have them
     names = [_inside(edit.captions, part) for part in (large, small)]
-    unnamed = TypedSpace("", None, small, whole.storey, "unknown", groups=whole.groups)
+    unnamed = TypedSpace("", None, small, whole.storey, "unknown", groups=whole.groups, height=whole.height)
     keeps_name = not edit.captions or any(each.name == whole.name for each in names[0])
     first = (
         whole
@@ -90,7 +90,10 @@ def join(draft: Draft, edit: Join, *, new: bool) -> Join:
     answers.settle_whose(draft, answers.WHOSE, others)
     give(draft, others, None)
     draft.gone.update(others)
-    draft.put(kept, draft.spaces[kept]._replace(polygon=floor, declared_area=None))
+    fittings = tuple(sorted({kind for space in spaces for kind in space.fittings}))
+    height = min((space.height for space in spaces if space.height), default=None)
+    joined = draft.spaces[kept]._replace(polygon=floor, declared_area=None, height=height, fittings=fittings)
+    draft.put(kept, joined)
     if owners and not draft.owners(kept):
         give(draft, [kept], owners[0])
     for other in others:

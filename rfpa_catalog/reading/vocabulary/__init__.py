@@ -10,8 +10,8 @@
 | `also` | A second meaning of a term above: "LDK" has a `kitchen`, "Carport" is a `garage`. |
 | `local` | Mean this only where most other names are in this language: "KT" is an Indonesian bedroom. |
 
-Two more files hold other words of a drawing, in a table for each meaning with a list for each language:
-`fittings.toml` for what stands in a room, and `captions.toml` for what is written round a plan.
+Three more files have a table for each meaning with a list for each language: `fittings.toml` for what stands
+in a room, `captions.toml` for what is written round a plan, and `subtypes.toml` for a room's finer use.
 
 Case, accents, spaces and punctuation do not matter, so `bed room` and `W.C.` need no entries of their own.
 """
@@ -52,6 +52,7 @@ class Term(NamedTuple):
     table: str
     languages: frozenset[str]
     also: str | None = None
+    subtype: str | None = None
 
 
 def fold(text: str) -> str:
@@ -77,6 +78,9 @@ def terms() -> dict[str, Term]:
             found[key] = found[key]._replace(also=term.meaning)
         elif term.table != "local":
             found[key] = known._replace(languages=known.languages | term.languages) if known else term
+    for key, subtype in words_of("subtypes").items():
+        if key in found:
+            found[key] = found[key]._replace(subtype=subtype)
     return found
 
 
@@ -92,7 +96,7 @@ def local_terms() -> dict[str, dict[str, str]]:
 
 @cache
 def words_of(name: str) -> dict[str, str]:
-    """The meaning of each term of `fittings` or `captions`, by its folded letters."""
+    """The meaning of each term of `fittings`, `captions` or `subtypes`, by its folded letters."""
     tables = tomllib.loads((files(__name__) / f"{name}.toml").read_text(encoding="utf-8"))
     return {
         key: meaning

@@ -16,12 +16,17 @@ const TYPED_BY = {
 
 /** Pointing at a row highlights its room in `figure`. Columns that the plan cannot fill are left out. */
 export function schedule(plan, figure, { editable = false } = {}) {
+  const shows = (key) => !editable && plan.rooms.some((room) => typeof room[key] === "number");
+  const metres = (key) => (room) => (typeof room[key] === "number" ? room[key].toFixed(2) : "–");
   const columns = [
     ["Room", (room) => room.name],
     ["Type", (room) => typeOf(plan, room, editable)],
     plan.storeys > 1 && ["Storey", (room) => room.storey],
     plan.area !== null && ["m²", (room) => tenths(room.area)],
     plan.area !== null && !editable && ["Size, m", size],
+    shows("clear_width") && ["Clear width, m", metres("clear_width")],
+    shows("height") && ["Height, m", metres("height")],
+    shows("bedspaces") && ["Sleeps", (room) => room.bedspaces ?? "–"],
     plan.north !== null &&
       !editable && ["Faces", (room) => room.facing?.map((side) => COMPASS[side]).join(", ") || "–"],
   ].filter(Boolean);
@@ -68,6 +73,7 @@ function typeOf(plan, room, editable) {
   const origin = TYPED_BY[room.typed_by];
   return [
     h("span", { class: "type" }, swatch(room.type), type),
+    room.subtype && h("small", {}, room.subtype === "wc" ? "WC" : room.subtype.replace("_", " ")),
     origin && h("small", { class: room.typed_by === "unknown" && "warning" }, origin),
     editable && plan.corrected.rooms.includes(room.room_id) && action("Withdraw", withdraw, button),
   ];

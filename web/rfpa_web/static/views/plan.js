@@ -10,7 +10,7 @@ import { fields } from "../parts/fields.js";
 import { schedule } from "../parts/schedule.js";
 import { planDrawing } from "../parts/drawing.js";
 import { loadLater } from "../feedback.js";
-import { counted, dateTime, headline, needsReview, number, squareMetres } from "../formatting.js";
+import { COMPASS, counted, dateTime, headline, needsReview, number, squareMetres } from "../formatting.js";
 import { floorButton, placeSection } from "./buildings.js";
 import { revisionTable } from "./history.js";
 import { neighbours } from "./similar.js";
@@ -40,7 +40,7 @@ export async function plan(params, signal) {
   const details = h(
     "div",
     {},
-    section("Schedule", schedule(plan, figure)),
+    section("Schedule", schedule(plan, figure), measures(plan)),
     place,
     record(plan),
     fields(plan),
@@ -60,6 +60,18 @@ export async function plan(params, signal) {
 export function summary(plan) {
   const size = [plan.area !== null && squareMetres(plan.area), plan.storeys > 1 && `${plan.storeys} storeys`];
   return [headline(plan), counted(plan.bathrooms, "bathroom"), ...size].filter(Boolean).join(" · ");
+}
+
+/** A plan that an earlier release stored has none of these until it is refreshed. */
+function measures(plan) {
+  const balconies = plan.rooms.filter((room) => room.type === "balcony" && room.facing?.length);
+  const sides = new Set(balconies.map((room) => COMPASS[room.facing[0]]));
+  return definitionList([
+    ["Gross internal area", plan.gia !== null && squareMetres(plan.gia)],
+    ["Bedspaces", plan.bedrooms > 0 && plan.bedspaces !== null && String(plan.bedspaces)],
+    ["Separate WCs", plan.wcs > 0 && `${plan.wcs} of its ${counted(plan.bathrooms, "bathroom")}`],
+    ["Balcony faces", sides.size > 0 && [...sides].join(", ")],
+  ]);
 }
 
 function record(plan) {
