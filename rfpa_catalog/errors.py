@@ -12,6 +12,22 @@ class UsageError(RfpaError, ValueError):
     """An option, phrase, profile or brief that cannot be acted on."""
 
 
+class PhraseError(UsageError):
+    """A search phrase that cannot be read.
+
+    Attributes:
+        phrase: The phrase as it was given.
+        start, end: Where in it the words at fault stand.
+        nearest: Whole phrases that are close to it and can be read, the best first. There may be none.
+    """
+
+    def __init__(
+        self, message: str, *, phrase: str = "", start: int = 0, end: int = 0, nearest: Iterable[str] = ()
+    ) -> None:
+        super().__init__(message)
+        self.phrase, self.start, self.end, self.nearest = phrase, start, end, tuple(nearest)
+
+
 class UnreadableError(RfpaError):
     """A file that gives no plan. The message is the cause; whoever reports it adds the file's name.
 

@@ -1,0 +1,136 @@
+"""The words that a phrase may have, from `vocabulary.toml` and the named queries, and their misspellings."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from rfpa_catalog.plan import SUBTYPES
+from rfpa_catalog.search.named_queries import named_queries
+
+ARTICLES = ("a", "an", "the")
+PIECE = re.compile(r"[0-9]+(?:\.[0-9]+)?|[^\W0-9_]+(?:'[a-z]{1,2}\b)?|[<>=]=|=[<>]|\.\.|[^\s_-]")
+_SHORTEST_MENDED = 6  # letters; in a word of one fewer, only two letters that changed places
+_SHORTEST_TWICE_MENDED = 10
+_FAMILIES = {
+    **dict.fromkeys(("full_bathroom", "en_suite", "toilet"), "bathroom"),
+    **dict.fromkeys(("living_dining", "living_kitchen"), "living"),
+    **{"kitchen_diner": "kitchen", "storage_space": "storage", "habitable": "room"},
+}
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+
+class Entry(NamedTuple):
+    """What some words mean: their table and their key in the vocabulary, and how they are spelled there."""
+
+    kind: str
+    value: str
+    spelling: str
+
+
+def folded(text: str) -> str:
+    """The text in lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    return "".join(
+        char if char in "½″" else _ACCENT.sub("", unicodedata.normalize("NFKD", char))
+        for char in text.lower()
+    )
+
+
+@cache
+def stem(word: str) -> str:
+    """A word without its plural ending."""
+    if (len(word) < 4 and word not in ("wcs", "brs", "bds")) or word.endswith(("ss", "'s")):
+        return word
+    return re.sub(r"(?:(?<=x)|(?<=ch))es$|s$", "", re.sub("ies$", "y", word))
+
+
+def key_of(words: str) -> str:
+    """What the ways to write some words share: `en-suites` and `an ensuite` both give `ensuite`."""
+    return "".join(stem(piece) for piece in PIECE.findall(folded(words)) if piece not in ARTICLES)
+
+
+def family(kind: str) -> str:
+    """The room type that a kind of room is a case of: a loggia is a balcony. Others are their own."""
+    return _FAMILIES.get(kind) or SUBTYPES.get(kind, (kind,))[0]
+
+
+def spellings(kind: str) -> Iterator[Entry]:
+    """Each entry of one table."""
+    for value, listed in _tables()[kind].items():
+        yield from (Entry(kind, value, spelling.strip()) for spelling in listed.split(","))
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    """Every entry, by its `key_of`. A named query's words, of the kind `QUERY`, yield to all others."""
+    queries = [Entry("QUERY", each.name, words) for each in named_queries().values() for words in each.words]
+    listed = [
+        entry
+        for kind in _tables()
+        if kind not in ("NOTE", "LOOKALIKE", "COMPLETION")
+        for entry in spellings(kind)
+    ]
+    return {key_of(entry.spelling): entry for entry in (*queries, *listed)} | {
+        ",": Entry("COMMA", "list", ",")
+    }
+
+
+@cache
+def notes() -> dict[str, str]:
+    """The convention behind some words, by their key."""
+    return {key_of(entry.spelling): entry.value for entry in spellings("NOTE")}
+
+
+def noun(kind: str) -> str:
+    """What a kind of room is called, in the singular."""
+    return str(_tables()["ROOM"].get(kind, f"{kind} room").partition(",")[0])
+
+
+@cache
+def known_words() -> frozenset[str]:
+    """Each word that occurs in an entry."""
+    return frozenset(
+        word for entry in entries().values() for word in re.findall("[a-z]+", folded(entry.spelling))
+    )
+
+
+def mended(word: str) -> str | None:
+    """The known word that a misspelling stands for; None for a real word, or with a close rival.
+
+    So `balcny` is `balcony`, but `badroom` may be a bedroom or a bathroom.
+    """
+    from rapidfuzz.distance import OSA
+
+    real = {entry.spelling for entry in spellings("LOOKALIKE")} | known_words()
+    if len(word) < _SHORTEST_MENDED - 1 or word in real or stem(word) in real:
+        return None
+    joined = {key for key, entry in entries().items() if entry.kind == "ROOM" and "-" in entry.spelling}
+    near = sorted(
+        (min(OSA.distance(word, known), OSA.distance(stem(word), known)), -len(known), known)
+        for known in known_words() | joined
+        if known[0] == word[0] and (len(word) >= _SHORTEST_MENDED or sorted(known) == sorted(word))
+    )
+    if not near or near[0][0] > (1 if len(word) < _SHORTEST_TWICE_MENDED else 2):
+        return None
+    slips, _, best = near[0]
+    kind, meaning = _meaning(best)
+    for distance, _, known in near[1:]:
+        rival_kind, rival = _meaning(known)
+        if rival != meaning and (distance == slips or (distance == slips + 1 and rival_kind == kind != "")):
+            return None
+    return f"{best}s" if stem(word) != word and best[-1] != "s" else best
+
+
+def _meaning(word: str) -> tuple[str, str]:
+    kind, value, _ = entries().get(stem(word), Entry("", stem(word), word))
+    return ("ROOM", "bedroom") if value == "bed" else (kind, value)
+
+
+@cache
+def _tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
