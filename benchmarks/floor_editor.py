@@ -46,7 +46,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, Catalog.open(folder) as catalog:
         block = write_plans(Path(scratch, "block.geojson"), {None: [*layout.spaces, *layout.gaps]})
         _hatched(options.lines).doc.saveas(drawing := Path(scratch, "lines.dxf"))
-        assert not catalog.ingest([block, drawing], project="p").failed
+        assert not catalog.ingest(block, drawing, project="p").failed
     with serving(folder) as service, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page, home = (
