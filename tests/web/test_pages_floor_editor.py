@@ -115,6 +115,30 @@ def test_the_keyboard_alone_parts_them(mend, stored):
     assert stored() == ["?"]
 
 
+def test_the_keyboard_alone_divides_traces_and_toggles_a_door(mend):
+    mender = mend(ONE_BED)
+    mender.keys("x", "ArrowLeft", "Enter", *["ArrowDown"] * 3, "Enter")
+    assert (rooms_shown(mender), mender.picked()) == (5, 1)
+    mender.keys("t", "7", *["ArrowUp"] * 9, *["ArrowRight"] * 5, "Enter")
+    for arrow in ("ArrowRight", "ArrowUp", "ArrowLeft"):
+        mender.keys(*[arrow] * 4, "Enter")
+    assert rooms_shown(mender.keys("Shift+Enter")) == 6
+    mender.keys("d", "ArrowLeft")
+    expect(mender.page.locator(".says")).to_contain_text(re.compile("door|entrance"))
+    assert re.search("Saved: .*(door|entrance)", mender.keys("Enter").outcome())
+
+
+def test_a_double_click_on_a_fix_takes_only_that_one(mend, stored):
+    mender = mend([*ONE_BED, *MYSTERY, room("Qzx 8", 12, 0, 15, 5), door(12, 1, 12, 1.9)])
+    box = mender.page.locator(".doubt .buttons button").first.bounding_box()
+    mender.page.mouse.move(box["x"] + 9, box["y"] + 9)
+    for count in (1, 2):
+        mender.page.mouse.down(click_count=count)
+        mender.page.mouse.up(click_count=count)
+        mender.visitor.settled()
+    assert (stored(), mender.counts()) == (["?"], ["2 bedrooms"])
+
+
 @pytest.mark.parametrize("device", [TABLET, PHONE], ids=["tablet", "phone"])
 def test_a_finger_parts_them(mend, stored, browser, device):
     if is_firefox(browser):
@@ -136,7 +160,7 @@ def test_a_fix_is_one_click_and_offers_itself_to_the_copies(mend, stored):
     assert stored() == [1, 1, 2, 2]
     mender.keys("]")
     expect(mender.page.get_by_label("Storey", exact=True)).to_have_value("1")
-    assert mender.counts() == ["1 bedroom", "2 bedrooms"]
+    assert (mender.counts(), "storey=1" in mender.page.url) == (["1 bedroom", "2 bedrooms"], True)
 
 
 def test_rooms_are_moved_shared_and_dropped(mend):

@@ -15,13 +15,16 @@ export function commandsFor(editor) {
   const { floor, picked } = editor;
   const rooms = picked.map((space) => space.at);
   const here = picked.filter((space) => space.at[2] === floor.storey);
-  const some = (test) => picked.some(test);
-  const stores = (kind, values) => () => editor.apply([{ kind, ...values }]);
   const takes = (kind) => rooms.length > 0 && floor.kinds.includes(kind);
+  const allAre = (state) => picked.every((space) => space.state === state);
+  const stores = (kind, values) => () => editor.apply([{ kind, ...values }]);
+  /** A command that stores one edit of the picked rooms, if the floor takes its kind. */
+  const edit = (kind, label, key, values = { rooms }) =>
+    takes(kind) && { id: kind, label, key, run: stores(kind, values) };
 
   const flat = here.length > 0 && flatOf(floor, here[0]);
   const isOneFlat = flat && flat.spaces.length === here.length && roomsOf(floor, flat).every(editor.isPicked);
-  const isAlone = flat && floor.dwellings.length === 1 && floor.storeys.length === 1;
+  const isOnlyFlat = allAre("room") && floor.dwellings.length === 1 && floor.storeys.length === 1;
 
   const addTo = (flat, index) => ({
     id: `into-${index}`,
@@ -29,7 +32,24 @@ export function commandsFor(editor) {
     flat,
     run: stores("merge", { rooms, into: flat.at }),
   });
-  const shareAs = (as) => ({ id: `as-${as}`, label: capitalised(as), run: stores("share", { rooms, as }) });
+  const addToAny = asks(editor, "Click a room of the flat that takes them.", (room) => ({
+    kind: "merge",
+    rooms,
+    into: room.at,
+  }));
+  const redrawIt = () => editor.useOwn(redraw(picked[0]));
+  const belonging = [
+    !(isOneFlat && flat.storeys.length === 1) && edit("split", "Make a flat", "F"),
+    takes("merge") && flatsBeside(floor, here).slice(0, MOST_NEIGHBOURS).map(addTo),
+    takes("merge") && !isOnlyFlat && { id: "merge", label: "Add to a flat…", key: "M", run: addToAny },
+    !allAre("shared") && edit("share", "Make shared", "S"),
+    !allAre("dropped") && edit("drop", "Drop", "Delete"),
+    rooms.length > 1 && edit("join", "Join into one room", "J"),
+    takes("add_room") &&
+      rooms.length === 1 &&
+      here.length === 1 && { id: "redraw", label: "Redraw…", key: "E", run: redrawIt },
+    isOneFlat && !flat.retired && edit("retire", "Retire this plan", false, { room: flat.at }),
+  ];
   const type = (name, index) => ({
     id: `type-${name}`,
     label: capitalised(name),
@@ -38,77 +58,15 @@ export function commandsFor(editor) {
     current: picked.every((space) => space.type === name),
     run: () => editor.apply(rooms.map((room) => ({ kind: "type", room, type: name }))),
   });
-
-  const groups = {
-    belonging: [
-      takes("split") &&
-        !(isOneFlat && flat.storeys.length === 1) && {
-          id: "split",
-          label: "Make a flat",
-          key: "F",
-          run: stores("split", { rooms }),
-        },
-      takes("merge") && flatsBeside(floor, here).slice(0, MOST_NEIGHBOURS).map(addTo),
-      takes("merge") &&
-        (!isAlone || some((space) => space.state !== "room")) && {
-          id: "merge",
-          label: "Add to a flat…",
-          key: "M",
-          run: asks(editor, "Click a room of the flat that takes them.", (room) => ({
-            kind: "merge",
-            rooms,
-            into: room.at,
-          })),
-        },
-      takes("share") &&
-        some((space) => space.state !== "shared") && {
-          id: "share",
-          label: "Make shared",
-          key: "S",
-          run: stores("share", { rooms }),
-        },
-      takes("drop") &&
-        some((space) => space.state !== "dropped") && {
-          id: "drop",
-          label: "Drop",
-          key: "Delete",
-          run: stores("drop", { rooms }),
-        },
-      takes("join") &&
-        rooms.length > 1 && {
-          id: "join",
-          label: "Join into one room",
-          key: "J",
-          run: stores("join", { rooms }),
-        },
-      takes("add_room") &&
-        picked.length === 1 &&
-        here.length === 1 && {
-          id: "redraw",
-          label: "Redraw…",
-          key: "E",
-          run: () => editor.useOwn(redraw(picked[0])),
-        },
-      takes("retire") &&
-        isOneFlat &&
-        !flat.retired && {
-          id: "retire",
-          label: "Retire this plan",
-          run: stores("retire", { room: flat.at }),
-        },
-    ],
+  const shareAs = (as) => ({ id: `as-${as}`, label: capitalised(as), run: stores("share", { rooms, as }) });
+  // The only flat here can be a copy of another building's, but is made a storey of that from there.
+  const fitsView = ({ id }) => !isOnlyFlat || (id === "copy" && floor.others.length > 0);
+  return {
+    belonging: belonging.flat().filter(Boolean),
     types: takes("type") ? me.room_types.map(type) : [],
-    sharedAs: takes("share") && !some((space) => space.state !== "shared") ? SHARED_TYPES.map(shareAs) : [],
-    // The only flat here can be a copy of another building's, but is made a storey of that from there.
-    view: takes("storey")
-      ? viewCommands(editor, { room: rooms[0] }).filter(
-          ({ id }) => !isAlone || (id === "copy" && floor.others.length),
-        )
-      : [],
+    sharedAs: takes("share") && allAre("shared") ? SHARED_TYPES.map(shareAs) : [],
+    view: takes("storey") ? viewCommands(editor, { room: rooms[0] }).filter(fitsView) : [],
   };
-  return Object.fromEntries(
-    Object.entries(groups).map(([name, group]) => [name, group.flat().filter(Boolean)]),
-  );
 }
 
 /** What can be said of a view. `which` is `{room}` for the view that has that room, or `{view}` for a spare one. */

@@ -34,6 +34,7 @@ class Editor {
   mayEdit = isEditor();
   picked = []; // spaces, perhaps of several storeys
   plan = null; // the plan_id that is listed first
+  onShow = null; // called with each new floor that is drawn
   newType = ""; // of the rooms that are added
   #hues = new Map();
   #aim = null; // where the pointer or the keyboard's cursor is
@@ -41,6 +42,7 @@ class Editor {
   #shownEdits = null;
   #waiting = 0;
   #spare = {};
+  #shown = null; // the floor that was last drawn
   #viewport;
   #sheet = new Sheet((flat) => this.hueOf(flat));
   #parts = {
@@ -70,7 +72,14 @@ class Editor {
       says,
       h("div", { class: "zoom" }, zoomBar(this)),
     );
-    this.element = h("div", { class: "floor-editor" }, toolbar, hint, stage, h("aside", {}, outcome, lists));
+    const panel = h("aside", {}, outcome, lists);
+    // The second click of a double one would land on whichever button has moved there by then.
+    panel.addEventListener(
+      "click",
+      (event) => (event.detail > 1 || this.isBusy) && event.stopPropagation(),
+      true,
+    );
+    this.element = h("div", { class: "floor-editor" }, toolbar, hint, stage, panel);
   }
 
   async start({ id, storey, plan = id }, signal) {
@@ -98,6 +107,10 @@ class Editor {
     return this.session.source;
   }
 
+  get isBusy() {
+    return this.#waiting > 0;
+  }
+
   // Showing
 
   /** Show another plan or building. What was done before can still be undone. */
@@ -115,13 +128,6 @@ class Editor {
       this.#render();
       this.#showSpaces();
     });
-  }
-
-  async reload() {
-    await this.session.open(this.floor.id, this.floor.storey);
-    this.picked = [];
-    this.#render();
-    this.#viewport.repaint();
   }
 
   async goTo([x, y, storey]) {
@@ -246,13 +252,14 @@ class Editor {
       const before = this.source;
       const answer = await work();
       if (!answer) return null;
-      const { change, summary, plans = [], verb = "Saved", copies } = answer;
+      const { change, summary, plans = [], verb = "Saved", copies, warnings = [] } = answer;
       const label = copies && `Do the same to ${counted(copies.plans.length, "copy", "copies")}`;
       const offer = copies && button({ id: "copies", label, run: () => this.apply(copies.edits) });
+      const notes = warnings.map((words) => h("p", { class: "warning" }, sentence(words)));
       this.picked = [];
       this.#render(() => {
         const said = change === null ? "That changes nothing." : [h("b", {}, `${verb}: `), sentence(summary)];
-        fill(this.#parts.outcome, h("div", { class: "stored" }, h("p", {}, said), offer));
+        fill(this.#parts.outcome, h("div", { class: "stored" }, h("p", {}, said), notes, offer));
       });
       if (this.source !== before) this.#showSpaces();
       const detail = { floor: this.floor, change, summary, plans, undone: verb === "Undone" };
@@ -308,6 +315,8 @@ class Editor {
     fill(this.#parts.lists, pickedSection(this), flatsSection(this), this.#spareViews());
     this.#sheet.paintFloor(this.floor);
     this.#paintWork();
+    if (this.floor !== this.#shown) this.onShow?.(this.floor);
+    this.#shown = this.floor;
     if (!focused || focused.isConnected) return;
     // A fix or an offer that now has this id is another one, which a second press of Enter must not take.
     const same = !/^editor-(fix|into|copies)/.test(focused.id) && document.getElementById(focused.id);
@@ -315,7 +324,7 @@ class Editor {
   }
 
   #spareViews() {
-    const key = JSON.stringify([this.floor.id, this.floor.views]);
+    const key = JSON.stringify([this.floor.id, this.floor.lines, this.floor.views]);
     if (key !== this.#spare.key) this.#spare = { key, element: spareViewsSection(this) };
     return this.#spare.element;
   }

@@ -36,9 +36,11 @@ function shortcut(editor, { key, ctrlKey, metaKey, shiftKey }) {
   if (key === "Delete" && editor.tool.back) return () => editor.stepBack();
   const newType = editor.tool.addsRooms && me.room_types.find((_, index) => typeKey(index) === key);
   if (newType) return () => editor.addAs(newType);
-  if (key === "A") return editor.flatToAccept() && (() => editor.accept([editor.flatToAccept()]));
+  if (key === "A" && !editor.isBusy)
+    return editor.flatToAccept() && (() => editor.accept([editor.flatToAccept()]));
   const tool = toolsFor(editor).find((each) => each.key === key);
   if (tool) return () => editor.use(tool.name);
+  if (editor.isBusy) return null; // what is picked is about to change
   return Object.values(commandsFor(editor))
     .flat()
     .find((command) => command.key === key)?.run;

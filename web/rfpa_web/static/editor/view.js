@@ -6,10 +6,8 @@ import { floorEditor } from "./editor.js";
 export async function floor({ id, storey }, signal) {
   const editor = await floorEditor({ id, storey, signal });
   const { file, project, whole } = editor.floor;
-  // An edit may retire the plan that was opened, so the address moves on to its building.
-  editor.element.addEventListener("floorchange", ({ detail }) =>
-    updateAddress({ id: detail.floor.id, storey: detail.floor.storey }),
-  );
+  // The address follows the storey. It names the building, since an edit may retire the plan that was opened.
+  editor.onShow = (shown) => signal.aborted || updateAddress({ id: shown.id, storey: shown.storey });
   const name = file.split("/").at(-1);
   const about = [
     link(address("search", { project }), project),
