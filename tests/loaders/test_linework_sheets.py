@@ -405,3 +405,15 @@ def test_furniture_that_is_lettered_like_the_rooms_parts_no_bedroom(flat):
     things = [("BED", 0.5, 8.8), ("STUDY", 2.4, 6.6), ("BED", 5.8, 8.8), ("WARDROBE", 5.5, 6.2)]
     (plan,) = plans_of(added(flat, texts=[lettering(*thing) for thing in things]))
     assert (summary([plan]), plan.area) == ([THE_FLAT], pytest.approx(AREA, rel=0.03))
+
+
+def test_a_scrap_of_a_plan_that_lies_beside_it_is_left_out(tmp_path, flat):
+    scrap = as_drawing(Draft().walls(FLAT[3:5], DOORS[2:4], "0").doors(DOORS[2:4], "0"), tmp_path)
+    assert summary(plans_of(together(flat, placed(added(scrap, texts=names(FLAT[3:5])), at=(25, 0))))) == [
+        THE_FLAT
+    ]
+
+
+def test_an_upper_floor_whose_title_was_copied_from_the_ground_floor(storeys):
+    (plan,) = plans_of(*(titled(storey, "GROUND FLOOR PLAN") for storey in storeys))
+    assert (summary([plan]), plan.storeys) == ([[1, 1, 0, []]], (0, 1))

@@ -294,9 +294,10 @@ def _without_key_plan(captions: list[Caption]) -> list[Caption]:
     for cut in range(_FEWEST_USES + 1, len(plain) - _FEWEST_USES):
         small, large = plain[:cut], plain[cut:]
         shrunk = large[0].height / small[-1].height
-        if shrunk > _KEY_PLAN and len({each.use for each in large}) > 1:
+        uses, small_uses = ({each.use for each in own} for own in (large, small))
+        if shrunk > _KEY_PLAN and uses <= small_uses and len(small_uses - uses) <= 1:
             nearer = name_spacing(points(large)) / (name_spacing(points(small)) or math.inf)
-            if nearer > _KEY_PLAN and {each.use for each in large} <= {each.use for each in small}:
+            if nearer > _KEY_PLAN and not uses.isdisjoint(SLEEPING):
                 return [caption for caption in captions if caption.height > small[-1].height * 1.1]
     return captions
 

@@ -34,9 +34,7 @@ def plans_once(views: Sequence[View], rating: Callable[[View], float], warnings:
     Views that look alike are twins, and both count, if their titles name different storeys or buildings, or
     if someone has outlined the rooms of each.
     """
-    plans = [view for view in views if not _is_section(view, views) and not _is_bare_roof(view)] or list(
-        views
-    )
+    plans = [view for view in views if not (_is_section(view, views) or _is_bare_roof(view))] or list(views)
     kept: list[View] = []
     for view in sorted(plans, key=lambda view: (is_second_plan(view.title), -len(view.captions))):
         original = next((other for other in kept if _is_copy(view, other)), None)
@@ -64,9 +62,10 @@ def _doubts_of_copy(kept: View, copy: View) -> list[Reason]:
     as_full = len(copy.captions) >= len(kept.captions)
     if _bedrooms(copy) > _bedrooms(kept) or (as_full and _bedrooms(copy) < _bedrooms(kept)):
         return [Reason("copies_differ")]
-    redrawn = is_second_plan(kept.title) or is_second_plan(copy.title)
-    mirrored = not (_coincide(_marks(copy), _marks(kept)) or _coincide(_marks(kept), _marks(copy)))
-    return [Reason("copy_may_be_twin")] if not redrawn and (mirrored or _is_stretched(copy, kept)) else []
+    if not as_full or is_second_plan(kept.title) or is_second_plan(copy.title):
+        return []
+    mirrored = not (_lies_over(copy, kept) or _lies_over(kept, copy))
+    return [Reason("copy_may_be_twin")] if mirrored or _is_stretched(copy, kept) else []
 
 
 def _is_stretched(copy: View, kept: View) -> bool:
@@ -126,7 +125,8 @@ def _is_copy(view: View, original: View) -> bool:
         return False
     if is_second_plan(view.title) and not is_second_plan(original.title) and view.uses <= original.uses:
         return True
-    only_repeats = view.names <= original.names and not (view.has_stair or original.has_stair)
+    named = [{caption.name for caption in each.captions if caption.use} for each in (view, original)]
+    only_repeats = named[0] <= named[1] and not (view.has_stair or original.has_stair)
     if "kitchen" in original.uses - view.uses and not view.uses.isdisjoint(SLEEPING) and not only_repeats:
         return False  # an upper floor, whose walls stand on those below
     sizes = sorted(each.box.area for each in (view, original))
@@ -134,15 +134,25 @@ def _is_copy(view: View, original: View) -> bool:
         view.kitchens == original.kitchens
         and _bedrooms(view) != _bedrooms(original)
         and sizes[0] < _SAME_SIZE * sizes[1]
+        and "bathroom" in view.uses
     ):
         return False  # another type of flat, planned in the same way
     if (view.reading.outlined and original.reading.outlined) or _are_numbered_apart(view, original):
         return False
-    marks, others = _marks(view), _marks(original)
-    if _coincide(marks, others):
+    if _lies_over(view, original):
         return True
-    mirrored = marks[0], marks[1].conj()
-    return view.distance(original) > _NEXT_DOOR and _coincide(mirrored, others)
+    if only_repeats and named[0] and "bathroom" not in view.uses and "kitchen" in original.uses:
+        return view.level is None and len(view.captions) < len(original.captions) / 2  # a scrap of it
+    alike = (
+        len(view.names) > _FEWEST_NAMES and view.names == original.names and sizes[0] > _SAME_SIZE * sizes[1]
+    )
+    return view.distance(original) > _NEXT_DOOR and (alike or _lies_over(view, original, mirrored=True))
+
+
+def _lies_over(view: View, other: View, *, mirrored: bool = False) -> bool:
+    """Whether most of a view's names, or of its rooms' middles, can be laid on like ones of another view."""
+    pairs = (_names(view.captions), _names(other.captions)), (_middles(view), _middles(other))
+    return any(_coincide((uses, spots.conj() if mirrored else spots), its) for (uses, spots), its in pairs)
 
 
 def _are_numbered_apart(one: View, other: View) -> bool:
@@ -183,10 +193,9 @@ def _names(captions: Sequence[Caption]) -> _Marks:
     return [name.use for name in names], np.array([complex(*name.centre) for name in names])
 
 
-def _marks(view: View) -> _Marks:
-    """A view's names; or where it has too few, the middles of its rooms, with what their contents show."""
-    if len((names := _names(view.captions))[0]) >= _FEWEST_NAMES:
-        return names
-    spaces = view.storey.spaces
+def _middles(view: View) -> _Marks:
+    """The rooms that are named; or where hardly any are, all of them, with what their contents show."""
+    named = {caption.name: caption.use for caption in view.captions if caption.use in ROOM_USES}
+    spaces = [space for space in view.storey.spaces if space.name in named or len(named) < _FEWEST_NAMES]
     middles = shapely.get_coordinates(shapely.centroid([space.polygon for space in spaces]))
-    return [space.type for space in spaces], middles @ (1, 1j)
+    return [named.get(space.name, space.type) for space in spaces], middles @ (1, 1j)

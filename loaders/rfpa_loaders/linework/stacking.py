@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from rfpa_catalog.reading.names import space_use
-from rfpa_catalog.reading.profile import Profile
+from rfpa_catalog.reading.profile import USES, Profile
 from rfpa_catalog.reasons import Reason
 from rfpa_loaders.linework.clusters import cheapest_pairs
 from rfpa_loaders.linework.copies import names_coincide
@@ -23,6 +23,7 @@ _SAME_OUTLINE = 0.6  # the overlap at which two storeys with no stair are one ov
 _OUTBUILDING = 5.0  # m: rooms that are further from a dwelling, and not lived in, are none of it
 _SMALLEST_BEDROOM = 5.0  # m²
 _KITCHENS_OF_A_HOUSE = 2
+_COMMON_USES = "stair", "lift", "shared", "shaft"
 _OTHER_BUILDING = 1e6  # m: how far apart two views count as whose titles name different buildings
 
 
@@ -36,8 +37,9 @@ def buildings(views: Sequence[View], titled: set[int], profile: Profile) -> list
     """
     counts = Counter(view.level for view in views)
     for view in views:
-        if not view.lived_in and counts[view.level] > 1:  # a shed or a roof, by another view's title
-            view.level = None
+        cooked_beside = any(other.level == view.level and "kitchen" in other.uses for other in views)
+        if counts[view.level] > 1 and (not view.lived_in or (cooked_beside and "kitchen" not in view.uses)):
+            view.level = None  # a shed by another view's title, or an upper floor whose title was copied
     levels: dict[int, list[View]] = defaultdict(list)
     for view in views:
         if view.level is not None:
@@ -118,11 +120,12 @@ def _fits_over(below: View, above: View) -> bool:
 
 
 def _drop_service_spaces(stack: Sequence[View], profile: Profile) -> None:
-    """Leave out the bays and yards of a cellar, or of a block's storey on which nobody lives."""
+    """Leave out the bays and yards of a cellar, and all but the core of a block's storey with no home."""
     block = any(view.kitchens > 1 for view in stack)
     for view in stack:
         if not (view.lived_in or view.reading.outlined) and (block or view.storey.level < 0):
-            known = [space for space in view.storey.spaces if space_use(space, profile)]
+            kept = _COMMON_USES if block else USES
+            known = [space for space in view.storey.spaces if space_use(space, profile) in kept]
             view.storey.spaces = known or view.storey.spaces[:1]
 
 
@@ -151,7 +154,8 @@ def _place_untitled(view: View, stacks: list[list[View]]) -> None:
             lived_in = not view.uses.isdisjoint(("living", *SLEEPING))
             view.level = max(levels) + 1 if lived_in else min(levels) - 1
             rivals = [o for o in stack if o.uses & {*SLEEPING} and not o.uses & {"kitchen", "living"}]
-            if not climbs and names_coincide(view.captions, below.captions):  # it may as well be a copy
+            unlike = climbs and not view.names <= below.names
+            if not unlike and names_coincide(view.captions, below.captions):  # it may as well be a copy
                 rivals.append(below)
             if lived_in and (rivals or any(apart(o) < 2 * apart(stack) for o in nearest if o is not stack)):
                 view.storey.doubts.append(Reason("views_unclear"))
