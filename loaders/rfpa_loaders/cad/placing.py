@@ -13,6 +13,9 @@ import numpy as np
 
 from rfpa_catalog import limits
 from rfpa_catalog.errors import UnreadableError
+from rfpa_catalog.plan import ROOM_TYPES
+from rfpa_catalog.reading.names import read_name
+from rfpa_catalog.reading.profile import NO_PROFILE
 from rfpa_loaders.cad.blocks import BY_BLOCK, BY_LAYER, Block, CadFile, Layer, Look, Reference
 from rfpa_loaders.linework.composition import (
     arcs_of,
@@ -53,7 +56,7 @@ class _Setting(NamedTuple):
 def drawings_of(
     file: CadFile, open_xref: Callable[[CadFile, Block], CadFile | None], is_wanted: Callable[[str], bool]
 ) -> list[SourceDrawing]:
-    """The model space, as a list of one drawing unless it has no lettering.
+    """The model space, as a list of one drawing unless no text in it names a room.
 
     It then takes the texts that a sheet has over its viewports, and is followed by each paper space that
     draws more than it does.
@@ -66,27 +69,28 @@ def drawings_of(
         UnreadableError: Its blocks hold themselves, or add up to too much.
     """
     model = _Placer(file, open_xref, is_wanted).drawing(file.model)
-    if model.texts:
+    if any(read_name(text.text, NO_PROFILE) in ROOM_TYPES for text in model.texts):
         return [model]
     papers = [
         replace(_Placer(file, open_xref, is_wanted).drawing(key), name=name)
         for name, key in file.papers.items()
     ]
     lettering = (_over_model(paper, file.block(file.papers[paper.name]), model) for paper in papers)
-    model.texts = max(lettering, key=len, default=[])
+    model.texts += max(lettering, key=len, default=[])
     papers = [paper for paper in papers if len(paper.strokes) > len(model.strokes)]
     return papers if papers and not len(model.strokes) + len(model.fills) else [model, *papers]
 
 
 def _over_model(paper: SourceDrawing, sheet: Block, model: SourceDrawing) -> list[Text]:
     """The texts that lie on a sheet's viewports, at the places in the model that those show."""
-    found = []
+    found, first = [], 1 + max((text.paragraph for text in model.texts), default=-1)
     for text in paper.texts:
         for (left, bottom, right, top), transform in sheet.viewports:
             if left < text.x < right and bottom < text.y < top:
                 if (style := paper.styles[text.style]) not in model.styles:
                     model.styles.append(style)
-                own = text._replace(style=model.styles.index(style), instance=NO_BLOCK)
+                paragraph = text.paragraph + first if text.paragraph >= 0 else -1
+                own = text._replace(style=model.styles.index(style), instance=NO_BLOCK, paragraph=paragraph)
                 found.append(moved_text(own, transform.tolist()))
                 break
     return found

@@ -143,9 +143,8 @@ def _is_copy(view: View, original: View) -> bool:
         return True
     if only_repeats and named[0] and "bathroom" not in view.uses and "kitchen" in original.uses:
         return view.level is None and len(view.captions) < len(original.captions) / 2  # a scrap of it
-    alike = (
-        len(view.names) > _FEWEST_NAMES and view.names == original.names and sizes[0] > _SAME_SIZE * sizes[1]
-    )
+    least, most = sorted(each.storey.outline.area for each in (view, original))
+    alike = len(named[0]) > _FEWEST_NAMES and named[0] == named[1] and least > _SAME_SIZE * most
     return view.distance(original) > _NEXT_DOOR and (alike or _lies_over(view, original, mirrored=True))
 
 

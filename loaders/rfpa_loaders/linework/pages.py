@@ -76,6 +76,17 @@ def read_page(sheet: Sheet, number: int, scale: Scale | None = None) -> Page:
     if not sheet.drawing.has_lines:
         return Page()
     marks = _marks(sheet)
+    page = _read(sheet, number, marks, scale)
+    names = room_names(marks.captions)
+    if 0 < len(names) < _FEWEST_SIGNS and not any(view.uses & {*SLEEPING} for view in page.views):
+        # A word or two may lie on or beside a plan that only its furniture explains.
+        outlines = [replace(outline, names=[]) for outline in marks.outlines]
+        unnamed = _read(sheet, number, _Marks(marks.labels, [], outlines), scale)
+        return unnamed if any("bedroom" in view.uses for view in unnamed.views) else page
+    return page
+
+
+def _read(sheet: Sheet, number: int, marks: _Marks, scale: Scale | None) -> Page:
     page = Page(has_names=any(caption.use in ROOM_USES for caption in marks.captions))
     shapes = [
         each.polygon

@@ -55,7 +55,8 @@ TYPE = ("also_named_bedroom", "no_known_name")  # setting the type
 SCALE = ("unit_unclear", "size_disagrees")  # setting the scale
 WHICH_VIEWS = ("views_unclear", "storeys_uneven", "bedrooms_drawn_apart")  # setting a storey; a mere copy
 MISSING_STOREY = ("storey_not_drawn",)  # setting a storey
-COPY = (*WHICH_VIEWS, "copies_differ")  # a mere copy, which answers `view_unread` too if it is that view
+# A mere copy, which answers `view_unread` too if it is that view.
+COPY = (*WHICH_VIEWS, "copies_differ", "copy_may_be_twin")
 ONLY_ACCEPTED = (
     *("unread_content", "row_without_plan", "other"),
     *("dropped_from_file", "unsure_match", "renamed_after_correction"),
