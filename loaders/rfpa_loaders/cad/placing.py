@@ -76,7 +76,8 @@ def drawings_of(
         for name, key in file.papers.items()
     ]
     lettering = (_over_model(paper, file.block(file.papers[paper.name]), model) for paper in papers)
-    model.texts += max(lettering, key=len, default=[])
+    most: list[Text] = max(lettering, key=len, default=[])
+    model.texts += most
     papers = [paper for paper in papers if len(paper.strokes) > len(model.strokes)]
     return papers if papers and not len(model.strokes) + len(model.fills) else [model, *papers]
 

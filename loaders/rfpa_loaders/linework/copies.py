@@ -8,6 +8,7 @@ from itertools import combinations, islice, product
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog.reasons import Reason
 from rfpa_loaders.linework.captions import Caption
@@ -19,6 +20,7 @@ from rfpa_loaders.linework.views import View
 
 _CEILINGS = 2.2, 3.9  # m: the height of a room
 _SAME_SIZE, _SAME_PROPORTIONS = 0.92, 0.85
+_SAME_ROOM = 0.03  # of its area
 _MOVED = 1.5  # m: how far a name may be moved within its room, to make way for furniture or wiring
 _MOSTLY = 0.75  # of a copy's names are where they are in the other view
 _FEWEST_NAMES = 3  # that show one view to be another
@@ -74,9 +76,7 @@ def _is_stretched(copy: View, kept: View) -> bool:
         return False
     proportions = []
     for view in (copy, kept):
-        names = {caption.name for caption in view.captions if caption.use in PRIVATE}
-        rooms = [space.polygon for space in view.storey.spaces if space.name in names]
-        if len(rooms) < _FEWEST_NAMES:
+        if len(rooms := _private_rooms(view)) < _FEWEST_NAMES:
             return False
         corners = shapely.get_coordinates(shapely.oriented_envelope(shapely.geometrycollections(rooms)))
         sides = np.hypot(*np.diff(corners[:3], axis=0).T)
@@ -143,9 +143,20 @@ def _is_copy(view: View, original: View) -> bool:
         return True
     if only_repeats and named[0] and "bathroom" not in view.uses and "kitchen" in original.uses:
         return view.level is None and len(view.captions) < len(original.captions) / 2  # a scrap of it
-    least, most = sorted(each.storey.outline.area for each in (view, original))
-    alike = len(named[0]) > _FEWEST_NAMES and named[0] == named[1] and least > _SAME_SIZE * most
+    alike = len(named[0]) > _FEWEST_NAMES and named[0] == named[1] and _have_like_rooms(view, original)
     return view.distance(original) > _NEXT_DOOR and (alike or _lies_over(view, original, mirrored=True))
+
+
+def _private_rooms(view: View) -> list[BaseGeometry]:
+    """The bedrooms and bathrooms that are named, from the smallest. Having walls, they are traced surely."""
+    names = {caption.name for caption in view.captions if caption.use in PRIVATE}
+    return sorted((space.polygon for space in view.storey.spaces if space.name in names), key=shapely.area)
+
+
+def _have_like_rooms(one: View, other: View) -> bool:
+    """Whether two views have as many bedrooms and bathrooms, of the same sizes."""
+    ours, theirs = (np.array([room.area for room in _private_rooms(view)]) for view in (one, other))
+    return len(ours) == len(theirs) > 1 and bool(np.allclose(ours, theirs, rtol=_SAME_ROOM))
 
 
 def _lies_over(view: View, other: View, *, mirrored: bool = False) -> bool:
