@@ -534,15 +534,36 @@ class Catalog:
 
         return stored_set(self.store, project)
 
-    def check(self, brief: BriefLike, phrase: str = "", **filters: Unpack[Filters]) -> Checked:
-        """Where the plans that a search finds miss a brief, and by how much: a row for each miss.
+    def check(
+        self,
+        brief: BriefLike | None = None,
+        phrase: str = "",
+        *,
+        standard: str | None = None,
+        **filters: Unpack[Filters],
+    ) -> Checked:
+        """Where the plans that a search finds miss a brief or a standard, and by how much: a row a miss.
 
         >>> catalog.check({"rooms": {"bathroom": 2}}, "two-bed")[0]["reason"]
         'its bathroom count is 1, not 2'
+        >>> {row["measure"] for row in catalog.check(standard="ndss").untold} >= {"height"}
+        True
         """
+        from rfpa_catalog.evaluation.brief import brief_or_standard
         from rfpa_catalog.evaluation.check import check
 
-        return check(self.store, brief, phrase, **filters)
+        return check(self.store, brief_or_standard(brief, standard), phrase, **filters)
+
+    def draw_check(self, plan: str, brief: BriefLike | None = None, *, standard: str | None = None) -> str:
+        """An SVG of a plan with each miss of a brief or a standard marked, and numbered in the rules' order.
+
+        >>> 'data-miss="1"' in catalog.draw_check("demo/alder-court.geojson#1.01", {"rooms": {"study": 3}})
+        True
+        """
+        from rfpa_catalog.evaluation.brief import brief_or_standard
+        from rfpa_catalog.evaluation.check import draw_check
+
+        return draw_check(self.store, brief_or_standard(brief, standard), plan)
 
     def export(
         self,

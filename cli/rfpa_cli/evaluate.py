@@ -1,4 +1,4 @@
-"""`rfpa evaluate`, `figure` and `check`."""
+"""`rfpa evaluate` and `figure`."""
 
 from __future__ import annotations
 
@@ -13,25 +13,20 @@ from rfpa_catalog.errors import UsageError
 from rfpa_catalog.text import first_few, printable
 from rfpa_cli.options import (
     CatalogOption,
-    FilterOptions,
     ForceOption,
     Format,
-    FormatOption,
     LoaderOption,
     NorthOption,
-    PhraseArgument,
     ProfileOption,
     SchedulerOption,
     TimeoutOption,
     open_catalog,
     plans_at,
-    with_search_options,
 )
 from rfpa_cli.output import (
     TABLE_ROWS,
     check_files,
     note,
-    note_search,
     print_rows,
     progress,
     table_lines,
@@ -202,30 +197,6 @@ def figure(
     command = shlex.join(["rfpa", "figure", *plans, *where, "-o", f"pairs{output.suffix.lower()}"])
     plot_pairs(zip(found[::2], found[1::2], strict=True), output, force=force, command=command)
     note(f"Wrote {output}")
-
-
-@app.command()
-@with_search_options
-def check(
-    brief: Annotated[Path, _BRIEF],
-    phrase: PhraseArgument = None,
-    *,
-    filters: FilterOptions,
-    catalog: CatalogOption = None,
-    format: FormatOption = Format.table,
-) -> None:
-    """List where stored plans miss a brief, and by how much.
-
-    Example: rfpa check --brief standards.toml "two-bed plans in Mill Lane"
-    """
-    from rfpa_catalog.evaluation.brief import brief_for
-
-    wanted = brief_for(brief)
-    with open_catalog(catalog) as library, progress("Checking"):
-        found = library.check(wanted, " ".join(phrase or ()), **filters)
-    note_search(found)
-    print_rows(found, format, noun="shortfall", columns=("plan_id", "room", "measure", "by", "reason"))
-    note(f"Plans that miss the brief: {len(found.ids):,}. Plans that meet it: {found.met:,}.")
 
 
 def _check_figure_files(*paths: Path | None) -> None:

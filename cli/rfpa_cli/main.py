@@ -13,6 +13,7 @@ import typer
 from rfpa_catalog.errors import RfpaError, UsageError
 from rfpa_cli import (
     buildings,
+    check,
     corrections,
     demo,
     edit,
@@ -42,6 +43,7 @@ for module in (
     plans,
     buildings,
     precedents,
+    check,
     evaluate,
     export,
     corrections,

@@ -1,69 +1,48 @@
-"""The rules that a brief can set, and how a plan is checked against them.
-
-Each rule has the RFP-A `step` that it belongs to, the rooms that it names (`subjects`), the prerequisite that
-a plan needs for it to be checked (`need`), and a method `misses` that yields each way a plan fails it.
-"""
+"""The rules that a brief can set on a plan's counts, doors and quadrants, and what all rules share."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, TypeAlias
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
 
-from rfpa_catalog.plan import COMPASS
+from rfpa_catalog.evaluation.schedule import Assignment, RoomRef, Schedule, room_label
+from rfpa_catalog.plan import COMPASS, SUBTYPES
 from rfpa_catalog.search.tree import Span
 
 STEPS = {1: "program", 2: "graph", 3: "location", 4: "geometry"}
-DWELLING = "dwelling"
 SIDES = COMPASS | {"C": "centre"}
-UNITS = {"area": " m²", "width": " m", "proportion": ""}
-DECIMALS = 4  # of a size, as a catalog stores it
+_MAY_LIE_WITHIN = ("kitchen", "dining")  # another room, as in an open-plan flat
 
-MOST_TRIES = 200_000  # choices of a room for a numbered one, such as `bedroom 1`, in one plan
-UNMATCHED = "match"  # stands among a finding's `lacks` when those tries ran out
-_STEP_WEIGHT = 1_000  # how many misses of the next step one miss outweighs
-
-
-class Schedule(NamedTuple):
-    """A plan's room schedule: all that rules look at. Each sequence but `doors` has an item for each room."""
-
-    names: Sequence[str]
-    types: Sequence[str]
-    areas: Sequence[float]
-    sizes: Sequence[Sequence[float]]  # width and depth
-    quadrants: Sequence[str]
-    doors: Sequence[Sequence[int]]  # the pairs of rooms that one can walk between
-    lacks: frozenset[str]  # prerequisites, among `bedrooms`, `doors`, `north` and `area`
-    outdoors: Sequence[bool]  # whether it is left out of the dwelling's area, as a balcony or a garage is
+UNTOLD = {
+    "bedrooms": "bedroom count needs review",
+    "doors": "source draws no doors",
+    "north": "north is unknown",
+    "area": "source has no scale",
+    "height": "source gives too few ceiling heights",
+    "entrance": "source shows no entrance",
+    "doorways": "source does not show where a door is, or how wide",
+    "fittings": "source does not tell a bath from a shower",
+    "storage": "storage depends on cupboards that are not drawn as rooms, or on rooms of uncertain use",
+    "table": "kind of dwelling has no row in the brief's table",
+    "match": "rooms are too many to match to those that the brief numbers",
+}
+"""What may keep a rule from being checked, as the end of "a plan whose …"."""
 
 
-class RoomRef(NamedTuple):
-    """A brief's name for rooms: every room of a type (`bedroom`), or one of them (`bedroom 1`)."""
+class Reads(IntEnum):
+    """How much of a plan a rule looks at. Each costs more to fetch than the one before."""
 
-    type: str
-    number: int = 0
-
-    def __str__(self) -> str:
-        return f"{self.type} {self.number}" if self.number else self.type
-
-    @property
-    def noun(self) -> str:
-        """Its name in a sentence: `bedroom`, `living room`."""
-        return f"{self} room" if str(self) in ("living", "dining", "storage", "other") else str(self)
-
-    def rooms(self, schedule: Schedule, assigned: Assignment) -> list[int]:
-        """The indexes of the plan's rooms that it names."""
-        if self.number:
-            return [assigned[self]] if self in assigned else []
-        return [room for room, room_type in enumerate(schedule.types) if room_type == self.type]
-
-
-Assignment: TypeAlias = Mapping[RoomRef, int]  # the room that each numbered one is taken to be
+    SCHEDULE = 0
+    MEASURES = 1
+    OUTLINES = 2
 
 
 class Miss(NamedTuple):
-    """One way in which a plan fails a rule."""
+    """One way in which a plan fails a rule or, with `lacks`, cannot tell."""
 
     measure: str
     subject: str  # as the brief names it, such as `bedroom 1`
@@ -72,38 +51,99 @@ class Miss(NamedTuple):
     required: float | str | None = None
     actual: float | str | None = None
     by: float | None = None  # how far `actual` is from `required`, if they are numbers
+    lacks: str | None = None  # a key of `UNTOLD`
+    door: tuple[int, ...] = ()  # the rooms of the door that misses: two, or one for an entrance
+
+
+class Rule(ABC):
+    """One line of a brief.
+
+    Attributes:
+        step: The RFP-A step that it belongs to.
+        subjects: The rooms that it names.
+        needs: The prerequisites without which it cannot be checked.
+        measure: What its misses are called.
+    """
+
+    step: int
+    subjects: tuple[RoomRef, ...]
+    needs: frozenset[str]
+    measure: str
+
+    @abstractmethod
+    def misses(self, schedule: Schedule, assigned: Assignment) -> Iterator[Miss]:
+        """Each way in which a plan that has the prerequisites fails it, or cannot tell."""
+
+    @property
+    def subject(self) -> str:
+        """What it is about, as the brief names it."""
+        return str(self.subjects[0])
+
+    @property
+    def title(self) -> str:
+        """A few words to head its column."""
+        return str(self)
+
+    @property
+    def reads(self) -> Reads:
+        """How much of a plan it looks at."""
+        return Reads(any(ref.type in SUBTYPES for ref in self.subjects))
+
+    def untold(self, lacks: str, room: int | None = None) -> Miss:
+        """The finding for a plan that cannot tell it."""
+        owner = "" if lacks == "north" else "its "
+        return Miss(self.measure, self.subject, room, owner + UNTOLD[lacks], lacks=lacks)
 
 
 @dataclass(frozen=True)
-class Count:
-    """The plan has a certain number of rooms of a type."""
+class Count(Rule):
+    """The plan has a certain number of rooms of a type or subtype."""
 
     type: str
     limits: Span
-    step: ClassVar = 1
-    subjects: ClassVar[tuple[RoomRef, ...]] = ()
+    step = 1
+    subjects = ()
+    measure = "count"
+
+    @cached_property
+    def needs(self) -> frozenset[str]:  # type: ignore[override]
+        return frozenset({"bedrooms"} if self.type == "bedroom" else ())
 
     @property
-    def need(self) -> str | None:
-        return "bedrooms" if self.type == "bedroom" else None
+    def subject(self) -> str:
+        return self.type
+
+    @property
+    def title(self) -> str:
+        return f"{self.type} count"
+
+    @property
+    def reads(self) -> Reads:
+        return Reads(self.type in SUBTYPES)
 
     def __str__(self) -> str:
         return f"{self.limits.words()} {self.type}"
 
     def misses(self, schedule: Schedule, assigned: Assignment) -> Iterator[Miss]:
-        count = schedule.types.count(self.type)
-        if (wanted := int(_clamped(self.limits, count))) != count:
+        count, most = count_rooms(schedule, self.type)
+        if most < self.limits.low or count > self.limits.high:
+            wanted = int(clamped(self.limits, count))
             reason = f"its {self.type} count is {count}, not {self.limits.words()}"
+            if count < wanted and self.type in _MAY_LIE_WITHIN:
+                reason += " (one within another room is not counted)"
             yield Miss("count", self.type, None, reason, wanted, count, abs(wanted - count))
+        elif count < self.limits.low or most > self.limits.high:
+            yield self.untold("fittings")
 
 
 @dataclass(frozen=True)
-class Door:
+class Door(Rule):
     """Every room that one subject names has a door to some room of the other, and the other way round."""
 
     subjects: tuple[RoomRef, RoomRef]
-    step: ClassVar = 2
-    need: ClassVar = "doors"
+    step = 2
+    measure = "door"
+    needs = frozenset({"doors"})
 
     def __str__(self) -> str:
         return "{}–{} door".format(*self.subjects)
@@ -132,16 +172,14 @@ class Door:
 
 
 @dataclass(frozen=True)
-class NoOtherDoors:
+class NoOtherDoors(Rule):
     """The plan has no door between rooms but those that the brief asks for."""
 
+    subjects: tuple[RoomRef, ...]
     asked: tuple[Door, ...]
-    step: ClassVar = 2
-    need: ClassVar = "doors"
-
-    @property
-    def subjects(self) -> tuple[RoomRef, ...]:
-        return tuple(ref for door in self.asked for ref in door.subjects)
+    step = 2
+    measure = "door"
+    needs = frozenset({"doors"})
 
     def __str__(self) -> str:
         return "no other doors"
@@ -152,17 +190,18 @@ class NoOtherDoors:
             if (a, b) not in asked:
                 ours, theirs = room_label(schedule.names, b), room_label(schedule.names, a)
                 reason = f"{ours} has a door to {theirs}, which is not asked for"
-                yield Miss("door", schedule.types[b], b, reason, actual=schedule.types[a])
+                yield Miss("door", schedule.types[b], b, reason, actual=schedule.types[a], door=(a, b))
 
 
 @dataclass(frozen=True)
-class Quadrant:
+class Quadrant(Rule):
     """The rooms lie in one of the given quadrants."""
 
     subjects: tuple[RoomRef]
     sides: tuple[str, ...]
-    step: ClassVar = 3
-    need: ClassVar = "north"
+    step = 3
+    measure = "quadrant"
+    needs = frozenset({"north"})
 
     def __str__(self) -> str:
         return f"{self.subjects[0]} in the {self._wanted}"
@@ -184,138 +223,20 @@ class Quadrant:
         return " or ".join(SIDES[side] for side in self.sides)
 
 
-@dataclass(frozen=True)
-class Size:
-    """The area, width or proportion of any such rooms, or the dwelling's area, is within limits."""
-
-    subjects: tuple[RoomRef]
-    measure: str
-    limits: Span
-    step: ClassVar = 4
-
-    @property
-    def need(self) -> str | None:
-        """A proportion can be checked without a scale."""
-        return None if self.measure == "proportion" else "area"
-
-    def __str__(self) -> str:
-        limits = self.limits.words(UNITS[self.measure], decimals=DECIMALS)
-        return f"{self.subjects[0]} {self.measure} {limits}"
-
-    def misses(self, schedule: Schedule, assigned: Assignment) -> Iterator[Miss]:
-        (ref,) = self.subjects
-        for room in [None] if ref.type == DWELLING else ref.rooms(schedule, assigned):
-            size = round(self._size(schedule, room), DECIMALS)
-            if (wanted := _clamped(self.limits, size)) != size:
-                by, unit = round(abs(wanted - size), DECIMALS), UNITS[self.measure]
-                digits = 2 if by >= 0.01 else DECIMALS
-                name = "the dwelling" if room is None else room_label(schedule.names, room)
-                reason = (
-                    f"the {self.measure} of {name} is {size:.{digits}f}{unit}, {by:.{digits}f}{unit} "
-                    f"{'under the least' if size < wanted else 'over the most'} of {wanted:g}{unit}"
-                )
-                yield Miss(self.measure, str(ref), room, reason, wanted, size, by)
-
-    def _size(self, schedule: Schedule, room: int | None) -> float:
-        if room is None:
-            rooms = zip(schedule.areas, schedule.outdoors, strict=True)
-            return sum(area for area, outdoors in rooms if not outdoors)
-        if self.measure == "area":
-            return schedule.areas[room]
-        width, depth = schedule.sizes[room]
-        return width if self.measure == "width" else depth / max(width, 10**-DECIMALS)
+def count_rooms(schedule: Schedule, kind: str) -> tuple[int, int]:
+    """How many rooms of a type or subtype a plan surely has, and how many it may have."""
+    if kind not in SUBTYPES:
+        count = schedule.types.count(kind)
+        return count, count
+    count = schedule.measures.subtypes.count(kind)
+    return count, count + len(schedule.perhaps(kind))
 
 
-Rule: TypeAlias = Count | Door | NoOtherDoors | Quadrant | Size
-
-
-class Finding(NamedTuple):
-    """The rules that a plan misses, and the prerequisites that it lacks for the others to be checked."""
-
-    misses: list[Miss]
-    lacks: frozenset[str] = frozenset()
-
-
-def apply_rules(schedule: Schedule, rules: Sequence[Rule], earlier: Sequence[Rule] = ()) -> Finding:
-    """Check a plan against `rules`, taking `bedroom 1` to be whichever bedroom gives the fewest misses.
-
-    That choice must also keep to the `earlier` rules, which the plan has already met.
-    """
-    lacks = schedule.lacks.intersection([rule.need for rule in rules])
-    checkable = [rule for rule in rules if rule.need not in lacks]
-    assigned: Assignment | None = {}
-    if any(ref.number for rule in checkable for ref in rule.subjects):
-        kept = [rule for rule in earlier if rule.need not in schedule.lacks]
-        assigned = _AssignmentSearch(schedule, [*kept, *checkable]).best()
-    if assigned is None:
-        return Finding([], lacks | {UNMATCHED})
-    misses = dict.fromkeys(miss for rule in checkable for miss in rule.misses(schedule, assigned))
-    return Finding(list(misses), lacks)
-
-
-class _AssignmentSearch:
-    """Branch and bound for the best assignment. A rule is costed once its last numbered room is assigned."""
-
-    def __init__(self, schedule: Schedule, rules: Sequence[Rule]) -> None:
-        self._schedule = schedule
-        steps = list(dict.fromkeys(rule.step for rule in reversed(rules)))
-        self._weights = {step: _STEP_WEIGHT**rank for rank, step in enumerate(steps)}
-        named = dict.fromkeys(ref for rule in rules for ref in rule.subjects)
-        self._slots = [ref for ref in named if 0 < ref.number <= schedule.types.count(ref.type)]
-        alone: list[list[Rule]] = [[] for _ in self._slots]
-        self._joint: list[list[Rule]] = [[] for _ in self._slots]
-        for rule in rules:
-            if slots := [slot for slot, ref in enumerate(self._slots) if ref in rule.subjects]:
-                (self._joint if slots[1:] else alone)[slots[-1]].append(rule)
-        self._options = [
-            sorted((self._cost(own, {ref: room}), room) for room in RoomRef(ref.type).rooms(schedule, {}))
-            for ref, own in zip(self._slots, alone, strict=True)
-        ]
-        least = [options[0][0] for options in self._options]
-        self._lower_bounds = [sum(least[slot:]) for slot in range(len(least) + 1)]
-        self._tries = MOST_TRIES
-        self._best_cost = math.inf
-        self._best: Assignment = {}
-
-    def best(self) -> Assignment | None:
-        """The cheapest assignment; None if the tries ran out while one with no miss was still possible."""
-        self._choose({}, 0.0)
-        return None if self._tries <= 0 and self._best_cost > self._lower_bounds[0] == 0 else self._best
-
-    def _choose(self, assigned: dict[RoomRef, int], cost: float) -> None:
-        slot = len(assigned)
-        if slot == len(self._slots):
-            self._best_cost, self._best = cost, assigned
-            return
-        for own, room in self._options[slot]:
-            self._tries -= 1
-            bound = cost + own + self._lower_bounds[slot + 1]
-            if self._tries <= 0 or bound >= self._best_cost * (1 - 1e-12):
-                return
-            if room not in assigned.values():
-                more = {**assigned, self._slots[slot]: room}
-                joint = self._cost(self._joint[slot], more)
-                if bound + joint < self._best_cost:
-                    self._choose(more, cost + own + joint)
-
-    def _cost(self, rules: Sequence[Rule], assigned: Assignment) -> float:
-        """A miss costs its step's weight, and a little more the further it is from the limit."""
-        return sum(
-            self._weights[rule.step] * (1 + (miss.by or 0) / _STEP_WEIGHT)
-            for rule in rules
-            for miss in rule.misses(self._schedule, assigned)
-        )
-
-
-def room_label(names: Sequence[str], room: int) -> str:
-    """A room's name in a message, with its number in `rfpa show` if another room has the same name."""
-    return names[room] if names.count(names[room]) == 1 else f"{names[room]} #{room + 1}"
+def clamped(limits: Span, value: float) -> float:
+    """The value itself where it is within the limits, and otherwise the limit that it passes."""
+    return min(max(value, limits.low), limits.high)
 
 
 def _absent(measure: str, ref: RoomRef) -> Miss:
-    return Miss(measure, str(ref), None, f"it has no {ref.noun}")
-
-
-def _clamped(limits: Span, value: float) -> float:
-    """The value itself where it is within the limits, and otherwise the limit that it passes."""
-    return min(max(value, limits.low), limits.high)
+    separate = "separate " * (ref.type in _MAY_LIE_WITHIN)
+    return Miss(measure, str(ref), None, f"it has no {separate}{ref.noun}")

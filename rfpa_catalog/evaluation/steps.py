@@ -12,7 +12,9 @@ import numpy as np
 
 from rfpa_catalog.evaluation.brief import Brief
 from rfpa_catalog.evaluation.estimates import Estimate, mean_of_pairs, share
-from rfpa_catalog.evaluation.rules import STEPS, UNMATCHED, Schedule, apply_rules
+from rfpa_catalog.evaluation.findings import apply_rules
+from rfpa_catalog.evaluation.rules import STEPS, UNTOLD
+from rfpa_catalog.evaluation.schedule import Schedule, with_measures
 from rfpa_catalog.evaluation.sets import Sample
 from rfpa_catalog.geometry.arrays import Ints
 from rfpa_catalog.metrics.category import Category, categorize
@@ -21,11 +23,11 @@ from rfpa_catalog.metrics.validity import Validity, validity
 from rfpa_catalog.plan import Link, Plan
 
 LEVELS = {1: "program", 2: "graph_signature", 3: "location_signature"}
-WHY_UNCHECKED = {
+WHY_UNCHECKED = {need: f"the plan's {words}" for need, words in UNTOLD.items()} | {
     "doors": "no doors are drawn, so the door graph cannot be checked",
     "north": "north is unknown, so quadrants cannot be checked; give it with --north",
     "area": "there is no scale, so areas and widths cannot be checked",
-    UNMATCHED: "the brief numbers too many rooms to match them to the plan's",
+    "match": "the brief numbers too many rooms to match them to the plan's",
 }
 
 PAIRS_IN_MEMORY = 2**17  # at a time, in step 4
@@ -155,14 +157,22 @@ def judge_by_brief(brief: Brief, plans: Sequence[Plan]) -> Judge:
     """A judge that checks plans against a brief. A prerequisite that all of them lack stops none."""
     rules = {step: brief.rules(step) for step in STEPS}
     waived = frozenset.intersection(*map(_lacks, plans)) if plans else frozenset()
+    if brief.reads and not any(room.height for plan in plans for room in plan.rooms):
+        waived |= {"height"}
+    reads = {step: any(rule.reads for rule in rules[step]) for step in STEPS}
+    reads[4] = bool(brief.reads)
 
     def judge(_: str, plan: Plan, category: Category, step: int, earlier: Sequence[int]) -> Verdict:
         if not rules[step]:
             return PASSED
-        schedule = _schedule(plan, category, measured=step == 4 or 4 in earlier)
-        misses, lacks = apply_rules(schedule, rules[step], [rule for each in earlier for rule in rules[each]])
-        if misses:
-            return Verdict("failed", tuple(dict.fromkeys(miss.reason for miss in misses)))
+        in_full = reads[step] or any(reads[each] for each in earlier)
+        schedule = _schedule(plan, category, measured=in_full or step == 4 or 4 in earlier)
+        if in_full:
+            schedule = brief.measuring.applied(with_measures(schedule, plan))
+        finding = apply_rules(schedule, rules[step], [rule for each in earlier for rule in rules[each]])
+        if finding.missed:
+            return Verdict("failed", tuple(dict.fromkeys(miss.reason for miss in finding.misses)))
+        lacks = finding.lacks
         reasons = tuple(WHY_UNCHECKED[need] for need in sorted(lacks))
         return Verdict("untold", reasons, lacks <= waived) if lacks else PASSED
 

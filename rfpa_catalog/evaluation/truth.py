@@ -11,7 +11,8 @@ import numpy as np
 from rfpa_catalog.evaluation.estimates import mean
 from rfpa_catalog.evaluation.method import Method
 from rfpa_catalog.evaluation.model_files import without_role
-from rfpa_catalog.evaluation.rules import SIDES, room_label
+from rfpa_catalog.evaluation.rules import SIDES
+from rfpa_catalog.evaluation.schedule import room_label
 from rfpa_catalog.evaluation.sets import PlanSet, Sample
 from rfpa_catalog.evaluation.steps import PASSED, WHY_UNCHECKED, Links, Verdict, with_links
 from rfpa_catalog.metrics.category import Category, categorize

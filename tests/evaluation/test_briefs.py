@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from rfpa_catalog import evaluate
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.evaluation.brief import brief_for, parse_brief
-from rfpa_catalog.evaluation.rules import UNMATCHED, RoomRef, Schedule, apply_rules
+from rfpa_catalog.evaluation.findings import apply_rules
+from rfpa_catalog.evaluation.schedule import RoomRef, Schedule
 from tests.support.generated import NO_BALCONY, THROUGH_KITCHEN, WIDE_BEDROOM, WITH_STUDY
 from tests.support.plans import TWO_BED, build
 
@@ -83,7 +84,18 @@ def test_the_same_brief_saved_another_way(tmp_path, saved):
     [
         ("[room]\nbedroom = 2", "Did you mean 'rooms'"),
         ("[rooms]\nbedrom = 2", "Did you mean 'bedroom'"),
-        ("[rooms]\nWC = 1", "Did you mean 'bathroom'"),
+        ("[rooms]\ntoilet = 1", "Did you mean 'bathroom'"),
+        ("[rooms]\nbathroom = 0\nwc = 1", "contradicts"),
+        ("[gia]\nbedroom = { min = 9 }", "Write dwelling"),
+        ("[gia]\ndwelling = { min = 61, bedroms = 2 }", "Did you mean 'bedrooms'"),
+        ("[gia]\ndwelling = [{ min = 50 }, { bedrooms = 2 }]", "row 2 of dwelling under [gia] sets no limit"),
+        ("[gia]\ndwelling = [{ min = 50 }, 61]", "row 2"),
+        ("[gia]\ndwelling = { min = 61, storeys = 1.5 }", "whole number"),
+        ("[height]\ndwelling = { min = 2.3, share = 75 }", "such as 0.75"),
+        ("[height]\nbedroom = { min = 2.3, share = 0.75 }", "not a limit"),
+        ("[door_width]\nentrance = { min = 850 }", "in metres"),
+        ('[total]\n"storage 1" = { min = 1 }', "no number"),
+        ("[measuring]\nwardrobes = 0.72\n[rooms]\nliving = 1", "as a table"),
         ("[rooms]\nbedroom = 2\nexact = true", "Move it to the top"),
         ("bedroom = 2", "[rooms]"),
         ("[rooms]\nbedroom = 2.5", "whole number"),
@@ -197,8 +209,9 @@ def test_the_choice_of_rooms_has_as_few_misses_as_any(data):
 
 
 def test_forty_bedrooms_are_matched_or_said_to_be_untold(monkeypatch):
-    monkeypatch.setattr("rfpa_catalog.evaluation.rules.MOST_TRIES", 2_000)
+    monkeypatch.setattr("rfpa_catalog.evaluation.findings.MOST_TRIES", 2_000)
     brief = brief_for({"area": {f"bedroom {number}": {"min": 10} for number in range(1, 13)}})
-    assert apply_rules(bedrooms([12] * 40), brief.asked) == ([], frozenset())
+    assert apply_rules(bedrooms([12] * 40), brief.asked) == ([], [])
     assert len(apply_rules(bedrooms([9] * 40), brief.asked).misses) == 12
-    assert apply_rules(bedrooms([12] * 11 + [9] * 29), brief.asked) == ([], {UNMATCHED})
+    finding = apply_rules(bedrooms([12] * 11 + [9] * 29), [*brief.asked, *brief_for(rooms="living=1").asked])
+    assert ([miss.measure for miss in finding.misses], finding.lacks) == (["count"], {"match"})

@@ -214,6 +214,7 @@ class Story:
             yield "get", "review/room-name", {"params": {"project": project, "name": "Qzx 7"}}
             for route in ("changes", "retired", "files", "review/queue", "buildings"):
                 yield "get", route, {"params": {"project": project}}
+        yield "get", "standards", {}
         for name in named_queries():
             yield "get", f"queries/{name}", {}
         for each in opaque["uploads"]:

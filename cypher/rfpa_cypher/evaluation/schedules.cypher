@@ -1,4 +1,5 @@
-// The room schedule of each plan, to check against a brief: sizes, quadrants and, if $doors, doors.
+// The room schedule of each plan, to check against a brief: sizes and quadrants; if $doors, doors; and if
+// $measures, those of a plan that has them stored, in the order of `evaluation.schedule.Measures`.
 UNWIND $ids AS id
 MATCH (p:RfpaPlan {plan_id: id})
 WHERE $projects IS NULL OR p.project IN $projects
@@ -13,5 +14,11 @@ RETURN collect([
   CASE WHEN $doors
     THEN [(p)-[:HAS_ROOM]->(a:RfpaRoom)-[:DOOR {rfpa: true}]->(b) | [a.rfpa_index, b.rfpa_index]]
     ELSE []
+  END,
+  CASE WHEN $measures AND p.category_rules >= $measured_since
+    THEN [p.gia, [(p)-[:HAS_ROOM]->(each:RfpaRoom) | [
+      each.rfpa_index, each.subtype, each.clear_width, each.bedspaces, each.height, each.storey,
+      each.typed_by = 'unknown', 'wardrobe' IN coalesce(each.rfpa_fittings, [])
+    ]]]
   END
 ]) AS plans

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from rfpa_catalog.evaluation.brief import parse_brief
+from rfpa_catalog.evaluation.brief import Brief, brief_or_standard, parse_brief, standards
 from rfpa_web.context import Reader
 from rfpa_web.request_models import PageQuery, Parameters, SearchQuery, Text
 from rfpa_web.security import SecureRoute
@@ -14,10 +14,19 @@ router = APIRouter(route_class=SecureRoute, tags=["Briefs"])
 BriefText = Annotated[str, Field(description="A brief, as TOML text.", examples=["[rooms]\nbedroom = 2"])]
 
 
-class Checking(SearchQuery, PageQuery):
-    """A brief, the plans to hold to it, and one page of their misses."""
+class BriefQuery(Parameters):
+    """A brief, or else the name of a standard."""
 
-    brief: BriefText
+    brief: BriefText | None = None
+    standard: Text | None = Field(None, description="One of `/standards`.", examples=["ndss"])
+
+    def wanted(self) -> Brief:
+        """The brief. Its text is never taken for a path."""
+        return brief_or_standard(None if self.brief is None else parse_brief(self.brief), self.standard)
+
+
+class Checking(BriefQuery, SearchQuery, PageQuery):
+    """A brief, the plans to hold to it, and one page of their misses."""
 
 
 class Evaluating(Parameters):
@@ -60,6 +69,17 @@ class Misses(BaseModel):
     reading: str
     left_out: dict[str, int]
     misses: list[Miss]
+    untold: list[Miss] = Field(description="The same page of the rules that plans cannot tell.")
+    untold_total: int
+
+
+class Standard(BaseModel):
+    """A brief that ships."""
+
+    standard: str
+    name: str
+    credit: str
+    brief: str = Field(description="Its TOML text.")
 
 
 class Score(BaseModel):
@@ -84,9 +104,16 @@ class Score(BaseModel):
 @router.post("/check", response_model=Misses)
 def check(context: Reader, params: Checking) -> Any:
     """Where the plans of a search miss a brief, and by how much."""
-    found = context.catalog.check(parse_brief(params.brief), params.q, **params.filters())
+    found = context.catalog.check(params.wanted(), params.q, **params.filters())
     about = {"total": found.total, "met": found.met, "reading": found.reading, "left_out": found.left_out}
-    return {**about, "misses": found[params.offset :][: params.limit]}
+    page = slice(params.offset, params.offset + params.limit)
+    return {**about, "misses": found[page], "untold": found.untold[page], "untold_total": len(found.untold)}
+
+
+@router.get("/standards", response_model=list[Standard])
+def shipped_standards(context: Reader) -> Any:
+    """The briefs that ship, to check by name or to copy."""
+    return standards()
 
 
 @router.post("/evaluate", response_model=list[Score])
