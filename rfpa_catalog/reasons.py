@@ -85,6 +85,7 @@ WORDINGS = {
     "unread_content": "{name!r} lies over it and cannot be read, so rooms may be missing",
     "room_not_closed": "the walls round {name!r} do not close, so its outline is a guess; "
     "draw a closed outline round it",
+    "floor_in_no_room": "some of the floor between its rooms is in none of them, so a room may be missing",
     "size_disagrees": "{name!r} measures {area:.1f} m², which is not the size that is written in it",
     "view_unread": "no walls were found round {rooms}, so a storey or a dwelling may be missing",
     "copies_differ": "it is drawn more than once, and the copies do not have the same bedrooms",

@@ -182,6 +182,11 @@ RELEASED = [
         "the walls round 'Bed' do not close, so its outline is a guess; draw a closed outline round it",
     ),
     (
+        "floor_in_no_room",
+        {},
+        "some of the floor between its rooms is in none of them, so a room may be missing",
+    ),
+    (
         "size_disagrees",
         {"name": "Bed", "area": 12.5},
         "'Bed' measures 12.5 m², which is not the size that is written in it",

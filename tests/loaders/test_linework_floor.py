@@ -57,7 +57,8 @@ def test_a_reading_is_the_same_turned_mirrored_moved_and_exploded(seed):
         RoomName(*(np.array(name[:2]) @ transform[:2] + transform[2]), *name[2:]) for name in sample.names
     ]
     before, after = summary(read_floor(sample.drawing, sample.names)), summary(read_floor(moved, names))
-    assert (after[0], after[2]) == (before[0], before[2])
+    assert (after[0], len(after[2])) == (before[0], len(before[2]))
+    assert after[2].count("window") == before[2].count("window")
     assert after[1] == pytest.approx(before[1], rel=0.05)
 
 

@@ -18,7 +18,17 @@ SEEDS = range(4)
 @cache
 def sample(seed):
     """A drawing, and its dwellings' areas as they are read from it."""
-    known = drawn(seed, layers="named", walls=("double", "filled")[seed % 2], doors="arcs", plot_wall=False)
+    known = drawn(
+        seed,
+        layers="named",
+        walls=("double", "filled")[seed % 2],
+        doors="arcs",
+        plot_wall=False,
+        unnamed="",
+        sloppy=False,
+        built_in=False,
+        sunshades=False,
+    )
     plans = plans_of(known.drawing)
     counts = [known.count(kind) for kind in ("bedroom", "bathroom", "balcony")]
     assert summary(plans) == [[*counts, []]] * known.dwellings

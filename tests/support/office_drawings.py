@@ -1,7 +1,7 @@
 """Known flats and blocks, drawn as plain linework in the manners of many offices.
 
-`drawn(seed)` picks one of the demo's designs and a `Manner`, and returns the drawing in metres with the right
-answer. Nothing in it outlines a room.
+`drawn(seed)` picks one of the demo's designs or a seeded house, and a `Manner`, and returns the drawing in
+metres with the right answer. Nothing in it outlines a room.
 """
 
 import math
@@ -24,14 +24,34 @@ from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.layout import Layout
 from rfpa_loaders.linework.drawing import Paths, SourceDrawing, Style, Text
 from rfpa_loaders.linework.room_names import RoomName
+from tests.support.houses import house
 
 CHOICES = {
-    "walls": ("double", "double", "filled", "hatched", "single", "unbroken"),
-    "doors": ("arcs", "arcs", "chords", "leaves", "gaps", "sliding", "thresholds"),
+    "walls": ("double", "double", "filled", "hatched", "single", "unbroken", "untrimmed", "plastered"),
+    "doors": (
+        "arcs",
+        "arcs",
+        "chords",
+        "leaves",
+        "gaps",
+        "sliding",
+        "thresholds",
+        "ajar",
+        "ovals",
+        "triangles",
+        "panels",
+    ),
     "windows": (3, 3, 4, 5, 1),  # lines
     "layers": ("named", "numbered", "numbered", "one"),
     "outer_wall": (0.15, 0.23, 0.3, 0.45),
-    "railing": (1, 2),
+    "railing": (1, 2, "parapet"),
+    "columns": ("", "", "filled", "outlined"),
+    "unnamed": ("", "", "hall", "balcony"),
+    "names_off_centre": (False, False, True),
+    "sloppy": (False, False, True),
+    "built_in": (False, False, True),
+    "sunshades": (False, False, True),
+    "centre_lines": (False, False, False, True),
     "partitions_apart": (False, False, True),
     "furniture": (True, True, False),
     "dimensions": (False, True),
@@ -52,6 +72,7 @@ LAYERS = (
     "Tiles",
     "Grid",
     "Site",
+    "Columns",
 )
 
 
@@ -64,7 +85,14 @@ class Manner:
     windows: int = 3
     layers: str = "numbered"
     outer_wall: float = 0.23
-    railing: int = 1
+    railing: int | str = 1
+    columns: str = ""
+    unnamed: str = ""
+    names_off_centre: bool = False
+    sloppy: bool = False
+    built_in: bool = False
+    sunshades: bool = False
+    centre_lines: bool = False
     partitions_apart: bool = False
     furniture: bool = False
     dimensions: bool = False
@@ -103,9 +131,9 @@ def drawn(seed, design=None, **manner):
     random = Random(seed)
     manner = Manner(**{each.name: random.choice(CHOICES[each.name]) for each in fields(Manner)} | manner)
     designs = [name for name, data in _designs().items() if not manner.block or _faces_corridor(data)]
-    plan = Design(
-        _designs()[design or random.choice(designs)], stretch=[random.uniform(0.95, 1.15) for _ in "xy"]
-    )
+    from_demo = design or manner.block or random.random() < 0.5
+    data = _designs()[design or random.choice(designs)] if from_demo else house(random)
+    plan = Design(data, stretch=[random.uniform(0.95, 1.15) for _ in "xy"])
     features = plan.features()
     ways = Counter(
         frozenset((plan.types[name], plan.types[other]))
@@ -118,11 +146,12 @@ def drawn(seed, design=None, **manner):
     pen.draw(features)
     rooms = [each for each in features if each.name]
     names = []
-    for room in rooms:
+    for room in (room for room in rooms if room.type != manner.unnamed):
         middle = shapely.maximum_inscribed_circle(room.shape, 0.05)
         at = room.shape.centroid if room.shape.centroid.distance(room.shape.exterior) > 0.4 else middle
         x, y = (at if room.shape.contains(at) else middle).coords[0]
-        slip = min(0.5, room.shape.exterior.distance(Point(x, y)) / 3)
+        clear = room.shape.exterior.distance(Point(x, y))
+        slip = 0.7 * max(0, clear - 0.15) if manner.names_off_centre else min(0.5, clear / 3)
         names.append(
             RoomName(x + random.uniform(-slip, slip), y + random.uniform(-slip, slip), room.name, room.type)
         )
@@ -220,8 +249,19 @@ class _Pen:
         for shape in shapes:
             shape = shape if isinstance(shape, shapely.Geometry) else LineString(shape)
             for part in shapely.get_parts(shape.boundary if shape.area else shape):
-                if part.length:
-                    self.strokes.append((part.coords, self.style(layer), len(self.strokes)))
+                sloppy = self.manner.sloppy and layer in ("Walls", "Partitions")
+                for points in map(self.by_eye, pairwise(part.coords)) if sloppy else [part.coords]:
+                    if part.length:
+                        self.strokes.append((points, self.style(layer), len(self.strokes)))
+
+    def by_eye(self, ends):
+        """A line that falls short of its ends or overshoots them, and is a little out of true."""
+        start, end = np.array(ends)
+        along = (end - start) / max(math.dist(start, end), 0.2)
+        return [
+            at + along * self.random.uniform(-0.03, 0.03) + along[::-1] * self.random.uniform(-0.006, 0.006)
+            for at in (start, end)
+        ]
 
     def paths(self, drawn):
         return Paths.of(
@@ -243,6 +283,8 @@ class _Pen:
         ]
         cut += [gap.shape.buffer(0.051, cap_style="flat") for gap in gaps if gap.type == "opening"]
         walls = _grown(_grown(solid - shapely.union_all(cut), -0.01), 0.01)
+        if manner.columns and manner.walls != "single":
+            walls -= self.columns(rooms, shapely.union_all([hole for _, hole in holes]), walls)
         if manner.walls == "single":
             holes = [(gap, gap.shape.buffer(0.05, cap_style="flat")) for gap in gaps]
             lines = shapely.union_all(
@@ -260,8 +302,12 @@ class _Pen:
         for gap, hole in holes:
             self.gap(gap, hole, rooms)
         for balcony in (each.shape for each in features if each.type == "balcony"):
-            for rail in range(manner.railing):
-                reaching = _grown(_grown(balcony | whole, 0.2), -0.2)
+            reaching = _grown(_grown(balcony | whole, 0.2), -0.2)
+            if manner.railing == "parapet":
+                self.line(
+                    "Walls", (_grown(reaching, 0.12) & _grown(balcony, 0.3)) - reaching - _grown(whole, 0.001)
+                )
+            for rail in range(0 if manner.railing == "parapet" else manner.railing):
                 self.line(
                     "Site",
                     (_grown(reaching, 0.05 * rail).exterior & _grown(balcony, 0.3))
@@ -271,8 +317,30 @@ class _Pen:
             features, rooms, whole, shapely.union_all([gap.shape for gap in gaps if gap.type != "window"])
         )
 
+    def columns(self, rooms, holes, walls):
+        """Draw a column at the corners of the larger rooms, and return their ground."""
+        ground = shapely.Polygon()
+        corners = (_grown(room.shape, 0.05).exterior.coords for room in rooms if room.shape.area > 8)
+        for x, y in (corner for own in corners for corner in own):
+            column = box(x - 0.15, y - 0.19, x + 0.15, y + 0.19)
+            if column.intersects(walls) and not column.intersects(holes) and not column.dwithin(ground, 1):
+                self.line("Columns", column)
+                if self.manner.columns == "filled":
+                    self.fills.append(
+                        (column.exterior.coords, self.style("Columns", "solid"), len(self.fills))
+                    )
+                ground |= column
+        return ground
+
     def walls(self, layer, walls):
         self.line(layer, walls)
+        if self.manner.walls == "plastered":
+            self.line(layer, _grown(walls, -0.02))
+        if self.manner.walls == "untrimmed":  # each face runs on through the walls that it meets
+            rings = shapely.get_rings(shapely.get_parts(walls))
+            for start, end in (np.array(ends) for ring in rings for ends in pairwise(ring.coords)):
+                beyond = (end - start) / math.dist(start, end) * 0.5
+                self.line(layer, LineString([start - beyond, end + beyond]) & _grown(walls, -1e-3))
         if self.manner.walls == "filled":
             entity = len(self.fills)
             rings = shapely.get_rings(shapely.get_parts(walls))
@@ -303,6 +371,13 @@ class _Pen:
             count = self.manner.windows
             for depth in np.linspace(near, far, count) if count > 1 else [(near + far) / 2]:
                 lengthways("Windows", depth)
+            if self.manner.sunshades:
+                inward = any(
+                    room.shape.contains(Point((start + end) / 2 + across * (far + 0.2))) for room in rooms
+                )
+                face, edge = (near, near - 0.45) if inward else (far, far + 0.45)
+                corners = (-0.1, face), (-0.1, edge), (1.1, edge), (1.1, face)
+                self.line("Walls", [start + (end - start) * at + across * depth for at, depth in corners])
         elif doors == "sliding" or width > 1.2:
             for depth, first in ((near + far) / 2 - 0.02, 0.0), ((near + far) / 2 + 0.02, 0.45):
                 lengthways("Doors", depth - 0.012, first, first + 0.55)
@@ -311,9 +386,17 @@ class _Pen:
             self.line(
                 "Doors", [start + across * far, start + across * far + (end - start + across * width) * 0.7]
             )
+        elif doors == "panels":
+            lengthways("Doors", far)
+            lengthways("Doors", far - 0.04)
+        elif doors == "triangles":
+            self.line("Doors", [start + across * far, start + across * (far + width), end + across * far])
+        elif doors == "ajar":
+            arc = _arc(start + across * far, end - start, across * width, 18)[:7]
+            self.line("Doors", arc, [start + across * far, arc[-1]])
         elif doors != "gaps":
-            hinge = start + across * far
-            arc = _arc(hinge, end - start, across * width, 5 if doors == "chords" else 12)
+            hinge, reach = start + across * far, width * (0.8 if doors == "ovals" else 1)
+            arc = _arc(hinge, end - start, across * reach, 5 if doors == "chords" else 12)
             self.line("Doors", *(pairwise(arc) if doors == "chords" else [arc]))
             self.line(
                 "Doors",
@@ -332,6 +415,12 @@ class _Pen:
             x0, y0, x1, y1 = room.shape.bounds
             if manner.furniture:
                 self.furnish(room, doors.buffer(0.6))
+            if manner.centre_lines and room.type in ("living", "bedroom"):
+                self.line("Grid", [(left - 1.5, y0 - 0.05), (right + 1.5, y0 - 0.05)])
+                self.line("Grid", [(x1 + 0.05, bottom - 1.5), (x1 + 0.05, top + 1.5)])
+            if manner.built_in and room.type in ("kitchen", "bedroom"):
+                fronts = (LineString([(x0, y), (x1, y)]) & room.shape for y in (y0 + 0.55, y1 - 0.55))
+                self.line("Walls", *[each for each in fronts if not each.dwithin(doors, 0.7)][:1])
             if manner.tiles and room.type in ("bathroom", "kitchen"):
                 joints = [[(x, y0), (x, y1)] for x in np.arange(x0 + 0.2, x1, 0.3)]
                 joints += [[(x0, y), (x1, y)] for y in np.arange(y0 + 0.1, y1, 0.3)]
@@ -384,11 +473,7 @@ def judge(sample, floor):
     except UnreadableError as error:
         return "flagged", str(error), Counter()
     reasons = [reason for plan in plans for reason in review_reasons(plan)]
-    reasons += [
-        f"{doubt.kind}: {doubt.name}"
-        for doubt in floor.doubts
-        if doubt.kind in ("leak", "no_room", "shared_room")
-    ]
+    reasons += [f"{doubt.kind}: {doubt.name}" for doubt in floor.doubts]
     if reasons:
         return "flagged", reasons[0], Counter()
     ways = Counter()

@@ -69,6 +69,7 @@ def _building(path: Path, model: Model, profile: Profile, *, lost: bool) -> Layo
         elements.stairs,
         elements.walls,
         building=True,
+        traced=not found,
         ground_known=elements.storeys.ground_known,
         north=north or 0.0,
         north_source="unknown" if north is None else "file",

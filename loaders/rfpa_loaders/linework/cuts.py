@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from rfpa_catalog.geometry.arrays import Floats, Geometries
+from rfpa_catalog.geometry.arrays import Flags, Floats, Geometries
 from rfpa_loaders.linework.lines import Lines, cross, dot, edges_of, grown, left_of, united
 from rfpa_loaders.linework.swings import Swing
 
@@ -25,11 +25,15 @@ _THICKEST_WALL, _COMMON_WALL = 0.75, 0.25
 _WIDEST_OPENING, _WIDEST_WINDOW = 5.0, 9.0
 _WIDEST_GLAZING = 3.5  # between two jambs, with nothing drawn
 _SMALLEST_WALL = 1.6  # across a wall that stands free; a smaller thing is a pier or furniture
+_LARGEST_FURNITURE, _RAGGED = 6.0, 0.3  # across, and the share of its outline that is so
+_MISSING_CORNER = 1.3  # between the ends of its two walls
+_SLIT = 0.24  # between two walls: too narrow for a way through
 _FRAME = 0.2  # between a jamb and the leaf or the glass
 _COLUMN = 0.42  # across; a wider gap may be a door
 _BESIDE = 0.06  # by which a window's or a leaf's line may lie outside its wall
 _THIN = 0.02  # a cut that has no wall's thickness
 _GRID = 0.7  # by which a line that is no part of a door or window outruns it
+_SHORTEST_ASKEW = 0.45  # of a wall's face that runs along neither axis
 _PARALLEL = 0.07  # the sine of the angle between lines that run one way
 
 Origin = Literal["jambs", "end", "corner", "line"]
@@ -45,6 +49,7 @@ class Cut:
         lines: How many drawn lines run along it: none in a bare gap, three or more in most windows.
         holds: What is known to be in it.
         leaf: The width of the door that swings in it.
+        slides: Its lines are leaves that each shut a part of it, with no sill along the whole.
     """
 
     start: Floats
@@ -55,6 +60,7 @@ class Cut:
     lines: int = 0
     holds: Literal["", "door", "opening", "entrance", "window"] = ""
     leaf: float = 0.0
+    slides: bool = False
 
     @property
     def middle(self) -> Floats:
@@ -66,6 +72,12 @@ class Cut:
         return bool(
             self.holds or self.lines > 1 or (self.origin == "jambs" and self.length <= _WIDEST_GLAZING)
         )
+
+    @property
+    def is_doorway(self) -> bool:
+        """Whether it is a gap of a door's width in a wall, with no window's lines in it."""
+        most_lines = {"jambs": 2, "end": 0}.get(self.origin, -1)
+        return self.lines <= most_lines and NARROWEST_DOOR < self.length <= WIDEST_DOOR
 
     @cached_property
     def shape(self) -> shapely.Polygon:
@@ -88,7 +100,10 @@ def solid_walls(shapes: Geometries, piers: Geometries | None = None) -> shapely.
 
     Of `piers`, those at which a wall ends are added.
     """
-    walls = shapely.simplify(grown(united(grown(shapes, _HAIRLINE)), -_HAIRLINE), 0.012)
+    parts = shapely.get_parts(shapely.simplify(grown(united(grown(shapes, _HAIRLINE)), -_HAIRLINE), 0.012))
+    walls = shapely.multipolygons(parts[~_are_furniture(parts)])
+    if walls is None or walls.is_empty:
+        return shapely.Polygon()
     outline = _Outline(walls)
     middles = shapely.points(outline.edges[outline.is_end].mean(axis=1))
     joined = list(_junctions(outline))
@@ -100,7 +115,18 @@ def solid_walls(shapes: Geometries, piers: Geometries | None = None) -> shapely.
         if cut.length < (NARROWEST_DOOR if cut.origin == "jambs" else NARROWEST_DOOR - 0.15)
     ]
     walls = united([walls, *joined, *map(shapely.Polygon, narrow)])
-    return shapely.simplify(grown(grown(walls, _HAIRLINE), -_HAIRLINE), 0.02)
+    return shapely.simplify(grown(grown(walls, _SLIT / 2), -_SLIT / 2), 0.02)
+
+
+def _are_furniture(parts: Geometries) -> Flags:
+    """Which free-standing things have ragged outlines that follow no wall: a table, a car or a tree."""
+    edges, part = edges_of(parts)
+    steps = np.abs(edges[:, 1] - edges[:, 0])
+    lengths = np.hypot(*steps.T)
+    ragged = (steps.min(axis=1) > _PARALLEL * lengths) & (lengths < _SHORTEST_ASKEW)
+    shares = np.bincount(part, lengths * ragged, len(parts)) / shapely.length(parts)
+    across = 2 * shapely.minimum_bounding_radius(parts)
+    return np.asarray((shares > _RAGGED) & (across > _THICKEST_WALL) & (across < _LARGEST_FURNITURE))
 
 
 def find_cuts(
@@ -113,9 +139,16 @@ def find_cuts(
         known: Doors and windows that the source gives.
     """
     outline = _Outline(walls)
-    ends = _with_lines(list(_from_ends(outline)), lines)
+    ends = list(_from_ends(outline))
+    ends = _with_lines([*ends, *_missing_corners(ends)], lines)
     corners = _with_lines(list(_from_corners(outline)), lines)
     doors = list(_doorways(swings, [*ends, *corners], outline, lines))
+    hinges = shapely.multipoints(np.reshape([swing.hinge for swing in swings], (-1, 2)))
+    doors += [
+        replace(cut, holds="door", leaf=cut.length)
+        for cut in ends
+        if _has_leaf(cut, walls, lines) and not shapely.dwithin(hinges, cut.shape, _FRAME)
+    ]
     others = [cut for cut in [*ends, *corners] if cut.lines or cut.length <= _WIDEST_OPENING]
     parts = shapely.get_parts(walls)
     small = shapely.multipolygons(parts[shapely.minimum_bounding_radius(parts) < _SMALLEST_WALL / 2])
@@ -155,6 +188,10 @@ class _Outline:
         square = (self.turn > 40) & (self.turn < 140)
         sided = np.maximum(self.length[self.previous], self.length[self.next]) > _BESIDE
         self.is_end = square & square[self.previous] & sided & (self.length <= _THICKEST_WALL)
+        for side in self.previous, self.next:  # the face of a stub beside a door is not its end
+            self.is_end = self.is_end & ~(self.is_end[side] & (self.length[side] < 0.45 * self.length))
+        # A short edge that is askew is a chamfer, and no wall's face.
+        self.is_face = (self.length > _SHORTEST_ASKEW) | (np.abs(self.direction).min(axis=1) < _PARALLEL)
         self.tree = shapely.STRtree(shapely.linestrings(self.edges))
 
     def squared(self, place: Floats, direction: Floats) -> Floats | None:
@@ -189,15 +226,18 @@ def _junctions(outline: _Outline) -> Iterator[shapely.Polygon]:
     for end in np.unique(outline.tree.query(reach, "intersects")[0]):
         near = shapely.get_coordinates(outline.walls & reach[end])
         if (hull := shapely.multipoints([*ends[end], *near]).convex_hull).area:
-            yield hull
+            yield hull.envelope if np.abs(sideways[end]).min() < _PARALLEL else hull
 
 
 def _from_ends(outline: _Outline) -> Iterator[Cut]:
     """A cut from each wall's end, as thick as the part of it that has the nearest wall in front."""
     ends = np.flatnonzero(outline.is_end)
     before, after = outline.previous[ends], outline.next[ends]
-    longer = (outline.length[before] > outline.length[after])[:, None]
+    faces = outline.length + outline.is_face
+    longer = (faces[before] > faces[after])[:, None]
     directions = np.where(longer, outline.direction[before], -outline.direction[after])
+    squarely = -left_of(outline.direction[ends])
+    directions = np.where((outline.is_face[before] | outline.is_face[after])[:, None], directions, squarely)
     shares = np.linspace(0.1, 0.9, 5)[:, None]
     starts = outline.edges[ends, None, 0] * (1 - shares) + outline.edges[ends, None, 1] * shares
     reach, facing = outline.cast(starts.reshape(-1, 2), np.repeat(directions, len(shares), axis=0))
@@ -209,6 +249,21 @@ def _from_ends(outline: _Outline) -> Iterator[Cut]:
         yield Cut(start[near].mean(axis=0), direction, reached[near].max(), thickness, origin)
 
 
+def _missing_corners(ends: Sequence[Cut]) -> Iterator[Cut]:
+    """The two sides of each corner that walls stop short of, as they do at a column that is not drawn."""
+    free = [cut for cut in ends if cut.length > _WIDEST_OPENING]
+    starts, directions = (
+        np.reshape([getattr(cut, each) for cut in free], (-1, 2)) for each in ("start", "direction")
+    )
+    near = shapely.STRtree(shapely.points(starts)).query(shapely.points(starts), "dwithin", _MISSING_CORNER)
+    for one, other in near.T:
+        between, slant = starts[other] - starts[one], cross(directions[one], directions[other])
+        if abs(slant) > 0.9:
+            own, theirs = cross(between, directions[[other, one]]) / slant
+            if own > 0 and theirs > 0:
+                yield replace(free[one], length=own + free[other].thickness / 2, origin="end")
+
+
 def _from_corners(outline: _Outline) -> Iterator[Cut]:
     """A cut along each face of a corner that juts into the floor."""
     before = np.flatnonzero((outline.turn > 25) & ~outline.is_end & ~outline.is_end[outline.next])
@@ -216,7 +271,7 @@ def _from_corners(outline: _Outline) -> Iterator[Cut]:
     directions = outline.direction[faces] * np.repeat([1, -1], len(before))[:, None]
     starts = np.tile(outline.edges[before, 1], (2, 1)) + left_of(outline.direction[faces]) * _THIN
     reach, _ = outline.cast(starts, directions)
-    for each in np.flatnonzero((outline.length[faces] >= _FRAME) & (reach > _THIN)):
+    for each in np.flatnonzero((outline.length[faces] >= _FRAME) & outline.is_face[faces] & (reach > _THIN)):
         yield Cut(starts[each], directions[each], reach[each], _THIN, "corner")
 
 
@@ -239,9 +294,10 @@ def _with_lines(cuts: list[Cut], lines: Lines) -> list[Cut]:
             span = min(covered, length)
             shares = np.clip(np.minimum(ends, span) - np.maximum(starts, 0), 0, None) / span
             _, row = np.unique(np.where(passing, np.inf, np.rint(offsets / 0.01)), return_inverse=True)
-            count = max(1, int((np.bincount(row, shares) >= 0.4).sum()))
+            rows = np.bincount(row, shares)
+            count = max(1, int((rows >= 0.4).sum()))
             if whole and cut.length <= _WIDEST_WINDOW:
-                cut = replace(cut, lines=count)
+                cut = replace(cut, lines=count, slides=bool(count > 1 and rows.max() < 0.8))
             elif count > 1 and cut.origin != "corner":
                 found.append(replace(cut, length=min(span + _BESIDE, length), lines=count, origin="end"))
         if cut.length <= _WIDEST_WINDOW:
@@ -317,6 +373,20 @@ def _doorways(swings: Sequence[Swing], gaps: list[Cut], outline: _Outline, lines
                         options.append((merit, along(first, last, 2 * _BESIDE)))
         if options:
             yield replace(max(options, key=lambda option: option[0])[1], holds="door", leaf=swing.width)
+
+
+def _has_leaf(gap: Cut, walls: shapely.Geometry, lines: Lines) -> bool:
+    """Whether a door with no arc stands open in a gap: a line of its width, from one of its jambs."""
+    if gap.lines > 2 or not NARROWEST_DOOR + 0.05 < gap.length < WIDEST_DOOR:
+        return False
+    near = lines.tree.query(gap.shape, "dwithin", _FRAME / 2)
+    near = near[np.abs(lines.length[near] / gap.length - 0.95) < 0.15]
+    near = near[np.abs(cross(gap.direction, lines.direction[near])) > 0.3]
+    ends = lines.segments[near] - gap.middle
+    across, ahead = np.abs(cross(gap.direction, ends)), np.abs(dot(gap.direction, ends))
+    hinged = (across < gap.thickness / 2 + _BESIDE) & (np.abs(ahead - gap.length / 2) < _FRAME / 2)
+    leaves = near[hinged.any(axis=1) & (ahead.max(axis=1) < gap.length / 2 + _BESIDE)]
+    return not shapely.dwithin(walls, shapely.centroid(lines.tree.geometries[leaves]), _THIN).all()
 
 
 def _is_drawn(leaf: Cut, lines: Lines) -> bool:

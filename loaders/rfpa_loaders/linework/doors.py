@@ -6,6 +6,7 @@ or a pier, and is taken for a door only where some rooms would otherwise have no
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,9 +16,9 @@ import shapely
 
 from rfpa_catalog.plan import OpeningKind
 from rfpa_loaders.linework.cuts import NARROWEST_DOOR, WIDEST_DOOR, Cut, along
-from rfpa_loaders.linework.growing import Border, Region
 from rfpa_loaders.linework.lines import Lines, grown, left_of
-from rfpa_loaders.linework.room_names import OPEN_AIR, PRIVATE
+from rfpa_loaders.linework.regions import Border, Region
+from rfpa_loaders.linework.room_names import OPEN_AIR, PRIVATE, RoomName
 
 # Lengths are in metres.
 _WINDOW_WIDTH = 0.4, 5.0
@@ -43,7 +44,9 @@ def panes_in(walls: shapely.Geometry, lines: Lines) -> list[Cut]:
     inside = inside[(lines.length[inside] >= _WINDOW_WIDTH[0]) & (lines.length[inside] <= _WINDOW_WIDTH[1])]
     found: list[Cut] = []
     for line in inside[np.argsort(-lines.length[inside])]:
-        pane = replace(along(lines.segments[line, 0], lines.segments[line, 1], 2 * _JAMB), lines=3)
+        pane = replace(
+            along(lines.segments[line, 0], lines.segments[line, 1], 2 * _JAMB), origin="jambs", lines=3
+        )
         near = [lines.tree.query(end, "dwithin", _JAMB) for end in shapely.points(lines.segments[line])]
         jambs = all((np.abs(lines.direction[each] @ pane.direction) < 0.1).any() for each in near)
         beyond = pane.middle + np.outer([-1, 1], pane.direction) * (pane.length / 2 + 1.5 * _JAMB)
@@ -72,7 +75,9 @@ def borders_through(cuts: Sequence[Cut], rooms: Sequence[Region]) -> Iterator[Bo
             yield Border(cut, sides[0], sides[1], cut.length)
 
 
-def ways_through(borders: Sequence[Border], uses: Mapping[Region, str | None]) -> list[Way]:
+def ways_through(
+    borders: Sequence[Border], uses: Mapping[Region, str | None], names: Sequence[RoomName]
+) -> list[Way]:
     """The doors, openings and windows among the borders. `uses` has every room, typed or not."""
     ways, doubtful = [], []
     for border in borders:
@@ -86,10 +91,15 @@ def ways_through(borders: Sequence[Border], uses: Mapping[Region, str | None]) -
         elif len(sides) == 1:
             if (border.one.outside or border.other.outside) and (kind := _to_outside(cut, uses[sides[0]])):
                 ways.append(Way(kind, border))
+        elif (
+            cut.slides and cut.origin == "jambs" and {uses[side] for side in sides}.isdisjoint(_NEVER_ENTERED)
+        ):
+            ways.append(Way("door", border))
         elif cut.lines or _seldom_joined(uses[border.one], uses[border.other]):
             doubtful.append(border)
         elif border.width >= NARROWEST_DOOR:
             ways.append(Way(_bare(cut), border))
+    doubtful.sort(key=lambda border: _unlikeness(border, uses, names))
     needed, reached = _needed(doubtful, ways, uses)
     for border in doubtful:
         cut, one, other, width = border
@@ -135,7 +145,7 @@ def _to_outside(cut: Cut, use: str | None) -> OpeningKind | None:
 def _needed(
     doubtful: list[Border], ways: list[Way], uses: Mapping[Region, str | None]
 ) -> tuple[list[Border], dict[Region, set[Region]]]:
-    """The likeliest of the doubtful borders that give every room a way in, and join no two homes.
+    """The first of the doubtful borders that give every room a way in, and join no two homes.
 
     With them come the rooms that can then be reached from each.
     """
@@ -153,7 +163,7 @@ def _needed(
         if not {uses[one], uses[other]} & {*OPEN_AIR}:
             join(one, other)
     needed: list[Border] = []
-    for border in sorted(doubtful, key=lambda border: _unlikeness(border, uses)):
+    for border in doubtful:
         cut, one, other, width = border
         pair = [uses[one], uses[other]]
         if width < NARROWEST_DOOR + 0.05 or {*pair} & {*_NEVER_ENTERED} or reached[one] is reached[other]:
@@ -166,7 +176,7 @@ def _needed(
             wanted &= len({*users} - {balcony}) < max(1, len(balcony.names))
         else:
             homes = [{uses[room] for room in reached[side]} for side in (one, other)]
-            wanted = not all("kitchen" in home or {"living", "bedroom", "bathroom"} <= home for home in homes)
+            wanted = not all(map(_is_home, homes))
             wanted &= cut.lines < 3 or all(uses[side] or side in entered for side in (one, other))
             if wanted:
                 join(one, other)
@@ -176,11 +186,20 @@ def _needed(
     return needed, reached
 
 
-def _unlikeness(border: Border, uses: Mapping[Region, str | None]) -> float:
+def _is_home(uses: set[str | None]) -> bool:
+    """Whether rooms with these uses could be lived in by themselves."""
+    return len(uses & {"kitchen", "bathroom"}) + min(2, len(uses & {"living", "bedroom", "room"})) > 2 or (
+        "kitchen" in uses and not uses.isdisjoint(("bathroom", "bedroom", "room"))
+    )
+
+
+def _unlikeness(border: Border, uses: Mapping[Region, str | None], names: Sequence[RoomName]) -> float:
     """How unlike a way through a border with lines along it is."""
     cut, pair = border.cut, [uses[border.one], uses[border.other]]
     if "balcony" in pair:
-        return 10 + 5 * ("bathroom" in pair) - border.width
+        balcony = border.sides[pair.index("balcony")]
+        away = min((math.dist(names[each][:2], cut.middle) for each in balcony.names), default=0)
+        return 10 + 5 * ("bathroom" in pair) - 3 * cut.slides - border.width + away / 2
     passages = sum(use in _PASSAGES for use in pair)
     by_use = 1.0 if passages == 1 else 0.5 if passages else 1.5 if {*pair} == {"bedroom", "bathroom"} else 3.0
     by_width = 0 if 0.6 <= border.width <= WIDEST_DOOR or passages == 2 else 1

@@ -13,18 +13,26 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import shapely
 
-from rfpa_catalog.geometry.arrays import Floats, Geometries
+from rfpa_catalog.geometry.arrays import Floats, Geometries, Ints
 from rfpa_catalog.geometry.wall_direction import mean_direction
 from rfpa_catalog.layout import Gap, Space, Wall
 from rfpa_loaders.linework import wall_candidates
 from rfpa_loaders.linework.cuts import Cut, along, solid_walls
 from rfpa_loaders.linework.drawing import Paths, SourceDrawing
-from rfpa_loaders.linework.fittings import Fitting, flights, named_fittings, shaped_fittings
+from rfpa_loaders.linework.fittings import Fitting, flights, named_fittings
+from rfpa_loaders.linework.furniture import shaped_fittings
 from rfpa_loaders.linework.lines import Lines, Repeats, edges_of
 from rfpa_loaders.linework.room_names import RoomName, places_of
 from rfpa_loaders.linework.swings import curves_in, swings_in
 from rfpa_loaders.linework.tracing import Evidence, Tracing
-from rfpa_loaders.linework.verdict import Doubt, doors_are_known, doubts_of, score_of, unparted
+from rfpa_loaders.linework.verdict import (
+    Doubt,
+    doors_are_known,
+    doubts_of,
+    score_of,
+    unowned_doubts,
+    unparted,
+)
 from rfpa_loaders.linework.wall_candidates import ALL_STYLES
 from rfpa_loaders.linework.wall_choice import best_reading, missing_partitions
 
@@ -70,7 +78,9 @@ def read_floor(view: SourceDrawing, names: Sequence[RoomName], roles: Mapping[st
     credit = np.array([_CREDIT.get(each, 1.0) for each in role])
     credit[[bool(style.line_type) for style in view.styles]] = _DASHED
     strokes, fills = (paths.take(wanted[paths.style]) for paths in (view.strokes, view.fills))
-    frame = _Frame(np.concatenate([strokes.segments()[0], fills.segments()[0]]))
+    drawn = Paths.joined([strokes, fills])
+    segments, path = drawn.segments()
+    frame = _Frame(segments, drawn.style[path])
     view = replace(
         view, strokes=strokes.transformed(frame.transform), fills=fills.transformed(frame.transform)
     )
@@ -93,7 +103,8 @@ def floor_from_walls(
     """
     if not len(walls):
         return _nothing(names)
-    frame = _Frame(edges_of(walls)[0])
+    edges, _ = edges_of(walls)
+    frame = _Frame(edges, np.zeros(len(edges), np.int64))
     known = [_cut_of(gap._replace(shape=frame.turned(gap.shape))) for gap in gaps if gap.shape.length]
     solid = solid_walls(np.array([frame.turned(wall) for wall in shapely.make_valid(walls)]))
     fittings = [each._replace(shape=frame.turned(each.shape)) for each in fittings]
@@ -111,7 +122,7 @@ def _read_square(view: SourceDrawing, names: Sequence[RoomName], credit: Floats)
     structural = lines.segments[credit[lines.style] > _STRUCTURAL]
     together = Lines.of(structural, np.zeros(len(structural), np.int64))
     curves, stairs = curves_in(segments), flights(drawn, repeats)
-    fittings = [*named_fittings(view), *shaped_fittings(view, drawn, curves)]
+    fittings = [*named_fittings(view), *shaped_fittings(segments, styles, drawn, curves)]
     fittings += [Fitting("stair", each, by_shape=True) for each in stairs]
     evidence = Evidence(names, fittings, together, swings_in(segments, curves))
 
@@ -148,16 +159,20 @@ def _read_square(view: SourceDrawing, names: Sequence[RoomName], credit: Floats)
 
 
 class _Frame:
-    """Coordinates in which the main walls run along the axes, near the origin."""
+    """Coordinates in which the main walls run along the axes, near the origin.
 
-    def __init__(self, segments: Floats) -> None:
+    Long lines vote for the direction, and no class outvotes the rest by numbers, as a hatch would.
+    """
+
+    def __init__(self, segments: Floats, styles: Ints) -> None:
         steps = segments[:, 1] - segments[:, 0]
         lengths = np.hypot(*steps.T)
         self.origin, angle = np.zeros(2), 0.0
         if lengths.any():
             self.origin = np.average(segments.mean(axis=1), axis=0, weights=lengths)
             directions = np.degrees(np.arctan2(steps[:, 1], steps[:, 0])) % 90
-            angle = np.radians(mean_direction(directions, np.minimum(lengths, 3) ** 2))
+            votes = np.minimum(lengths, 3) ** 3
+            angle = np.radians(mean_direction(directions, votes / np.bincount(styles, votes)[styles] ** 0.5))
         self.turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         self.transform = np.vstack([self.turn, -self.origin @ self.turn])
 
@@ -208,7 +223,7 @@ def _floor(walls: shapely.Geometry, evidence: Evidence) -> Floor:
         walls=[Wall(part) for part in shapely.get_parts(walls)],
         doors_known=doors_are_known(tracing),
         score=score_of(tracing),
-        doubts=list(doubts_of(tracing)),
+        doubts=[*doubts_of(tracing), *unowned_doubts(tracing)],
         unparted=list(unparted(tracing)),
     )
 

@@ -128,7 +128,8 @@ class Repeats:
     Attributes:
         right, left: The two lines of each step.
         series: Shared by the steps that follow each other.
-        inner: For each line, whether it has such a step on both sides. The first and last may be walls.
+        inner: For each line, whether it has such a step on both sides, or other joints run on across it.
+            Otherwise the first and last may be walls.
     """
 
     right: Ints
@@ -140,8 +141,12 @@ class Repeats:
     def among(cls, lines: Lines) -> Repeats:
         right, left = lines.side_by_side(_WIDEST_TILE)
         alike = lines.overlap(right, left) >= 0.4 * np.maximum(lines.length[right], lines.length[left])
-        right, nearest = np.unique(right[alike], return_index=True)
-        left = left[alike][nearest]
+        right, left = right[alike], left[alike]
+        # The next joint of a floor is as long as this one, though a fitting's edge lies between them.
+        unequal = np.abs(lines.start[right] - lines.start[left]) + np.abs(lines.end[right] - lines.end[left])
+        order = np.argsort(unequal > 2 * _HAIRLINE, kind="stable")
+        right, nearest = np.unique(right[order], return_index=True)
+        left = left[order][nearest]
         step = lines.offset[left] - lines.offset[right]
         following = np.full(len(lines), -1)
         following[right] = np.arange(len(right))
@@ -155,7 +160,18 @@ class Repeats:
         )
         inner = np.zeros(len(lines), bool)
         inner[left[even[kept[even]]]] = True
+        outer = np.setdiff1d(np.concatenate([right[kept], left[kept]]), np.flatnonzero(inner))
+        inner[outer[_crossings(lines, outer, np.flatnonzero(inner)) >= _FEWEST_REPEATS - 1]] = True
         return cls(right[kept], left[kept], series[kept], inner)
+
+
+def _crossings(lines: Lines, crossed: Ints, by: Ints) -> Ints:
+    """For each of some lines, how many others of its class run on across it."""
+    trimmed = lines.segments[by] + lines.direction[by, None] * np.array([[_SHORTEST], [-_SHORTEST]])
+    one, other = shapely.STRtree(shapely.linestrings(trimmed)).query(
+        shapely.linestrings(lines.segments[crossed]), "crosses"
+    )
+    return np.bincount(one[lines.style[crossed[one]] == lines.style[by[other]]], minlength=len(crossed))
 
 
 def components(count: int, one: ArrayLike, other: ArrayLike) -> Ints:

@@ -9,10 +9,11 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from rfpa_catalog.geometry.arrays import Geometries
 from rfpa_loaders.linework.cuts import WIDEST_DOOR, Cut, along
-from rfpa_loaders.linework.growing import Border, Region
 from rfpa_loaders.linework.lines import Lines, grown, left_of, united
-from rfpa_loaders.linework.room_names import INDOORS, RoomName, size_fit
+from rfpa_loaders.linework.regions import Border, Region
+from rfpa_loaders.linework.room_names import INDOORS, RoomName, has_several_homes, size_fit
 
 # Lengths are in metres.
 _REACH = 8.0  # from a name to the far end of its balcony
@@ -20,6 +21,7 @@ _DEEPEST_BALCONY, _STEP = 3.0, 0.4
 _LARGEST_LOGGIA = (
     12.0  # m²: a larger place with no walls is a yard or a carport, unless it is named a balcony
 )
+_SMALLEST_BALCONY = 1.2  # m²
 _RAIL = 0.05  # half the width that a drawn line is given, so that a sloppy corner still closes
 _SHORTEST_RAILS = 0.3, 0.9, 1.8  # tried in turn: a short line may be the railing, or what stands inside it
 _RAILED = (*INDOORS, "balcony", "hall", "stair", "storage", "other")
@@ -67,16 +69,23 @@ def unenclosed(
 def beyond_outer_doors(names: Sequence[RoomName], borders: Sequence[Border]) -> Iterator[RoomName]:
     """A place outside each door that is no front door, where there may be a balcony with no name.
 
-    Such a door is a bedroom's, or any main room's on a floor of several flats.
+    Such a door is a bedroom's; a living room's where a hall has the front door; and any main room's on a
+    floor of several flats.
     """
-    uses = INDOORS if sum(name.use == "kitchen" for name in names) > 1 else ("bedroom", "room")
-    for border in borders:
-        cut = border.cut
-        for room, other in border.sides, border.sides[::-1]:
-            if cut.leaf and other.outside and any(names[each].use in uses for each in room.names):
-                places = cut.middle + np.outer([1, -1], left_of(cut.direction)) * (cut.thickness / 2 + _STEP)
-                x, y = max(places, key=lambda place: room.shape().distance(shapely.Point(place)))
-                yield RoomName(round(x, 1), round(y, 1), "", "other")
+    doors = [
+        (border.cut, room, {names[each].use for each in room.names})
+        for border in borders
+        for room, other in (border.sides, border.sides[::-1])
+        if (border.cut.leaf or border.cut.slides) and other.outside
+    ]
+    wanted = {*INDOORS} - {"bathroom"} if has_several_homes(names) else {"bedroom", "room"}
+    if any("hall" in uses for _, _, uses in doors):
+        wanted |= {"living", "dining", "study"}
+    for cut, room, uses in doors:
+        if uses & wanted:
+            places = cut.middle + np.outer([1, -1], left_of(cut.direction)) * (cut.thickness / 2 + _STEP)
+            x, y = max(places, key=lambda place: room.shape().distance(shapely.Point(place)))
+            yield RoomName(round(x, 1), round(y, 1), "", "other")
 
 
 def railed_floor(name: RoomName, solid: shapely.Geometry, lines: Lines) -> shapely.Polygon | None:
@@ -104,12 +113,27 @@ def railed_floor(name: RoomName, solid: shapely.Geometry, lines: Lines) -> shape
                 best, best_fit = floor, fit
         if best_fit > 0.95:
             break
+    if best is None or best.area < _SMALLEST_BALCONY or (not name.name and best.area > _LARGEST_LOGGIA):
+        best = _paved_floor(at, free, lines.tree.geometries[near], ground) or best
     if best is None and name.use == "balcony" and 0.3 < solid.distance(at) < _DEEPEST_BALCONY:
         wall, middle = np.array(shapely.shortest_line(solid, at).coords)
-        return along(wall, 2 * middle - wall, _DEEPEST_BALCONY).shape
+        parts = shapely.get_parts(along(wall, 2 * middle - wall, _DEEPEST_BALCONY).shape & grown(free, _RAIL))
+        best = min(parts, key=at.distance, default=None)
     if not isinstance(best, shapely.Polygon) or (name.use == "other" and best.area > _LARGEST_LOGGIA):
         return None
     return best
+
+
+def _paved_floor(
+    at: shapely.Point, free: shapely.Geometry, drawn: Geometries, ground: shapely.Polygon
+) -> shapely.Polygon | None:
+    """All that lies within the outermost of some lines, as tiles do on a balcony, if it is small."""
+    parts = shapely.get_parts(free - united(shapely.buffer(drawn, _RAIL, cap_style="square")))
+    within = free - united(parts[shapely.dwithin(parts, ground.exterior, _RAIL)])
+    for floor in shapely.get_parts(grown(grown(within, -_STEP / 2), _STEP / 2)):
+        if floor.contains(at) and _SMALLEST_BALCONY < floor.area < _LARGEST_LOGGIA:
+            return shapely.simplify(grown(shapely.Polygon(floor.exterior), _RAIL), _RAIL)
+    return None
 
 
 def railings_round(floor: shapely.Polygon, solid: shapely.Geometry) -> Iterator[Cut]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -44,6 +45,12 @@ class RoomName(NamedTuple):
 
 def places_of(names: Sequence[RoomName]) -> Floats:
     return np.array([name[:2] for name in names], float).reshape(-1, 2)
+
+
+def has_several_homes(names: Sequence[RoomName]) -> bool:
+    """Whether a floor has the kitchens, or the living rooms and bathrooms, of more than one home."""
+    uses = Counter(name.use for name in names)
+    return uses["kitchen"] > 1 or min(uses["living"], uses["bathroom"]) > 2
 
 
 def least_area(name: RoomName) -> float:

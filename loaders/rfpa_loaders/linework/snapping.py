@@ -9,7 +9,7 @@ from rfpa_loaders.linework.lines import grown, united
 # Lengths are in metres.
 _WIDEST_SLIT, _NARROWEST_NICHE = 0.4, 0.3  # that an outline passes over, and that it goes into
 _HAIRLINE, _OUT_OF_LINE = 0.015, 0.03
-_LARGEST_FURNITURE = 8.0  # m²
+_LARGEST_NICHE, _LARGEST_FURNITURE = 1.5, 8.0  # m²
 
 
 def outline_of(floor: shapely.Geometry, floors: shapely.STRtree) -> shapely.Polygon:
@@ -19,8 +19,11 @@ def outline_of(floor: shapely.Geometry, floors: shapely.STRtree) -> shapely.Poly
     >>> round(outline_of(floor, shapely.STRtree([floor])).area, 6)
     12.0
     """
-    opened = _without_slivers(grown(grown(floor, _WIDEST_SLIT / 2), -_WIDEST_SLIT / 2), _NARROWEST_NICHE)
+    closed = grown(grown(floor, _WIDEST_SLIT / 2), -_WIDEST_SLIT / 2)
+    opened = _without_slivers(closed, _NARROWEST_NICHE)
     room = _largest(opened if opened.area else floor)
+    if opened.area - room.area > _LARGEST_NICHE:  # a strip is all that joins two parts of it
+        room = _largest(closed)
     if room.area < 0.99 * room.envelope.area:
         notches = shapely.get_parts(
             _without_slivers(room.envelope - shapely.Polygon(room.exterior), _WIDEST_SLIT)

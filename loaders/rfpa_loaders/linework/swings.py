@@ -16,8 +16,8 @@ from rfpa_loaders.linework.lines import components, cross, dot
 # Lengths are in metres.
 NARROWEST_LEAF, WIDEST_LEAF = 0.33, 1.3
 _LEAST_SWING, _MOST_SWING = np.radians(24), np.radians(115)
-_SHORTEST_CHORD, _LONGEST_CHORD = 0.008, 0.55
-_TOUCHING, _LEAF = 0.003, 0.08  # between two chords, and between a leaf's line and its radius
+_SHORTEST_CHORD, _LONGEST_CHORD = 0.004, 0.55
+_TOUCHING, _LEAF = 0.002, 0.08  # between two chords, and between a leaf's line and its radius
 _EVEN = 1.25  # the unevenness of the chords of one arc
 _LEAST_BEND, _MOST_BEND = np.radians(0.3), np.radians(47)  # from one chord of a curve to the next
 _OUT_OF_ROUND = 0.02  # of the radius
@@ -30,6 +30,7 @@ class Curves(NamedTuple):
         sweep: The angle that it takes up, seen from the centre.
         out_of_round: How far it strays from the circle, as a share of the radius.
         ends: Its first and last points, anticlockwise.
+        extremes: Its points furthest east, north, west and south.
     """
 
     centre: Floats
@@ -37,6 +38,7 @@ class Curves(NamedTuple):
     sweep: Floats
     out_of_round: Floats
     ends: Floats
+    extremes: Floats
 
 
 class Swing(NamedTuple):
@@ -60,7 +62,7 @@ def curves_in(segments: Floats, unevenness: float = 3.0) -> Curves:
     curve = np.repeat(np.unique(curve[kept], return_inverse=True)[1], 2)
     points = segments[kept].reshape(-1, 2)
     if not len(points):
-        return Curves(points, np.empty(0), np.empty(0), np.empty(0), np.empty((0, 2, 2)))
+        return Curves(points, np.empty(0), np.empty(0), np.empty(0), np.empty((0, 2, 2)), np.empty((0, 4, 2)))
 
     def mean(values: Floats) -> Floats:
         return np.asarray(np.bincount(curve, values) / np.bincount(curve))
@@ -76,9 +78,13 @@ def curves_in(segments: Floats, unevenness: float = 3.0) -> Curves:
     out_of_round = np.sqrt(mean((np.hypot(*spokes.T) / radius[curve] - 1) ** 2))
     towards = (middle - centre)[curve]
     angles = np.arctan2(cross(towards, spokes), dot(towards, spokes))
-    order, counts = np.lexsort((angles, curve)), np.bincount(curve)
-    outermost = order[np.stack([np.cumsum(counts) - counts, np.cumsum(counts) - 1], axis=1)]
-    return Curves(centre, radius, np.diff(angles[outermost])[:, 0], out_of_round, points[outermost])
+    lasts = np.cumsum(np.bincount(curve)) - 1
+
+    def greatest(*values: Floats) -> Ints:
+        return np.stack([np.lexsort((each, curve))[lasts] for each in values], axis=1)
+
+    ends, extremes = greatest(-angles, angles), greatest(x, y, -x, -y)
+    return Curves(centre, radius, np.diff(angles[ends])[:, 0], out_of_round, points[ends], points[extremes])
 
 
 def swings_in(segments: Floats, curves: Curves) -> list[Swing]:
@@ -105,8 +111,8 @@ def _is_quarter(swing: Swing) -> bool:
 
 
 def _has_leaf(swing: Swing, segments: Floats, ends: KDTree) -> bool:
-    """Whether a line runs from the hinge to a tip. `ends` holds both ends of each segment."""
-    far = segments.reshape(-1, 2)[np.array(ends.query_ball_point(swing.hinge, _LEAF), int) ^ 1]
+    """Whether a line runs from near the hinge to a tip. `ends` holds both ends of each segment."""
+    far = segments.reshape(-1, 2)[np.array(ends.query_ball_point(swing.hinge, 2.5 * _LEAF), int) ^ 1]
     return bool((np.linalg.norm(far[:, None] - swing.tips, axis=2) < _LEAF).any())
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 import shapely
@@ -33,6 +32,7 @@ from rfpa_loaders.linework.symbols import find_swings
 
 _LARGEST_UNDER_STAIR = 15.0  # m²
 _NARROWEST_BALCONY, _LONGEST_BALCONY = 0.8, 12.0  # m
+_DOORS_OFF_A_STAIR = 5
 _POOR = 0.5  # of a floor's score
 _FEWEST_STAMPS, _STAMPS_ERROR = 4, 0.17  # a count, and a share of their sum
 _SQUARE = 0.85  # of the rectangle round it: a room that fills less is ragged
@@ -52,7 +52,7 @@ def traced_rooms(sheet: Sheet, captions: Sequence[Caption], outlines: Sequence[O
     rooms.gaps, rooms.walls, rooms.doors_known = floor.gaps, floor.walls, floor.doors_known
     rooms.stairs = stairs_on_layers(sheet) or floor.stairs
     rooms.swings = [swing.hinge for swing in find_swings(sheet) if LEAVES[0] < swing.radius < LEAVES[1]]
-    rooms.spaces = [_with_its_stair(space, rooms.stairs, sheet) for space in rooms.spaces]
+    rooms.spaces = [_with_its_stair(space, rooms, sheet) for space in rooms.spaces]
     rooms.doubts += [*_doubts_of(floor, sheet), *_misshapen(rooms, sheet), *_off_their_stamps(rooms)]
     rooms.warnings.append("it has no room outlines, so its rooms were traced from its walls")
     return rooms
@@ -81,7 +81,7 @@ def _left_over(
             shapes += _between_lines(name, taken, sheet.drawing.strokes.segments()[0])
         for shape in shapes:
             adjoins = shape.distance(taken) < THICKEST_WALL and (shape & taken).area < shape.area / 4
-            if adjoins and shape.area < taken.area / 2:
+            if adjoins and shape.area < min(taken.area / 2, _MOST_OF_STATED * (name.stated or np.inf)):
                 spaces.append(Space("", max(shapely.get_parts(shape - taken), key=shapely.area)))
                 taken |= shape
                 break
@@ -116,13 +116,17 @@ def _tags(names: Sequence[Caption], floor: Floor) -> set[str]:
     return {name for name, count in written.items() if count > 2 and 0 < housed[name] <= count / 2}
 
 
-def _with_its_stair(space: Space, stairs: Sequence[Any], sheet: Sheet) -> Space:
+def _with_its_stair(space: Space, rooms: Rooms, sheet: Sheet) -> Space:
     """A space, typed by any stair in it.
 
-    With no name it is a stairwell. With only that of the lavatory or store under the stair, it is a hall.
+    With no name it is a stairwell, or with many doors a hall. With only that of the lavatory or store
+    under the stair, it is a hall too.
     """
-    if not any(space.polygon.contains(stair.centroid) for stair in stairs):
+    if not any(space.polygon.contains(stair.centroid) for stair in rooms.stairs):
         return space
+    ways = shapely.centroid([gap.shape for gap in rooms.gaps if gap.kind != "window"])
+    if not space.name and shapely.dwithin(ways, space.polygon, THICKEST_WALL / 2).sum() > _DOORS_OFF_A_STAIR:
+        return space._replace(type=space.type or "hall", typed_by="contents")
     if not space.name and space.type in (None, "hall") and space.polygon.area < LARGEST_STAIRWELL:
         return space._replace(type="stair", typed_by="contents")
     if (
@@ -173,10 +177,12 @@ def _off_their_stamps(rooms: Rooms) -> list[Reason]:
 
 
 def _doubts_of(floor: Floor, sheet: Sheet) -> list[Reason]:
-    """A doubt for each room to live in that no walls close, off the outside or off another bedroom."""
+    """A doubt for each room to live in that no walls close, and for floor that is in no room."""
     uses = {"leak": ("living", "kitchen", "dining", *SLEEPING), "shared_room": SLEEPING}
     return [
         Reason("room_not_closed", name=doubt.name).at(doubt.x, doubt.y)
         for doubt in floor.doubts
         if read_name(doubt.name, sheet.profile) in uses.get(doubt.kind, ())
+    ] + [
+        Reason("floor_in_no_room").at(doubt.x, doubt.y) for doubt in floor.doubts if doubt.kind == "no_owner"
     ]

@@ -10,18 +10,22 @@ import numpy as np
 import shapely
 
 from rfpa_loaders.linework.cuts import WIDEST_DOOR
-from rfpa_loaders.linework.growing import Border, Region
 from rfpa_loaders.linework.railings import leak_of
-from rfpa_loaders.linework.room_names import OPEN_AIR, PRIVATE, RoomName, size_fit
+from rfpa_loaders.linework.regions import Border, Region
+from rfpa_loaders.linework.room_names import INDOORS, OPEN_AIR, PRIVATE, RoomName, size_fit
 from rfpa_loaders.linework.tracing import Tracing
 
 _FEWEST_ROOMS = 4  # of a home
 _OPEN_SHARE = 0.3  # of the way round a room: more than one side of it
+_BED_TO_DOOR = 2.6  # m
+_LEAST_LOSS, _LOST_SHARE = 3.0, 0.1  # m², and of the rooms' floor
+_SMALLEST_DOUBLE_BED = 2.4  # m²
 _WRAPPED = 0.5  # a bedroom that fills less of its convex hull has run on round other rooms
+_DAYLIT = ("bedroom", "room", "living")
 _WAYS_IN = 2 / 3  # the share of the bedrooms and bathrooms that have one, where the doors are drawn
 _DOORS_AMONG_SWINGS = 0.8  # the others are a cupboard's, a casement's or a wire's
 # What a room's score is multiplied by, or loses.
-_NO_WAY_IN, _NO_SWING_HUNG, _DOUBTED = 0.7, 0.85, 0.5
+_NO_WAY_IN, _NO_WINDOW, _NO_SWING_HUNG, _DOUBTED = 0.7, 0.92, 0.85, 0.5
 _FURNITURE = 0.5  # for each share of the walls that stands inside rooms
 _PRIVATE_ROOM_OPEN, _OTHER_ROOM_OPEN = 3.0, 0.2  # for each share of its outline that has no wall
 
@@ -30,11 +34,12 @@ class Doubt(NamedTuple):
     """A place where the reading may be wrong, and the name of the room there.
 
     Attributes:
-        kind: `leak` for a room that its walls do not close, `no_room` for a name with no room round it, and
-            `shared_room` for a bedroom with no wall against another, or against a bathroom.
+        kind: `leak` for a room that its walls do not close, `no_room` for a name with no room round it,
+            `shared_room` for a bedroom with no wall against another, or against a bathroom, and `no_owner`
+            for floor among the rooms that is in none of them.
     """
 
-    kind: Literal["leak", "no_room", "shared_room"]
+    kind: Literal["leak", "no_room", "shared_room", "no_owner"]
     x: float
     y: float
     name: str = ""
@@ -64,6 +69,28 @@ def doubts_of(tracing: Tracing) -> Iterator[Doubt]:
             yield Doubt("leak", leak.middle[0], leak.middle[1], space.name)
 
 
+def unowned_doubts(tracing: Tracing) -> Iterator[Doubt]:
+    """A doubt where a bed stands in no room, or so much floor is in none that the area may be wrong."""
+    rooms = [space.polygon for space in tracing.spaces.values()]
+    doors = [
+        way.border.cut.shape
+        for way in tracing.ways
+        if way.border.cut.leaf and any(side not in tracing.spaces for side in way.border.sides)
+    ]
+    for bed in (each.shape for each in tracing.evidence.fittings if each.kind == "bed"):
+        double = bed.area > _SMALLEST_DOUBLE_BED and not shapely.intersects(rooms, bed).any()
+        if (
+            double
+            and shapely.dwithin(doors, bed, _BED_TO_DOOR).any()
+            and not tracing.walls.contains(bed.centroid)
+        ):
+            yield Doubt("no_owner", *bed.centroid.coords[0])
+    lost = tracing.unowned
+    if lost.area > max(_LEAST_LOSS, _LOST_SHARE * shapely.area(rooms).sum()):
+        at = max(shapely.get_parts(lost), key=shapely.area).representative_point()
+        yield Doubt("no_owner", at.x, at.y)
+
+
 def doors_are_known(tracing: Tracing) -> bool:
     private = [room for room, use in tracing.uses.items() if use in PRIVATE]
     return len(_entered(tracing).intersection(private)) >= _WAYS_IN * len(private)
@@ -71,24 +98,51 @@ def doors_are_known(tracing: Tracing) -> bool:
 
 def score_of(tracing: Tracing) -> float:
     """From 0 to 1, how well size, shape and doors suit a room, on average over the names or spaces."""
-    names, swings, entered = tracing.evidence.names, tracing.evidence.swings, _entered(tracing)
+    names, swings, spaces = tracing.evidence.names, tracing.evidence.swings, tracing.spaces
+    if not spaces:
+        return 0.0
+    entered, lit = _entered(tracing), _lit(tracing)
     total = -_DOUBTED * sum(doubt.kind != "no_room" for doubt in doubts_of(tracing))
-    for room, space in tracing.spaces.items():
+    for room, space in spaces.items():
         if own := tracing.names_in(room) if names else [RoomName(0, 0, "", space.type)]:
-            outline, box = space.polygon, shapely.oriented_envelope(space.polygon)
-            plain = min(1.0, box.length / outline.length) * (outline.area / box.area) ** 0.3
-            cost = _PRIVATE_ROOM_OPEN if tracing.uses[room] in PRIVATE else _OTHER_ROOM_OPEN
-            closed = max(1 - _DOUBTED, 1 - cost * _share(_wall_less(room, tracing), outline))
-            sized = size_fit(own, np.array([outline.area])).sum()
-            total += sized * plain * closed * (1 if room in entered else _NO_WAY_IN)
+            sized = size_fit(own, np.array([space.polygon.area])).sum()
+            dark = tracing.uses[room] in _DAYLIT and room not in lit
+            served = (1 if room in entered else _NO_WAY_IN) * (_NO_WINDOW if dark else 1)
+            total += sized * _shape_fit(room, tracing) * served
+    rooms = sum(name.use != "outside" for name in names) or max(len(spaces), _FEWEST_ROOMS)
     leaves = len({way.border.cut for way in tracing.ways if way.border.cut.leaf})
-    hung = min(1, leaves / len(swings) / _DOORS_AMONG_SWINGS) if swings else 1
-    rooms = sum(name.use != "outside" for name in names) or max(len(tracing.spaces), _FEWEST_ROOMS)
-    standing_in_rooms = shapely.area(
-        shapely.intersection([each.polygon for each in tracing.spaces.values()], tracing.walls)
+    hung = min(1, leaves / min(len(swings), rooms) / _DOORS_AMONG_SWINGS) if swings else 1
+    floors = [each.polygon for each in spaces.values()]
+    total *= (
+        1 - _FURNITURE * shapely.area(shapely.intersection(floors, tracing.walls)).sum() / tracing.walls.area
     )
-    total *= 1 - _FURNITURE * standing_in_rooms.sum() / tracing.walls.area
+    total *= 1 - min(_DOUBTED, tracing.unowned.area / shapely.area(floors).sum())
     return min(1.0, max(0.0, total / rooms)) * (_NO_SWING_HUNG + (1 - _NO_SWING_HUNG) * hung)
+
+
+def _shape_fit(room: Region, tracing: Tracing) -> float:
+    """From 0 to 1, how plain a room's outline is, and how much of it has walls."""
+    outline, use = tracing.spaces[room].polygon, tracing.uses[room]
+    box = shapely.oriented_envelope(outline)
+    power, cost = (0.6, _PRIVATE_ROOM_OPEN) if use in PRIVATE else (0.3, _OTHER_ROOM_OPEN)
+    plain = min(1.0, box.length / outline.length) * (outline.area / box.area) ** power
+    railed = [
+        each
+        for each in tracing.borders
+        if room in each.sides and each.cut.origin == "line" and each.cut.lines
+    ]
+    unwalled = cost * _share(_wall_less(room, tracing), outline) + (use in INDOORS) * _share(railed, outline)
+    return float(plain * max(1 - _DOUBTED, 1 - unwalled))
+
+
+def _lit(tracing: Tracing) -> set[Region]:
+    """The rooms that have a window, or a way onto a balcony."""
+    return {
+        side
+        for kind, border in tracing.ways
+        if kind == "window" or any(tracing.uses.get(side) == "balcony" for side in border.sides)
+        for side in border.sides
+    }
 
 
 def unparted(tracing: Tracing) -> Iterator[shapely.LineString]:

@@ -12,7 +12,7 @@ import shapely
 from rfpa_catalog import limits
 from rfpa_catalog.geometry.arrays import Flags, Floats, Geometries, Ints
 from rfpa_loaders.linework.drawing import Paths
-from rfpa_loaders.linework.lines import Lines, Repeats, grown, joined_spans, rectangles, united
+from rfpa_loaders.linework.lines import Lines, Repeats, expand_ranges, grown, joined_spans, rectangles, united
 from rfpa_loaders.linework.swings import Swing
 
 # Lengths are in metres.
@@ -23,6 +23,8 @@ _LEAST_WALLS = 1.5  # in one class
 _SHORTEST_SINGLE_LINE, _SINGLE_LINE = 0.45, 0.04  # the thickness that a wall of one line is given
 _WIDEST_HATCH = 0.16
 _OUTRUN = 1.3  # how many times longer a wall is than what stands against it
+_COMMONER = 2.5  # or how many times more of its thickness there is
+_MOST_RIVALS = 20  # walls that one face is tried against
 _RARE_THICKNESS = 0.06  # of the length that the commonest thickness has
 _MOST_FILLS = 4000  # in one class; more are a stipple or lettering
 _FEWEST_DENSE = 1500  # strokes in one class
@@ -44,8 +46,9 @@ def paired_lines(lines: Lines) -> Iterator[Candidate]:
     thickness = lines.offset[left] - lines.offset[right]
     for style in np.unique(lines.style[right]):
         own = np.flatnonzero((lines.style[right] == style) & (thickness >= THINNEST_WALL))
-        own = own[_usual(thickness[own], lines.overlap(right[own], left[own]))]
-        own = own[~_against_wall(lines, right[own], left[own])]
+        usage = _usage(thickness[own], lines.overlap(right[own], left[own]))
+        own, usage = own[usage >= _RARE_THICKNESS], usage[usage >= _RARE_THICKNESS]
+        own = own[~_against_wall(lines, right[own], left[own], usage)]
         common = own[thickness[own] <= _COMMON_WALL]
         for pairs in (common, own) if len(own) > len(common) else (own,):
             if lines.overlap(right[pairs], left[pairs]).sum() >= _LEAST_WALLS:
@@ -177,38 +180,34 @@ def piers(lines: Lines, outlines: Paths) -> Geometries:
     return np.concatenate([shapes[first[count > 1]], shapely.box(*boxes.T)])  # each found from both its pairs
 
 
-def _usual(thickness: Floats, length: Floats) -> Flags:
-    """Which pairs are as far apart as many others. A building has few thicknesses of wall."""
+def _usage(thickness: Floats, length: Floats) -> Floats:
+    """How much wall has each pair's thickness, as a share of the commonest. A building has few of them."""
     centimetres = np.rint(thickness * 100).astype(int)
     totals = np.convolve(
         np.bincount(centimetres, length * np.clip(length - 0.4, 0, 1.5), minlength=3), np.ones(3), "same"
     )
-    return np.asarray(totals[centimetres] >= _RARE_THICKNESS * totals.max())
+    return np.asarray(totals[centimetres] / totals.max() if totals.any() else np.ones(len(length)))
 
 
-def _against_wall(lines: Lines, right: Ints, left: Ints) -> Flags:
-    """Which pairs have a face of a much longer wall as one line, and a short line outside it as the other.
+def _against_wall(lines: Lines, right: Ints, left: Ints, usage: Floats) -> Flags:
+    """Which pairs have a wall's face as one line, and a sill, a counter or a bed's edge as the other.
 
-    Such a line is a sill, a counter or the edge of a bed.
+    The wall is a pair on the far side of that face which is much longer, or of a much commoner thickness.
     """
     starts, ends = (
         np.maximum(lines.start[right], lines.start[left]),
         np.minimum(lines.end[right], lines.end[left]),
     )
-    thickness = lines.offset[left] - lines.offset[right]
-    longest = np.full(len(lines), -1)  # each line's longest pair of common thickness
-    common = np.flatnonzero(thickness <= _COMMON_WALL)
-    faces, pairs = np.concatenate([right[common], left[common]]), np.tile(common, 2)
-    order = np.argsort((ends - starts)[pairs], kind="stable")
-    longest[faces[order]] = pairs[order]
+    common = np.flatnonzero(lines.offset[left] - lines.offset[right] <= _COMMON_WALL)
     against = np.zeros(len(right), bool)
     for face, other in (right, left), (left, right):
-        wall = longest[face]
-        beside = (wall >= 0) & (starts[wall] < starts + 0.1) & (ends[wall] > ends - 0.1)
-        beyond = np.maximum(
-            lines.offset[right[wall]] - lines.offset[other], lines.offset[other] - lines.offset[left[wall]]
-        )
-        against |= beside & (beyond > 0.03) & ((ends - starts)[wall] > _OUTRUN * lines.length[other])
+        walls = common[np.argsort(other[common], kind="stable")]
+        firsts, lasts = (np.searchsorted(other[walls], face, side) for side in ("left", "right"))
+        pair, wall = expand_ranges(firsts, np.minimum(lasts - firsts, _MOST_RIVALS))
+        wall = walls[wall]
+        beside = (starts[wall] < starts[pair] + 0.1) & (ends[wall] > ends[pair] - 0.1)
+        longer = (ends - starts)[wall] > _OUTRUN * lines.length[other[pair]]
+        against[pair[beside & (longer | (usage[wall] > _COMMONER * usage[pair]))]] = True
     return against
 
 

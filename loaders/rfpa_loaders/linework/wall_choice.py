@@ -31,6 +31,7 @@ _WORTH_TRYING, _WORTH_ADDING = 1.01, 1.02  # the factors by which one more candi
 _GOOD_ENOUGH, _POOR = 0.93, 0.85  # a reading's score
 _ALL_NAMED = 1.04  # the factor on a set that has all the classes that are called walls
 _RIVAL = 0.7  # the share of the best candidate's promise that another needs, to be tried
+_FILLED_RIVAL = 0.35
 _STARTS, _MOST_READINGS, _MOST_NAMES = 3, 7, 60
 
 
@@ -83,6 +84,11 @@ def best_reading(
     mixed = np.array([each.style == ALL_STYLES for each in candidates])
     plain, alone = ~single & ~mixed, promise([])
     starts = [[each] for each in _likeliest(alone * plain, _STARTS, _RIVAL)]
+    # Filled walls are open at every window, so they promise less than they give.
+    filled = np.array([each.drawn_as in ("fills", "wide strokes") for each in candidates])
+    starts += [
+        [each] for each in _likeliest(alone * filled, 1, 0) if alone[each] > _FILLED_RIVAL * alone.max()
+    ]
     named = {
         candidates[each][:2]: int(each) for each in np.argsort(alone) if plain[each] and credit[each] > 1
     }

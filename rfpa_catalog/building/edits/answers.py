@@ -44,6 +44,7 @@ MISSING_ROOM = (
     "space_without_shape",
     "space_missing",
     "view_unread",
+    "floor_in_no_room",
 )  # add it
 # Drawing the room again, dividing, joining or dropping it
 OUTLINE = (
