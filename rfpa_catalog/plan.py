@@ -243,6 +243,8 @@ class Plan:
         for bearing, length in room.outlook:
             point = COMPASS_POINTS[int((bearing - self.north + 22.500001) // 45) % 8]
             exposure[point] = exposure.get(point, 0.0) + length
+        if len(exposure) == 1:
+            return point
         longest = max(exposure.values()) - 1e-6
         return next(point for point in _SOUTH_FIRST if exposure.get(point, -1.0) >= longest)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from rfpa_catalog.geometry.arrays import Floats, Geometries, Ints
 from rfpa_catalog.geometry.edges import join_points
@@ -62,15 +63,16 @@ def _edges(polygons: Geometries) -> tuple[Floats, Ints]:
 
 def _gross_internal_area(plan: Plan, storeys: dict[int, Geometries]) -> float:
     """The m² within the outer walls, given the indoor rooms of each storey, whatever their shapes."""
-    total, below = 0.0, shapely.MultiPolygon()
+    total = 0.0
+    below: BaseGeometry = shapely.MultiPolygon()
     for storey in sorted(storeys):
         floor = enclosed([*storeys[storey], *_stairs_to(plan, storey, storeys[storey])], _WALL)
         holes = (shapely.Polygon(ring) for part in floor.geoms for ring in part.interiors)
-        inner = [hole for hole in holes if hole.area <= _LARGEST_SHAFT]
-        inner += _stairwells(plan, storey, floor, below)
-        if inner := [each for each in inner if not _is_outside(each, plan, storey)]:
-            floor = enclosed([floor, *inner], _WALL)
-        total, below = total + floor.area, floor
+        shafts = (hole for hole in holes if hole.area <= _LARGEST_SHAFT)
+        gaps = [*shafts, *_stairwells(plan, storey, floor, below)]
+        inner = [gap for gap in gaps if not _is_outside(gap, plan, storey)]
+        below = shapely.union_all([floor, *inner]) if inner else floor
+        total += below.area
     return total
 
 
@@ -91,7 +93,7 @@ def _stairs_to(plan: Plan, storey: int, floor: Geometries) -> list[shapely.Polyg
 
 
 def _stairwells(
-    plan: Plan, storey: int, floor: shapely.MultiPolygon, below: shapely.MultiPolygon
+    plan: Plan, storey: int, floor: shapely.MultiPolygon, below: BaseGeometry
 ) -> Iterator[shapely.Polygon]:
     """The holes and notches in an upper floor that lie over the floor below, beside where a stair arrives."""
     heads = [max(pair, key=lambda room: room.storey) for pair in _flights(plan)]

@@ -18,13 +18,14 @@ from rfpa_catalog.geometry.arrays import Floats, Ints
 SWEPT_SHARE = 0.75  # of a room's area, which has its clear width
 
 _NOISE = 1e-7  # m: what turning and storing do to a coordinate
-_ASKEW = 0.01  # m by which a wall's end may be out of square before the square is turned to that wall
+_ASKEW = 0.02  # m by which a wall's end may be out of square before the square is turned to that wall
 _STEP = 0.01  # m: the height of a step in an oblique wall,
-_MOST_STEPS = 150  # unless a room would then have more steps than this
-_MOST_DIRECTIONS = 8
-_MOST_EDGES = 400  # of a shape that is cut at every corner. One with more is cut into `_MOST_STEPS` slabs.
-_COLUMNS = 96  # in which area is summed where walls are oblique
-_MOST_AREA_ERROR = 0.005  # m² that walls out of square may add to a storey
+_ROUGH_STEPS, _FINE_STEPS = 12.0, 64.0  # unless a room would then have more steps than this
+_MOST_DIRECTIONS = 6
+_MOST_EDGES = 400  # of a shape that is cut at every corner
+_MOST_SLABS = 150  # into which a shape with more edges is cut
+_COLUMNS = 64  # in which area is summed where walls are oblique
+_MOST_ASKEW_AREA = 0.1  # m² between a storey's walls and square ones, of which steps then miss a part
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -58,13 +59,13 @@ def walled_area(edges: Floats, first: Ints, indexes: Ints, wall: float) -> float
         error += abs((x1 - x0) * (y1 - y0)) / 2
         west, east, south, north = min(west, x0), max(east, x0), min(south, y0), max(north, y0)
         _put(outside, i, x1, y1, x0, y0)
-    if error > _MOST_AREA_ERROR or len(outside) > _MOST_EDGES:
+    if error > _MOST_ASKEW_AREA or len(outside) > _MOST_EDGES:
         return np.nan
     west, east, south, north = west - 2 * wall, east + 2 * wall, south - 2 * wall, north + 2 * wall
     _put(outside, len(rooms), west, south, east, south)
     _put(outside, len(rooms) + 1, east, north, west, north)
-    lines = _slab_lines(outside)
-    free = _largest_rectangles(outside, lines, wall, 0.0)
+    lines = _slab_lines(outside, _FINE_STEPS)
+    free = _largest_rectangles(outside, lines, wall, np.inf, 0.0)
     if not _are_joined(free):
         return np.nan
     return float((east - west) * (north - south) - _added_areas(free, lines).sum())
@@ -72,7 +73,7 @@ def walled_area(edges: Floats, first: Ints, indexes: Ints, wall: float) -> float
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _clear_width(edges: Floats) -> float:
-    """The square is set along the longest wall, and then also along each wall that is most askew to that."""
+    """The clear width of the room that has these edges."""
     room = _squared(edges)
     area, west, east, south, north, square = 0.0, np.inf, -np.inf, np.inf, -np.inf, True
     for i in range(len(room)):
@@ -82,28 +83,40 @@ def _clear_width(edges: Floats) -> float:
         square = square and min(abs(x1 - x0), abs(y1 - y0)) <= _ASKEW
     if area > (east - west) * (north - south) - 100 * _NOISE:  # a rectangle
         return min(east - west, north - south)
-    lines = _slab_lines(room)
+    lines = _slab_lines(room, _ROUGH_STEPS)
     columns = lines if square else west + (east - west) / _COLUMNS * np.arange(_COLUMNS + 1)
-    found = _largest_rectangles(room, lines, 0.0, 0.0)
+    found = _largest_rectangles(room, lines, 0.0, np.inf, 0.0)
     width = _width_that_covers(found, columns, area)
-    askew = np.full(0 if square else len(room), np.inf)
-    turn, turned = 0.0, room
-    for _ in range(0 if square else _MOST_DIRECTIONS - 1):
-        worst = 0
+    if square:
+        return width
+    # Rough steps give a width that is a little low. Fine ones are then needed only for widths just over it.
+    turns, reach = _turns(room), (east - west + north - south) / _ROUGH_STEPS
+    for steps, band in ((_ROUGH_STEPS, np.inf), (_FINE_STEPS, reach), (_FINE_STEPS, np.inf)):
+        least, found = width, found[found[:, 0] >= width]
+        for turn in turns:
+            turned = _turned(room, math.cos(turn), math.sin(turn), 0.0, 0.0)
+            wider = _largest_rectangles(turned, _slab_lines(turned, steps), least, least + band, turn)
+            found = np.concatenate((found, wider))
+        width = max(least, _width_that_covers(found, columns, area))
+        if steps == _FINE_STEPS and width < least + 0.8 * band:
+            break
+    return width
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _turns(room: Floats) -> list[float]:
+    """The radians by which the square is turned: none, and then each time to the wall that is most askew."""
+    turns, askew = [0.0], np.full(len(room), np.inf)
+    while len(turns) < _MOST_DIRECTIONS:
+        turned, worst = _turned(room, math.cos(turns[-1]), math.sin(turns[-1]), 0.0, 0.0), 0
         for i in range(len(room)):
-            out_of_square = min(abs(turned[i, 2] - turned[i, 0]), abs(turned[i, 3] - turned[i, 1]))
-            askew[i] = min(askew[i], out_of_square)
+            askew[i] = min(askew[i], abs(turned[i, 2] - turned[i, 0]), abs(turned[i, 3] - turned[i, 1]))
             worst = i if askew[i] > askew[worst] + _NOISE else worst
         if askew[worst] <= _ASKEW:
             break
         turn = math.atan2(room[worst, 3] - room[worst, 1], room[worst, 2] - room[worst, 0])
-        turn = (turn + math.pi / 4) % (math.pi / 2) - math.pi / 4
-        turned = _turned(room, math.cos(turn), math.sin(turn), 0.0, 0.0)
-        wider = _largest_rectangles(turned, _slab_lines(turned), width, turn)
-        if len(wider):
-            found = np.concatenate((wider, found[found[:, 0] >= width]))
-            width = max(width, _width_that_covers(found, columns, area))
-    return width
+        turns.append((turn + math.pi / 4) % (math.pi / 2) - math.pi / 4)
+    return turns
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -142,12 +155,12 @@ def _turned(edges: Floats, cos: float, sin: float, x: float, y: float) -> Floats
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _slab_lines(edges: Floats) -> Floats:
+def _slab_lines(edges: Floats, most_steps: float) -> Floats:
     """The x of each corner, and of each step in an oblique edge, from west to east."""
     oblique = 0.0
     for i in range(len(edges)):
         oblique += min(abs(edges[i, 2] - edges[i, 0]), abs(edges[i, 3] - edges[i, 1]))
-    step = max(_STEP, oblique / _MOST_STEPS)
+    step = max(_STEP, oblique / most_steps)
     xs, count = np.empty((len(edges) + int(oblique / step) + 1, 1)), 0
     for i in range(len(edges)):
         dx, dy = edges[i, 2] - edges[i, 0], edges[i, 3] - edges[i, 1]
@@ -156,7 +169,7 @@ def _slab_lines(edges: Floats) -> Floats:
             xs[count, 0] = edges[i, 0] + dx * each / steps
             count += 1
     _sort_downwards(xs, count)
-    thinnest = (xs[0, 0] - xs[count - 1, 0]) / _MOST_STEPS if len(edges) > _MOST_EDGES else _NOISE
+    thinnest = (xs[0, 0] - xs[count - 1, 0]) / _MOST_SLABS if len(edges) > _MOST_EDGES else _NOISE
     lines, kept = np.empty(count), 0
     for i in range(count - 1, -1, -1):
         if kept == 0 or xs[i, 0] - lines[kept - 1] > (thinnest if i else _NOISE):
@@ -198,11 +211,11 @@ def _free_spans(edges: Floats, lines: Floats, least: float) -> tuple[list[tuple[
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _largest_rectangles(edges: Floats, lines: Floats, least: float, turn: float) -> Floats:
-    """The rectangles on the floor that are wider than `least` and cannot grow, each marked with `turn`."""
+def _largest_rectangles(edges: Floats, lines: Floats, least: float, most: float, turn: float) -> Floats:
+    """The rectangles on the floor that cannot grow, over `least` and up to `most` wide, with `turn`."""
     least += _NOISE
     if len(edges) > _MOST_EDGES:
-        least = max(least, (edges[:, 1].max() - edges[:, 1].min()) / _MOST_STEPS)
+        least = max(least, (edges[:, 1].max() - edges[:, 1].min()) / _MOST_SLABS)
     spans, first = _free_spans(edges, lines, least)
     found, growing = [(0.0, 0.0, 0.0, 0.0)][:0], [(0, 0.0, 0.0)][:0]
     for start in range(len(lines) - 1):
@@ -220,7 +233,7 @@ def _largest_rectangles(edges: Floats, lines: Floats, least: float, turn: float)
                 if high - low > least:
                     growing.append((end + 1, low, high))
                     grows |= high - low >= north - south - _NOISE
-            if not grows and lines[end] - lines[start] > least:
+            if not grows and least < min(lines[end] - lines[start], north - south) <= most:
                 found.append((lines[start], lines[end], south, north))
     rectangles = np.empty((len(found), 6))
     for i, (west, east, south, north) in enumerate(found):

@@ -88,3 +88,18 @@ def test_samples(number, main_rooms, storeys):
     (plan,) = assemble(layout).plans
     assert program(plan).startswith(main_rooms)
     assert plan.storeys == storeys
+
+
+def test_classes_and_fittings_tell_subtypes(tmp_path):
+    def fitting(kind, x, y):
+        outline = group("BoundaryPolygon", 0, 0, 40, 70)
+        return f'<g class="FixedFurniture {kind}" transform="translate({x},{y})">{outline}</g>'
+
+    label = '<g id="NameLabel"><text>AT</text></g>'
+    more = group("Space Bath", 210, 410, 350, 600) + group("Space Garage", 810, 0, 1100, 600, label)
+    more += group("Space Outdoor Porch", 0, -200, 300, -10) + group(
+        "Space Outdoor Terrace", 400, -200, 800, -10
+    )
+    plan = read(tmp_path, model(GROUND + more + fitting("Shower", 9, 420) + fitting("Toilet", 250, 500)))
+    assert [room.subtype for room in plan.rooms[2:]] == ["shower", "wc", "garage", "porch", "terrace"]
+    assert (plan.count("balcony"), plan.area) == (1, pytest.approx(38.46))

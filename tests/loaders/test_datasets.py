@@ -206,3 +206,13 @@ def test_the_real_samples():
     (flat,) = plans(DATA / "swiss-dwellings/geometries.csv")
     assert (len(flat.rooms), flat.count("balcony")) == (16, 2)
     assert "NOT_DEFINED" in review_reasons(flat)[0]
+
+
+def test_swiss_fittings_tell_a_wc_from_a_bathroom(tmp_path):
+    rooms = [("area", "BATHROOM", box(x, -2.1, x + 1.7, -0.1)) for x in (0, 2)]
+    kinds = {"TOILET": (0.2, 2.2), "BATHTUB": (1,)}
+    fittings = [
+        ("feature", kind, box(x, -2, x + 0.5, -1.3)) for kind, places in kinds.items() for x in places
+    ]
+    (plan,) = plans(swiss(tmp_path / "g.csv", [(1, "a", 1, 0, "", [*SWISS_FLAT, *rooms, *fittings])]))
+    assert sorted(room.subtype for room in plan.rooms if room.type == "bathroom") == ["bath", "wc"]

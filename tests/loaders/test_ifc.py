@@ -1,5 +1,6 @@
 """The IFC loader, on models that the tests author."""
 
+import numpy as np
 import pytest
 import shapely
 
@@ -7,6 +8,7 @@ from rfpa_catalog.building.assembly import assemble
 from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.metrics.category import categorize
+from rfpa_loaders.ifc.bodies import Body
 from tests.support.block_of_flats import block_of_flats
 from tests.support.ifc_authoring import PAIR, STACK, Model, graphs, load
 
@@ -356,3 +358,23 @@ def test_the_declared_area_is_kept_in_square_metres(saved, stated):
     assert [space.declared_area for space in saved(model).spaces if space.declared_area] == [
         pytest.approx(19.5)
     ]
+
+
+def test_a_height_is_stated_or_else_the_bodys(saved):
+    model = Model(PAIR, metres=0.001)
+    height = model.file.create_entity("IfcQuantityLength", "FinishCeilingHeight", None, None, 2310.0)
+    quantities = model.entity("IfcElementQuantity", Quantities=[height])
+    space = model.spaces["A105"]
+    model.entity("IfcRelDefinesByProperties", RelatedObjects=[space], RelatingPropertyDefinition=quantities)
+    heights = {each.source_id: each.height for each in saved(model).spaces}
+    assert heights.pop(space.GlobalId) == 2.31
+    (of_bodies,) = set(heights.values())
+    assert 2.4 <= of_bodies <= 3
+
+
+def test_under_a_sloping_ceiling_the_height_is_what_three_quarters_have():
+    floor = [(0, 0, 0), (4, 0, 0), (4, 3, 0), (0, 3, 0)]
+    points = np.array([*floor, *((x, y, 1 + x / 2) for x, y, _ in floor)], float)
+    faces = np.array([(0, 2, 1), (0, 3, 2), (4, 5, 6), (4, 6, 7)])
+    for mesh in (faces, faces[:, ::-1]):
+        assert Body(points, mesh).headroom == pytest.approx(1.5, abs=0.01)

@@ -27,6 +27,7 @@ _AREA_NAMES = ("netfloorarea", "netarea", "netfootprintarea", "area", "grossfloo
 # Quantities of a space's clear height, best first. `Height` may reach to the slab, over a false ceiling.
 _HEIGHT_NAMES = ("clearheight", "finishceilingheight", "netheight")
 _ROOM_HEIGHTS = 1.0, 12.0  # m
+_LEVEL_CEILING = 0.05  # m by which a ceiling may rise and be level
 _MAC_ROMAN = re.compile(r"[\x00-\xff]*[\x80-\x9f][\x00-\xff]*")  # Latin-1 has no letters at 80 to 9F
 # What offices call the property that holds a room's flat number.
 _FLAT_NUMBER = re.compile(
@@ -169,11 +170,16 @@ def _properties(entity: Entity) -> tuple[float | None, list[str]]:
 
 
 def _height(entity: Entity, body: Body | None, metres: float) -> float | None:
-    """A space's clear height in metres: as its quantities state it, or else as its body has it."""
+    """A space's clear height in metres: as its quantities state it, or else as its body has it.
+
+    Under a sloping ceiling the quantities give the ridge or more, so there the body decides.
+    """
+    headroom = body.headroom if body else None
+    sloping = body and headroom and headroom < body.top - body.bottom - _LEVEL_CEILING
     lengths = (item for item in _definitions(entity) if item.is_a("IfcQuantityLength"))
     stated = {str(item[0]).replace(" ", "").lower(): item.LengthValue for item in lengths}
     stated = {name: value * metres for name, value in stated.items() if isinstance(value, float)}
-    heights = (*map(stated.get, _HEIGHT_NAMES), body.headroom if body else stated.get("height"))
+    heights = [headroom] if sloping else [*map(stated.get, _HEIGHT_NAMES), headroom or stated.get("height")]
     return next((round(h, 3) for h in heights if h and _ROOM_HEIGHTS[0] <= h <= _ROOM_HEIGHTS[1]), None)
 
 
