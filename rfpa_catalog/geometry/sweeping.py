@@ -18,10 +18,10 @@ from rfpa_catalog.geometry.arrays import Floats, Ints
 SWEPT_SHARE = 0.75  # of a room's area, which has its clear width
 
 _NOISE = 1e-7  # m: what turning and storing do to a coordinate
-_ASKEW = 0.02  # m by which a wall's end may be out of square before the square is turned to that wall
+_ASKEW = 0.01  # m by which a wall's end may be out of square before the square is turned to that wall
 _STEP = 0.01  # m: the height of a step in an oblique wall,
-_ROUGH_STEPS, _FINE_STEPS = 12.0, 64.0  # unless a room would then have more steps than this
-_MOST_DIRECTIONS = 6
+_ROUGH_STEPS, _FINE_STEPS = 12.0, 150.0  # unless a room would then have more steps than this
+_MOST_DIRECTIONS = 8
 _MOST_EDGES = 400  # of a shape that is cut at every corner
 _MOST_SLABS = 150  # into which a shape with more edges is cut
 _COLUMNS = 64  # in which area is summed where walls are oblique
