@@ -183,27 +183,32 @@ def _schedules(store: Store, brief: Brief, ids: list[str]) -> Iterator[tuple[str
     A plan that was stored before it had measures is measured now.
     """
     reads = brief.reads
-    options = {
-        "doors": bool(brief.rules(2) or brief.measuring.wardrobes),
-        "measures": reads == Reads.MEASURES,
-    }
-    (rows,) = store.read("evaluation/schedules", ids=ids, measured_since=MEASURED_SINCE, **options)[0]
+    widths = bool(reads) or any(rule.measure == "width" for rule in brief.asked)
+    (rows,) = store.read(
+        "evaluation/schedules",
+        ids=ids,
+        doors=bool(brief.rules(2) or brief.measuring.wardrobes),
+        widths=widths,
+        measures=reads == Reads.MEASURES,
+        measured_since=MEASURED_SINCE,
+    )[0]
     plans = {}
-    if unmeasured := [row[0] for row in rows if reads and not row[4]]:
+    unmeasured = {row[0] for row in rows if reads == Reads.OUTLINES or not row[1]} if widths else ()
+    if unmeasured:
         from rfpa_catalog.store.record import plans_of  # loads shapely
 
-        stored = plans_of([(*row,) for row in store.consistent_rows(unmeasured)])
+        stored = plans_of([(*row,) for row in store.consistent_rows([*unmeasured])])
         plans = {plan.plan_id: plan for plan in stored}
-    for plan_id, facts, rooms, links, measures in rows:
-        _, room_ids, names, types, areas, sizes, quadrants, outdoors = zip(*sorted(rooms), strict=True)
+    for plan_id, _, facts, rooms, links, measures in rows:
+        _, room_ids, names, types, areas, sizes, quadrants, outdoors, clear = zip(*sorted(rooms), strict=True)
         lacks = frozenset([need for need, known in facts.items() if not known])
-        schedule = Schedule(names, types, areas, sizes, quadrants, sorted(links), lacks, outdoors)
-        if measures:
+        schedule = Schedule(names, types, areas, sizes, quadrants, sorted(links), lacks, outdoors, clear)
+        if plan_id in plans:
+            schedule = with_measures(schedule, plans[plan_id])
+        elif plan_id in unmeasured:  # it has just been removed
+            continue
+        elif measures:
             gia, of_rooms = measures
             _, *columns = zip(*sorted(of_rooms), strict=True)
             schedule = schedule._replace(measures=Measures._make([*columns, gia, {}]))
-        elif plan_id in plans:
-            schedule = with_measures(schedule, plans[plan_id])
-        elif reads:  # it has just been removed
-            continue
         yield plan_id, room_ids, brief.measuring.applied(schedule) if reads else schedule

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from rfpa_catalog.plan import SUBTYPES, Plan, count_bedspaces
+from rfpa_catalog.plan import SUBTYPES, Plan, Room, count_bedspaces
 
 DWELLING = "dwelling"
 ENTRANCE = "entrance"
@@ -16,7 +16,6 @@ class Measures(NamedTuple):
     """What only some briefs ask of a plan. Each sequence has an item for each room; a size may be None."""
 
     subtypes: Sequence[str | None]
-    clear_widths: Sequence[float | None]
     bedspaces: Sequence[int | None]
     heights: Sequence[float | None]
     storeys: Sequence[int]
@@ -24,6 +23,18 @@ class Measures(NamedTuple):
     fitted: Sequence[bool]  # whether a wardrobe is drawn in it as furniture
     gia: float | None
     stored: Mapping[int, float] = {}  # the m² that count as storage, of a room that counts only in part
+
+
+class ClearWidths(dict[int, float]):
+    """The clear widths of some rooms by their index, each measured when it is first asked for."""
+
+    def __init__(self, rooms: Sequence[Room], areas: Sequence[float]) -> None:
+        self._rooms, self._areas = rooms, areas
+
+    def __missing__(self, index: int) -> float:
+        room = self._rooms[index]
+        rectangular = abs(room.width * room.depth - self._areas[index]) < 1e-9
+        return self.setdefault(index, room.width if rectangular else room.clear_width)
 
 
 class Schedule(NamedTuple):
@@ -37,7 +48,8 @@ class Schedule(NamedTuple):
     doors: Sequence[Sequence[int]]  # the pairs of rooms that one can walk between
     lacks: frozenset[str]  # prerequisites, among `bedrooms`, `doors`, `north` and `area`
     outdoors: Sequence[bool]  # whether it is left out of the dwelling's area, as a balcony or a garage is
-    measures: Measures = Measures((), (), (), (), (), (), (), None)
+    clear_widths: Sequence[float] | ClearWidths = ()
+    measures: Measures = Measures((), (), (), (), (), (), None)
     plan: Plan | None = None  # for the rules that look at outlines and doorways
 
     def perhaps(self, kind: str) -> list[int]:
@@ -108,7 +120,8 @@ class Measuring(NamedTuple):
             for wardrobe, bedroom in bedrooms.items():
                 areas[bedroom] += areas[wardrobe]
                 areas[wardrobe] = 0.0
-            sleeps = count_bedspaces(schedule.types, areas, [each or 0.0 for each in measures.clear_widths])
+            widths = [schedule.clear_widths[room] for room in range(len(areas))]
+            sleeps = count_bedspaces(schedule.types, areas, widths)
             kept = {bedroom: self.wardrobes[sleeps[bedroom] == 2] for bedroom in bedrooms.values()}
             stored = {}
             for wardrobe, bedroom in bedrooms.items():
@@ -124,11 +137,10 @@ def with_measures(schedule: Schedule, plan: Plan) -> Schedule:
     from rfpa_catalog.reading.subtypes import with_subtypes  # the vocabulary is slow to load
 
     plan = with_subtypes(plan)
-    rooms, sizes, unknown = plan.rooms, plan.sizes, [None] * len(plan.rooms)
+    rooms, sizes = plan.rooms, plan.sizes
     measures = Measures(
         subtypes=[room.subtype for room in rooms],
-        clear_widths=sizes.clear_widths if sizes else unknown,
-        bedspaces=sizes.bedspaces if sizes else unknown,
+        bedspaces=sizes.bedspaces if sizes else [None] * len(rooms),
         heights=[room.height for room in rooms],
         storeys=[room.storey for room in rooms],
         perhaps_storage=[room.typed_by == "unknown" for room in rooms],
@@ -136,7 +148,10 @@ def with_measures(schedule: Schedule, plan: Plan) -> Schedule:
         gia=plan.gia,
     )
     types, outdoors = [room.type for room in rooms], [not room.indoors for room in rooms]
-    return schedule._replace(types=types, outdoors=outdoors, measures=measures, plan=plan)
+    widths = sizes.clear_widths if sizes else ()
+    return schedule._replace(
+        types=types, outdoors=outdoors, clear_widths=widths, measures=measures, plan=plan
+    )
 
 
 def room_label(names: Sequence[str], room: int) -> str:
@@ -149,7 +164,7 @@ def _built_in_wardrobes(schedule: Schedule) -> dict[int, int]:
     bedrooms = {}
     for room in RoomRef("wardrobe").rooms(schedule, {}):
         beyond = [a + b - room for a, b in schedule.doors if room in (a, b)]
-        shallow = (schedule.measures.clear_widths[room] or 0.0) <= _DEEPEST_WARDROBE
+        shallow = schedule.clear_widths[room] <= _DEEPEST_WARDROBE
         if shallow and [schedule.types[each] for each in beyond] == ["bedroom"]:
             bedrooms[room] = beyond[0]
     return bedrooms

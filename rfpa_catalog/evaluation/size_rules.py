@@ -38,7 +38,7 @@ _WHOLE = "", Span(0, 1_000), "a whole number"
 _RATIO = "", Span(1, 1_000), "the longer side over the shorter, so 1 or more"
 MEASURES = {
     "area": Measure("area", *_AREA, Reads.SCHEDULE),
-    "width": Measure("width", *_LENGTH),
+    "width": Measure("width", *_LENGTH, Reads.SCHEDULE),
     "proportion": Measure("proportion", *_RATIO, Reads.SCHEDULE, frozenset()),
     "total": Measure("total area", *_AREA),
     "gia": Measure("GIA", *_AREA),
@@ -235,7 +235,7 @@ def _height(schedule: Schedule, share: float, unknown: float) -> float:
 
 _OF_ROOM: dict[str, Callable[[Schedule, int], float | None]] = {
     "area": lambda schedule, room: schedule.areas[room],
-    "width": lambda schedule, room: schedule.measures.clear_widths[room],
+    "width": lambda schedule, room: schedule.clear_widths[room],
     "proportion": _proportion,
     "bedspaces": lambda schedule, room: schedule.measures.bedspaces[room] or 0,
     "height": lambda schedule, room: schedule.measures.heights[room],

@@ -14,7 +14,7 @@ from rfpa_catalog.evaluation.brief import Brief
 from rfpa_catalog.evaluation.estimates import Estimate, mean_of_pairs, share
 from rfpa_catalog.evaluation.findings import apply_rules
 from rfpa_catalog.evaluation.rules import STEPS, UNTOLD
-from rfpa_catalog.evaluation.schedule import Schedule, with_measures
+from rfpa_catalog.evaluation.schedule import ClearWidths, Schedule, with_measures
 from rfpa_catalog.evaluation.sets import Sample
 from rfpa_catalog.geometry.arrays import Ints
 from rfpa_catalog.metrics.category import Category, categorize
@@ -237,15 +237,17 @@ def _lacks(plan: Plan) -> frozenset[str]:
 
 
 def _schedule(plan: Plan, category: Category, *, measured: bool) -> Schedule:
+    areas = [room.area for room in plan.rooms] if measured else ()
     return Schedule(
         names=[room.name for room in plan.rooms],
         types=[room.type for room in plan.rooms],
-        areas=[room.area for room in plan.rooms] if measured else (),
+        areas=areas,
         sizes=[(room.width, room.depth) for room in plan.rooms] if measured else (),
         quadrants=category.quadrants,
         doors=[(a, b) for a, b, kind, _ in plan.links if kind != "wall"],
         lacks=_lacks(plan),
         outdoors=[not room.indoors for room in plan.rooms] if measured else (),
+        clear_widths=ClearWidths(plan.rooms, areas) if measured else (),
     )
 
 

@@ -162,6 +162,8 @@ def test_storeys_choose_the_column(library):
 
 def test_width_is_clear_width(library):
     assert actuals(library, {"width": {"living": {"min": 3}}}) == {("ell", 1.8)}
+    (row,) = evaluate([OTHERS["ell"], OTHERS["plain"]], brief={"width": {"living": {"min": 3}}})
+    assert ["1.80 m" in failure["reason"] for failure in row["failures"]] == [True]
 
 
 def test_subtypes_and_counts_that_depend_on_bedrooms(library):
