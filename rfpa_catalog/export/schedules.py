@@ -117,6 +117,20 @@ class Worksheet:
         return cell
 
 
+def write_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
+    """Write any rows under their headings: as CSV if the path ends in `.csv`, and otherwise as a workbook."""
+    if path.suffix == ".csv":
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            lines = ([spreadsheet_cell(_cell(value)) for value in row] for row in (headings, *rows))
+            csv.writer(file).writerows(lines)
+    else:
+        from openpyxl import Workbook
+
+        book = Workbook(write_only=True)
+        Worksheet(book, "List", headings).extend(rows)
+        book.save(path)
+
+
 def _rooms(plan: Schedule) -> Iterator[list[Any]]:
     """A row for each room. Where north is unknown a quadrant is only a side of the page, and is left out."""
     blank = {"quadrant": None} if plan["north"] is None else {}

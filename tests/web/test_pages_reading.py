@@ -60,12 +60,15 @@ def names(found):
 def test_a_search_shows_its_plans_how_it_was_read_and_what_was_left_out(visit, service, library):
     reader, phrase = visit(service), "two-bed with south balcony"
     page, found = reader.open(), library.find(phrase)
-    page.get_by_role("searchbox").fill(phrase)
+    page.get_by_role("combobox", name="Search").fill(phrase)
     reader.press("Search")
     assert reader.names() == names(found)
     assert page.locator(".thumbnail svg").count() == len(found)
     assert f"{len(found)} plans Read as: {found.reading}" in reader.text()
-    assert "Left out 1 plan whose north is unknown." in reader.text() and "rfpa set" not in reader.text()
+    assert (
+        "Left out 1 plan whose north is unknown; set it under Review." in reader.text()
+        and "rfpa set" not in reader.text()
+    )
     page.locator(".note", has_text="north").get_by_role("link").click()
     assert reader.names() == ["lost.geojson#A"]
 
@@ -99,6 +102,32 @@ def test_paging_and_order_have_addresses_and_back_returns_to_the_same_place(visi
     assert reader.names() == everything[48:]
     reader.open(page=9)
     assert "past the last page" in reader.text()
+
+
+def test_a_table_is_sorted_by_its_headings_and_saved_whole(visit, service, library):
+    reader, sizes = visit(service), sorted((row["plans"] for row in library.buildings()), reverse=True)
+    page = reader.open("buildings")
+    for _ in range(2):
+        reader.follow("Plans")
+    expect(page.locator("th[aria-sort=descending]")).to_have_text("Plans")
+    assert page.locator("td:nth-child(4)").all_inner_texts() == list(map(str, sizes))
+    page.get_by_label("Format").select_option(label=".csv")
+    with reader.download("Export").open(encoding="utf-8-sig", newline="") as file:
+        assert [int(row["plans"]) for row in csv.DictReader(file)] == sizes
+
+
+def test_back_forward_and_reload_return_to_a_part_that_loads_late(visit, service):
+    reader = visit(service, device=PHONE)
+    page = reader.open("plan", id=PLAN)
+    more = page.get_by_role("link", name="More similar plans")
+    more.scroll_into_view_if_needed()
+    height = page.evaluate("scrollY")
+    reader.follow("More similar plans")
+    page.evaluate("scrollTo(0, 900)")
+    for move, expected in ((page.go_back, height), (page.go_forward, 900), (page.reload, 900)):
+        move()
+        expect(more if expected == height else page.locator("#every-copy")).to_be_attached()
+        assert reader.settled().evaluate("scrollY") == pytest.approx(expected, abs=2)
 
 
 def test_export_holds_the_plans_that_are_shown(visit, service, library):
@@ -158,7 +187,11 @@ def test_a_plan_has_its_schedule_overlays_source_and_kin(visit, service, library
     page.reload()
     expect(page.locator(".sheet .rfpa-graph, .sheet .rfpa-quadrants")).to_have_count(2)
     reader.follow("More similar plans")
-    assert reader.names() == names(library.similar(PLAN, k=24))
+    assert reader.names() == names(library.similar(PLAN, k=24, one_per_type=True))
+    page.get_by_label("Every copy").click()
+    reader.settled()
+    reader.follow("Next")
+    assert reader.names() == names(library.similar(PLAN, k=48))[24:]
 
 
 def test_what_is_not_known_is_not_shown(visit, service):
@@ -248,9 +281,9 @@ def test_every_view_and_all_the_tabs_fit_a_phone(visit, service):
 def test_searching_and_opening_a_plan_by_keyboard_alone(visit, service, library):
     reader = visit(service)
     page = reader.open()
-    reader.tab_to(page.get_by_role("searchbox"))
+    reader.tab_to(page.get_by_role("combobox", name="Search"))
     page.keyboard.type("with balcony\n")
-    expect(reader.settled().get_by_role("searchbox")).to_be_focused()
+    expect(reader.settled().get_by_role("combobox", name="Search")).to_be_focused()
     reader.tab_to(page.locator("#bedrooms-3"))
     page.keyboard.press("Enter")
     expect(reader.settled().locator("#bedrooms-3")).to_be_focused()
@@ -267,7 +300,7 @@ def test_a_bad_phrase_an_empty_search_and_a_wrong_address_say_so(visit, service)
     reader.refusals = {400, 404}
     page = reader.open(q="two bed with zeppelin")
     assert "zeppelin" in page.get_by_role("alert").inner_text()
-    expect(page.get_by_role("searchbox")).to_have_value("two bed with zeppelin")
+    expect(page.get_by_role("combobox", name="Search")).to_have_value("two bed with zeppelin")
     for view, parameters, words in [
         ("search", {"q": "9 bedrooms"}, "No plan matches"),
         ("plan", {"id": "demo/gone"}, "no plan 'demo/gone'"),

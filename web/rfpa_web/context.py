@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Annotated, Any, TypeVar
 
 from cachetools import TTLCache, cached
@@ -13,6 +13,7 @@ from fastapi import Depends, HTTPException, Request
 from rfpa_catalog import Catalog, Found
 from rfpa_catalog.errors import DatabaseError
 from rfpa_catalog.versions import DrawingCache, with_versions
+from rfpa_web import limits
 from rfpa_web.access_db import AccessDatabase
 from rfpa_web.database_watch import DatabaseWatch
 from rfpa_web.request_models import Parameters, SearchQuery
@@ -62,6 +63,17 @@ class RequestContext:
         key = self.user.projects, self.catalog.write_count(), route, params.model_dump_json()
         result: T = self.shared.cached(key, compute)
         return result
+
+    def cached_pages(
+        self, route: str, params: Parameters, fetch: Callable[..., Found]
+    ) -> Callable[..., Found]:
+        """`fetch`, with its pages cached. A whole list, as for sorting, is too large to keep."""
+
+        def fetch_page(*, limit: int, offset: int) -> Found:
+            compute = partial(fetch, limit=limit, offset=offset)
+            return self.cached(route, params, compute) if limit <= limits.PAGE_ROWS else compute()
+
+        return fetch_page
 
     def listing(self, found: Found, *, thumbnails: bool = False) -> dict[str, Any]:
         """The body of a `Listing` response."""

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from rfpa_catalog.errors import DatabaseError, NotFoundError, RefusedError, RfpaError
+from rfpa_web.advice import worded
 
 _LOG = logging.getLogger("rfpa_web")
 EXPECTED_ERRORS = (RfpaError, HTTPException, RequestValidationError, UnicodeEncodeError)
@@ -65,7 +66,7 @@ def error_response(error: Exception) -> Response:
     """The response for an error."""
     status, detail = status_and_message(error)
     headers = {"Retry-After": "2"} if status == 503 else getattr(error, "headers", None)
-    return problem_response(status, detail, headers)
+    return problem_response(status, worded(detail), headers)
 
 
 def problem_response(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:

@@ -14,7 +14,6 @@ PlanId = Annotated[Text, Field(description="A `plan_id`.", examples=["Mill Lane/
 FileId = Annotated[Text, Field(description="A plan's `source`.", examples=["Mill Lane/block-a.ifc"])]
 Span = Annotated[Text | None, Field(description="Such as `2`, `60:75`, `3:` or `:80`.")]
 Limit = Annotated[int, Field(ge=0, le=limits.PAGE_ROWS)]
-Thumbnails = Annotated[bool, Field(description="Put each plan's small SVG drawing in its row.")]
 Value = StrictBool | StrictInt | FiniteFloat | str
 
 
@@ -57,19 +56,6 @@ class SearchQuery(Parameters):
             "category": self.category or None,
             "where": {key: parse_value(value) for key, _, value in pairs},
         }
-
-
-class SearchPageQuery(SearchQuery, PageQuery):
-    """One page of a search."""
-
-    thumbnails: Thumbnails = False
-
-
-class OrderedSearchQuery(SearchPageQuery):
-    """One page of a search, in an order."""
-
-    order: Literal["id", "area", "bedrooms"] = "id"
-    one_per_type: OnePerType = False
 
 
 class Selection(Parameters):

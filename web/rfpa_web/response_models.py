@@ -7,6 +7,7 @@ from urllib.parse import quote
 from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
+from rfpa_web.advice import Advice
 from rfpa_web.users import Role
 
 ChangeId = Annotated[int | str, Field(description="A number; an opaque id for a user limited to projects.")]
@@ -62,7 +63,7 @@ class Listing(BaseModel, Generic[Row]):
     total: int
     reading: str = Field(description="How the search was understood.")
     left_out: dict[str, int] = Field(description="How many plans could not be told, by what they lack.")
-    notes: list[str] = Field(description="The same in words.")
+    notes: list[Advice] = Field(description="The same in words.")
     plans: list[Row]
 
 
@@ -180,5 +181,7 @@ class Table(BaseModel):
 
     reading: str
     left_out: dict[str, int]
+    notes: list[Advice]
+    total: int | None = Field(description="How many rows there are in all; null for free Cypher.")
     truncated: bool = Field(description="Whether there are more rows than these.")
     rows: list[dict[str, Any]]

@@ -14,6 +14,7 @@ from rfpa_web import limits, pages
 from rfpa_web.access_db import AccessDatabase
 from rfpa_web.context import Reader, RequestContext, SharedState
 from rfpa_web.database_watch import watch_over
+from rfpa_web.downloads import Format
 from rfpa_web.error_responses import PROBLEMS
 from rfpa_web.response_models import Me
 from rfpa_web.routes import (
@@ -99,5 +100,5 @@ async def me(context: Reader, request: Request) -> Me:
         upload_bytes=context.shared.upload_bytes,
         upload_files=limits.UPLOAD_FILES,
         room_types=list(ROOM_TYPES),
-        export_formats=list(export.Format),
+        export_formats=list(Format),
     )

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive, Scope, Send
 
 from rfpa_catalog.errors import DatabaseError
-from rfpa_web import limits
+from rfpa_web import advice, limits
 from rfpa_web.database_watch import answer_unless_database_hangs
 from rfpa_web.error_responses import EXPECTED_ERRORS, error_response, problem_response
 
@@ -61,6 +61,7 @@ class SecureRoute(APIRoute):
             return await handle(request)
 
         async def handle_securely(request: Request) -> Response:
+            advice.names_controls.set(request.headers.get(advice.HEADER) == "controls")
             try:
                 if (
                     request.method not in SAFE_METHODS

@@ -1,19 +1,21 @@
 """Buildings, their floors and their key plans."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from rfpa_web.context import Reader
-from rfpa_web.request_models import PageQuery, Parameters, Text
+from rfpa_web.lists import ListQuery, columns_of, listed
+from rfpa_web.request_models import Parameters, Text
 from rfpa_web.response_models import Svg
 from rfpa_web.security import SecureRoute
 
 router = APIRouter(route_class=SecureRoute, tags=["Buildings"])
 
 
-class BuildingsQuery(PageQuery):
+class BuildingsQuery(ListQuery):
     """One page of the buildings."""
 
     project: Text | None = None
@@ -117,10 +119,11 @@ class Building(NamedBuilding):
 @router.get("/buildings", response_model=Buildings)
 def buildings(context: Reader, params: Annotated[BuildingsQuery, Query()]) -> Any:
     """The buildings, by project and name."""
-    found = context.catalog.buildings(
-        project=params.project or None, limit=params.limit, offset=params.offset
+    fetch = partial(context.catalog.buildings, project=params.project or None)
+    columns = list(
+        dict.fromkeys(["building_id", "project", "name", "floors", "plans", *columns_of(BuildingRow)])
     )
-    return {"total": found.total, "buildings": found}
+    return listed(params, "buildings", columns, fetch, lambda page: {"total": page.total, "buildings": page})
 
 
 @router.get("/building", response_model=Building)

@@ -1,25 +1,19 @@
 """Plans as a file to download."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
-from enum import StrEnum
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO, Annotated
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from rfpa_catalog.errors import UsageError
-from rfpa_catalog.export import SUFFIXES
 from rfpa_web import limits
 from rfpa_web.context import Reader
+from rfpa_web.downloads import Format, download_plans
 from rfpa_web.request_models import OnePerType, PlanId, SearchQuery
 from rfpa_web.response_models import Download
 from rfpa_web.security import SecureRoute
 
 router = APIRouter(route_class=SecureRoute, tags=["Plans"])
-Format = StrEnum("Format", [suffix[1:] for suffix in SUFFIXES])  # type: ignore[misc]
 
 
 class ExportQuery(SearchQuery):
@@ -41,19 +35,4 @@ def export(context: Reader, params: Annotated[ExportQuery, Query()]) -> Response
         params.id
         or context.catalog.find(params.q, limit=most, one_per_type=params.one_per_type, **filters).ids
     )
-    if len(ids) > limits.EXPORTED_PLANS:
-        raise UsageError(f"A download holds at most {limits.EXPORTED_PLANS:,} plans. Narrow the search.")
-    with ExitStack() as cleanup:
-        path = Path(
-            cleanup.enter_context(TemporaryDirectory(prefix="rfpa-export-")), f"plans.{params.format}"
-        )
-        context.catalog.export(ids, path)
-        chunks = _chunks(cleanup.enter_context(path.open("rb")), cleanup.pop_all())
-        return Download(chunks, name=path.name, size=path.stat().st_size)
-
-
-def _chunks(file: IO[bytes], cleanup: ExitStack) -> Iterator[bytes]:
-    """The file in pieces. It is deleted afterwards, whether or not the client waits for the end."""
-    with cleanup:
-        while chunk := file.read(2**20):
-            yield chunk
+    return download_plans(context.catalog, ids, params.format)

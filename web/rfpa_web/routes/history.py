@@ -1,13 +1,17 @@
 """The log of changes, undo, revisions and retired plans."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
+from rfpa_catalog import Found
+from rfpa_catalog.errors import NotFoundError
 from rfpa_web.context import Editor, Reader
 from rfpa_web.error_responses import refusal_as_conflict
-from rfpa_web.request_models import PageQuery, Parameters, PlanId, Text
+from rfpa_web.lists import ListQuery, columns_of, listed, whole, with_rows
+from rfpa_web.request_models import Parameters, PlanId, Text
 from rfpa_web.response_models import ChangeId, Svg
 from rfpa_web.security import SecureRoute
 
@@ -21,7 +25,7 @@ class ProjectQuery(Parameters):
     project: Text | None = None
 
 
-class ProjectPageQuery(ProjectQuery, PageQuery):
+class ProjectPageQuery(ProjectQuery, ListQuery):
     """One page of their rows."""
 
 
@@ -132,16 +136,23 @@ class Returned(BaseModel):
     plan_id: str
 
 
-@router.get("/changes")
-def changes(context: Reader, params: Annotated[ChangesQuery, Query()]) -> Changes:
+@router.get("/changes", response_model=Changes)
+def changes(context: Reader, params: Annotated[ChangesQuery, Query()]) -> Any:
     """Who changed what, over HTTP, by command or in Python: a row for each project of a change."""
     context.shared.import_old_log()
-    if params.id is None:
-        page = context.catalog.log(**params.model_dump(exclude={"id"}), by_project=True)
-        return Changes(total=page.total, changes=list(map(_change, page)))
-    rows = context.catalog.log(project=params.project, plan=params.id, by_project=True)
-    found = [_change(row) for row in rows if row["action"] != "ingest"]
-    return Changes(total=len(found), changes=found[params.offset :][: params.limit])
+    log = partial(context.catalog.log, project=params.project, by_project=True)
+
+    def fetch(*, limit: int, offset: int) -> Found:
+        if params.id is None:
+            page = log(limit=limit, offset=offset)
+        else:
+            rows = (row for row in log(plan=params.id) if row["action"] != "ingest")
+            page = whole(rows)(limit=limit, offset=offset)
+        return with_rows(page, map(_change, page))
+
+    return listed(
+        params, "changes", columns_of(Change), fetch, lambda page: {"total": page.total, "changes": page}
+    )
 
 
 @router.post("/undo", response_model=Undone)
@@ -153,8 +164,16 @@ def undo(context: Editor, params: Undo) -> Any:
 
 @router.get("/history", response_model=list[Revision])
 def history(context: Reader, params: Annotated[HistoryQuery, Query()]) -> Any:
-    """The revisions of a plan or a file, the oldest first, each with what changed in words."""
-    return context.catalog.history(params.id)
+    """The revisions of a plan or a file, the oldest first, each with what changed in words.
+
+    A drawing that is kept to be traced, and has never had a plan, has none.
+    """
+    try:
+        return context.catalog.history(params.id)
+    except NotFoundError:
+        if params.id in context.catalog.files():
+            return []
+        raise
 
 
 @router.get("/history/differences", response_model=list[PlanDifferences])
@@ -178,8 +197,10 @@ def files(context: Reader, params: Annotated[ProjectQuery, Query()]) -> list[str
 @router.get("/retired", response_model=RetiredPlans)
 def retired(context: Reader, params: Annotated[ProjectPageQuery, Query()]) -> Any:
     """The plans that a revision or an undo has retired. No search sees them."""
-    found = context.catalog.retired(**params.model_dump())
-    return {"total": found.total, "plans": found}
+    fetch = partial(context.catalog.retired, project=params.project)
+    return listed(
+        params, "retired", columns_of(RetiredPlan), fetch, lambda page: {"total": page.total, "plans": page}
+    )
 
 
 @router.post("/returns")
@@ -189,8 +210,8 @@ def bring_back(context: Editor, params: Return) -> Returned:
         return Returned(plan_id=context.catalog.bring_back(params.id))
 
 
-def _change(row: dict[str, Any]) -> Change:
+def _change(row: dict[str, Any]) -> dict[str, Any]:
     shown = {**row, "user": row["by"]}
     if row["action"] == "ingest":
         shown |= {"action": "upload" if "upload" in row["detail"] else "ingest", "plans": 0, "plan_ids": []}
-    return Change.model_validate(shown)
+    return shown

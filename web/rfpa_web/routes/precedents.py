@@ -11,22 +11,15 @@ from pydantic import Field, FiniteFloat
 from shapely import Polygon
 from starlette.datastructures import UploadFile
 
-from rfpa_catalog import read_outline
+from rfpa_catalog import Found, read_outline
 from rfpa_catalog.drawing.fitting import draw_fit
 from rfpa_catalog.errors import UnreadableError, UsageError
 from rfpa_catalog.reading.outline import outline_of
 from rfpa_web import limits
 from rfpa_web.context import Reader, RequestContext
 from rfpa_web.forms import form_spec, read_form, save_files, without_paths
-from rfpa_web.request_models import (
-    PageQuery,
-    Parameters,
-    PlanId,
-    SearchPageQuery,
-    SearchQuery,
-    Text,
-    Thumbnails,
-)
+from rfpa_web.lists import PlanListQuery, columns_of, listed_plans, whole
+from rfpa_web.request_models import Limit, Parameters, PlanId, SearchQuery, Text
 from rfpa_web.response_models import Listing, PlanRow
 from rfpa_web.security import SecureRoute
 
@@ -34,14 +27,23 @@ router = APIRouter(route_class=SecureRoute, tags=["Precedents"])
 HowMany = Annotated[int, Field(ge=1, le=limits.RANKED_PLANS, description="How many plans.")]
 
 
-class SimilarQuery(SearchQuery):
+class TypesQuery(SearchQuery, PlanListQuery):
+    """The types among the plans of a search."""
+
+
+class RankingQuery(SearchQuery, PlanListQuery):
+    """The best `k` plans of a search. Those are the list that is sorted, paged and exported."""
+
+    limit: Limit = limits.RANKED_PLANS
+
+
+class SimilarQuery(RankingQuery):
     """A plan, and among which plans to look for similar ones."""
 
     id: PlanId
     k: HowMany = 10
     any_orientation: bool = Field(False, description="Let a plan be turned and mirrored.")
     one_per_type: bool = Field(False, description="Give only the nearest of a type's copies.")
-    thumbnails: Thumbnails = False
 
 
 class Neighbour(PlanRow):
@@ -63,14 +65,13 @@ class FlatType(PlanRow):
     instances: int
 
 
-class InstancesQuery(PageQuery):
+class InstancesQuery(PlanListQuery):
     """One page of the plans of a plan's type."""
 
     id: PlanId
-    thumbnails: Thumbnails = False
 
 
-class FitQuery(SearchQuery):
+class FitQuery(RankingQuery):
     """Which plans may go in an outline, whose north is up."""
 
     entrance: Text | None = Field(None, description="The side of the entrance: N, E, S or W.")
@@ -110,32 +111,26 @@ class Placed(PlanRow):
 @router.get("/similar", response_model=Listing[Neighbour])
 def similar(context: Reader, params: Annotated[SimilarQuery, Query()]) -> Any:
     """The nearest other plans, each with what differs."""
-    found = context.catalog.similar(
-        params.id,
-        params.q,
-        k=params.k,
-        any_orientation=params.any_orientation,
-        one_per_type=params.one_per_type,
-        **params.filters(),
-    )
-    return context.listing(found, thumbnails=params.thumbnails)
+    options = params.model_dump(include={"k", "any_orientation", "one_per_type"})
+    rank = partial(context.catalog.similar, params.id, params.q, **options, **params.filters())
+    found = context.cached("similar", params.unpaged(), rank)
+    return listed_plans(context, params, "similar", columns_of(Neighbour), whole(found))
 
 
 @router.get("/types", response_model=Listing[FlatType])
-def types(context: Reader, params: Annotated[SearchPageQuery, Query()]) -> Any:
+def types(context: Reader, params: Annotated[TypesQuery, Query()]) -> Any:
     """A row for each flat type, the most used first."""
-    page = partial(
-        context.catalog.types, params.q, limit=params.limit, offset=params.offset, **params.filters()
+    fetch = context.cached_pages(
+        "types", params, partial(context.catalog.types, params.q, **params.filters())
     )
-    return context.listing(context.cached("types", params, page), thumbnails=params.thumbnails)
+    return listed_plans(context, params, "types", columns_of(FlatType), fetch)
 
 
 @router.get("/instances", response_model=Listing[PlanRow])
 def instances(context: Reader, params: Annotated[InstancesQuery, Query()]) -> Any:
     """The plans of one plan's type, itself included."""
     found = context.catalog.instances(params.id)
-    found[:] = found[params.offset :][: params.limit]
-    return context.listing(found, thumbnails=params.thumbnails)
+    return listed_plans(context, params, "copies", columns_of(PlanRow), whole(found))
 
 
 @router.get("/fit", response_model=Listing[Placed])
@@ -152,15 +147,19 @@ async def fit_outline(context: Reader, params: Annotated[FitQuery, Query()], req
     return await run_in_threadpool(_fit_listing, context, outline, params)
 
 
-def _fit_listing(context: RequestContext, outline: Polygon, params: FitQuery) -> dict[str, Any]:
+def _fit_listing(context: RequestContext, outline: Polygon, params: FitQuery) -> Any:
     found = context.catalog.fit(
         outline, params.q, entrance=params.entrance, windows=params.windows, k=params.k, **params.filters()
     )
-    listing = context.listing(found)
-    rows = listing["plans"] if params.thumbnails else []
-    for row, plan in zip(rows, context.catalog.plans(row["plan_id"] for row in rows), strict=True):
-        row["thumbnail"] = draw_fit(plan, outline, row)
-    return listing
+
+    def answer(page: Found) -> dict[str, Any]:
+        listing = context.listing(page)
+        rows = listing["plans"] if params.thumbnails else []
+        for row, plan in zip(rows, context.catalog.plans(row["plan_id"] for row in rows), strict=True):
+            row["thumbnail"] = draw_fit(plan, outline, row)
+        return listing
+
+    return listed_plans(context, params, "fit", columns_of(Placed), whole(found), answer)
 
 
 def _read_uploaded_outline(files: list[UploadFile], params: Outline) -> Polygon:

@@ -68,4 +68,11 @@ def _table(context: RequestContext, query: str, parameters: dict[str, Any], para
         query, parameters, iou_to=params.iou_to, timeout=limits.QUERY_SECONDS, limit=params.limit + 1
     )
     rows = found[: params.limit]
-    return Table(reading=found.reading, left_out=found.left_out, truncated=len(found) > len(rows), rows=rows)
+    return Table(
+        reading=found.reading,
+        left_out=found.left_out,
+        notes=found.notes,
+        total=None,
+        truncated=len(found) > len(rows),
+        rows=rows,
+    )

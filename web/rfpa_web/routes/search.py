@@ -5,25 +5,39 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
+from rfpa_catalog import Found
 from rfpa_catalog.versions import VERSION_PROPERTIES
 from rfpa_web.context import Reader
-from rfpa_web.request_models import OrderedSearchQuery, Parameters, SearchPageQuery, SearchQuery
-from rfpa_web.response_models import Branches, Count, Facets, Listing, PlanRow
+from rfpa_web.lists import ListQuery, PlanListQuery, columns_of, listed, listed_plans
+from rfpa_web.request_models import OnePerType, Parameters, SearchQuery
+from rfpa_web.response_models import Branch, Branches, Count, Facets, Listing, PlanRow
 from rfpa_web.security import SecureRoute
 
 router = APIRouter(route_class=SecureRoute, tags=["Search"])
 
 
+class PlansQuery(SearchQuery, PlanListQuery):
+    """The plans of a search. `order` may also be `gia`, `bedspaces`, `entrance_floor` or an own field."""
+
+    one_per_type: OnePerType = False
+
+
+class CategoriesQuery(SearchQuery, ListQuery):
+    """The categories of a search."""
+
+    thumbnails: bool = False
+
+
 @router.get("/plans", response_model=Listing[PlanRow])
-def plans(context: Reader, params: Annotated[OrderedSearchQuery, Query()]) -> Any:
+def plans(context: Reader, params: Annotated[PlansQuery, Query()]) -> Any:
     """The plans that a phrase and filters describe."""
-    page = params.model_dump(include={"order", "limit", "offset", "one_per_type"})
-    found = context.catalog.find(params.q, also=VERSION_PROPERTIES, **page, **params.filters())
-    return context.listing(found, thumbnails=params.thumbnails)
+    options = {"order": params.order or "id", "one_per_type": params.one_per_type, "also": VERSION_PROPERTIES}
+    fetch = partial(context.catalog.find, params.q, **options, **params.filters())
+    return listed_plans(context, params, "plans", columns_of(PlanRow), fetch, ordered=True)
 
 
 @router.get("/review", response_model=Listing[PlanRow])
-def review(context: Reader, params: Annotated[OrderedSearchQuery, Query()]) -> Any:
+def review(context: Reader, params: Annotated[PlansQuery, Query()]) -> Any:
     """The plans whose bedroom count is in doubt, each with its reasons in `review`."""
     return plans(context, params.model_copy(update={"q": f"needs review, {params.q}"}))
 
@@ -43,12 +57,15 @@ def projects(context: Reader) -> list[Count]:
 
 
 @router.get("/categories", response_model=Branches)
-def categories(context: Reader, params: Annotated[SearchPageQuery, Query()]) -> Any:
+def categories(context: Reader, params: Annotated[CategoriesQuery, Query()]) -> Any:
     """One level of the program → graph → location tree: the programs, or what lies within `category`."""
-    page = partial(
-        context.catalog.branches, params.q, limit=params.limit, offset=params.offset, **params.filters()
+
+    def answer(found: Found) -> dict[str, Any]:
+        examples = {row["plan_id"]: row for row in context.versioned(found, thumbnails=params.thumbnails)}
+        rows = [{**row, "example": examples[row["plan_id"]]} for row in found if row["plan_id"] in examples]
+        return {"total": found.total, "reading": found.reading, "categories": rows}
+
+    fetch = partial(context.catalog.branches, params.q, **params.filters())
+    return listed(
+        params, "categories", columns_of(Branch), context.cached_pages("categories", params, fetch), answer
     )
-    found = context.cached("categories", params, page)
-    examples = {row["plan_id"]: row for row in context.versioned(found, thumbnails=params.thumbnails)}
-    rows = [{**row, "example": examples[row["plan_id"]]} for row in found if row["plan_id"] in examples]
-    return {"total": found.total, "reading": found.reading, "categories": rows}

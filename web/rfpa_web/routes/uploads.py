@@ -1,6 +1,6 @@
 """Sending files, following their jobs, and fetching the originals."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -8,9 +8,11 @@ from pydantic import BaseModel, Field
 
 from rfpa_catalog import Report
 from rfpa_catalog.reading.profile import parse_profile
+from rfpa_web.advice import Advice
 from rfpa_web.context import Editor, Reader, RequestContext
 from rfpa_web.database_watch import watch_over
 from rfpa_web.forms import flush_to_disk, form_spec, read_form, save_files
+from rfpa_web.lists import ListQuery, columns_of, listed, whole
 from rfpa_web.request_models import FileId, Limit, Parameters, UploadOptions
 from rfpa_web.response_models import ChangeId, Download
 from rfpa_web.security import SecureRoute
@@ -23,14 +25,14 @@ class Failure(BaseModel):
     """A file or dwelling that gave no plan."""
 
     source: str
-    reason: str
+    reason: Advice
 
 
 class Caution(BaseModel):
     """Something else worth hearing about a file."""
 
     source: str
-    message: str
+    message: Advice
 
 
 class Counts(BaseModel):
@@ -50,7 +52,7 @@ class FileOutcome(Counts):
     status: str = Field(description="`added`, `replaced`, `unchanged`, `moved`, `failed` or `skipped`.")
     retired: list[str]
     renamed: list[dict[Literal["from", "to"], str]]
-    reason: str | None
+    reason: Advice | None
     untraced: list[str] = Field(default=[], description="Its buildings, if it is kept to be traced.")
     offers: dict[Literal["replace", "supersedes"], bool | str] = Field(
         description="The option with which to send it again, if it revises a stored file after all."
@@ -78,8 +80,32 @@ class Upload(BaseModel):
     files: int
     state: State
     report: Outcome
-    error: str | None = Field(description="Why it waits, or could not go on.")
+    error: Advice | None = Field(description="Why it waits, or could not go on.")
     can_retry: bool = Field(description="Whether it failed, and its files are still kept.")
+
+
+class ReportRow(BaseModel):
+    """What became of one file, with all that the report says of it. Counts come once the job is done."""
+
+    source: str
+    status: str
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    notes: list[str] = Field(default=[], description="Its failures and warnings.")
+    retired: list[str] = []
+    renamed: list[dict[Literal["from", "to"], str]] = []
+    file_id: str | None = None
+    untraced: list[str] = []
+    offers: dict[Literal["replace", "supersedes"], bool | str] = {}
+
+
+class ReportRows(BaseModel):
+    """One page of an upload's files."""
+
+    total: int
+    files: list[ReportRow]
 
 
 class FileQuery(Parameters):
@@ -125,6 +151,15 @@ def upload_state(context: Editor, upload_id: str) -> Upload:
     return _shown(context, context.shared.uploads.job(context.user, upload_id))
 
 
+@router.get("/uploads/{upload_id}/files", response_model=ReportRows)
+def upload_files(context: Editor, upload_id: str, params: Annotated[ListQuery, Query()]) -> Any:
+    """An upload's report as a list: a row a file, first those that failed, then those with notes."""
+    fetch = whole(row.model_dump() for row in _report_rows(upload_state(context, upload_id).report))
+    return listed(
+        params, "report", columns_of(ReportRow), fetch, lambda page: {"total": page.total, "files": page}
+    )
+
+
 @router.post("/uploads/{upload_id}/retry", status_code=202)
 def retry(context: Editor, upload_id: str) -> Upload:
     """Read the files of an upload that failed once more, after all other uploads."""
@@ -148,6 +183,19 @@ def _check(context: RequestContext, options: UploadOptions) -> None:
     context.catalog.check_ingest(project=options.project, loader=options.loader)
     if options.profile:
         parse_profile(options.profile)
+
+
+def _report_rows(report: Outcome) -> list[ReportRow]:
+    """A note on one dwelling, whose source is `file#name`, goes in its file's row."""
+    rows = {file.source: ReportRow(**dict(file)) for file in report.files}
+    notes = [(each.source, each.reason, "failed") for each in report.failed]
+    for source, words, status in notes + [(each.source, each.message, "") for each in report.warnings]:
+        file, _, dwelling = source.rpartition("#")
+        if source not in rows and file in rows:
+            rows[file].notes.append(f"{dwelling}: {words}")
+        else:
+            rows.setdefault(source, ReportRow(source=source, status=status)).notes.append(words)
+    return sorted(rows.values(), key=lambda row: (row.status != "failed", not row.notes))
 
 
 def _shown(context: RequestContext, job: Job) -> Upload:

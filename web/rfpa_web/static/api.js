@@ -1,6 +1,9 @@
 // Requests to the library's API.
 import { query } from "./address.js";
 
+// The server then words its advice for the pages: it names controls, where otherwise it names commands.
+const ADVICE = { "Rfpa-Advice": "controls" };
+
 /** The user, and what they may do. It is filled before any view is shown. */
 export const me = {};
 
@@ -19,15 +22,6 @@ export async function get(route, parameters, signal) {
   return (await request(route, parameters, { signal })).json().catch(throwNoAnswer);
 }
 
-/** Post a form, for an answer in JSON that changes nothing. */
-export async function postForm(route, parameters, body, signal) {
-  return (await request(route, parameters, { method: "POST", body, signal })).json().catch(throwNoAnswer);
-}
-
-export async function getFile(route, parameters) {
-  return (await request(route, parameters)).blob().catch(throwNoAnswer);
-}
-
 export async function getDrawing(route, parameters, signal) {
   return (await request(route, parameters, { signal })).text().catch(throwNoAnswer);
 }
@@ -38,10 +32,11 @@ export function post(route, body = {}) {
 }
 
 /** A response that is a success; anything else is thrown as a `Problem`. */
-async function request(route, parameters = {}, options = {}) {
+export async function request(route, parameters = {}, options = {}) {
   // A firm's own app may send a stranger to its sign-in on another site, which a script must not follow.
   const url = `api/${route}?${query(parameters)}`;
-  const response = await fetch(url, { redirect: "manual", ...options }).catch(throwNoAnswer);
+  const headers = { ...ADVICE, ...options.headers };
+  const response = await fetch(url, { redirect: "manual", ...options, headers }).catch(throwNoAnswer);
   if (response.ok) return response;
   const status = response.type === "opaqueredirect" ? 401 : response.status;
   throw new Problem(status, await response.text().catch(throwNoAnswer));
@@ -57,11 +52,12 @@ export function uploadForm(route, form, progress) {
         ? resolve(JSON.parse(sending.response))
         : reject(new Problem(sending.status, sending.response));
     sending.open("POST", `api/${route}`);
+    for (const header of Object.entries(ADVICE)) sending.setRequestHeader(...header);
     sending.send(form);
   });
 }
 
-function throwNoAnswer() {
+export function throwNoAnswer() {
   throw new Problem(0);
 }
 

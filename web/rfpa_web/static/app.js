@@ -1,10 +1,11 @@
 // Shows the view that the address names, and follows links without loading the page again.
-import { address, go, onNavigation, refresh } from "./address.js";
+import { address, go, onNavigation, presentParameters, refresh } from "./address.js";
 import { get, isEditor, me, post } from "./api.js";
 import { fill, h, link } from "./dom.js";
 import { showFirstChoice } from "./parts/compare-button.js";
 import { action, empty, failure, forgetDrafts } from "./feedback.js";
 import { keepFocus } from "./focus.js";
+import { scrollWhileLoading } from "./scroll.js";
 import { building, buildings } from "./views/buildings.js";
 import { floor } from "./editor/view.js";
 import { changes, retired } from "./views/changes.js";
@@ -47,7 +48,7 @@ async function show({ scroll, isRefresh } = {}) {
   if (!isRefresh) forgetDrafts();
   currentView.abort();
   const { signal } = (currentView = new AbortController());
-  const { view = "search", ...params } = Object.fromEntries(new URLSearchParams(location.search));
+  const { view = "search", ...params } = presentParameters();
   main.setAttribute("aria-busy", "true");
   const [title, ...nodes] = await content(view, params, signal);
   if (signal.aborted) return;
@@ -57,7 +58,7 @@ async function show({ scroll, isRefresh } = {}) {
   showHeader(view === "retired" ? "changes" : view);
   showFirstChoice();
   const place = `${view} ${params.id}`;
-  if (scroll !== undefined || place !== shown) scrollTo(0, scroll ?? 0);
+  if (scroll !== undefined || place !== shown) scrollWhileLoading(main, scroll ?? 0);
   if (shown && !isRefresh && (place !== shown || scroll === 0)) main.focus({ preventScroll: true });
   shown = place;
 }
@@ -127,4 +128,3 @@ otherTabs.addEventListener("message", followSession);
 addEventListener("focus", followSession);
 keepFocus();
 onNavigation(show);
-show();

@@ -1,23 +1,24 @@
 // The filters beside a search, each value with the number of plans that choosing it would give.
+import { addressWith } from "../address.js";
 import { get } from "../api.js";
 import { h, list, section } from "../dom.js";
 import { loadLater } from "../feedback.js";
 import { number } from "../formatting.js";
-import { addressWith, FILTERS, searchParameters } from "./filters.js";
+import { FILTERS, searchParameters } from "./search-bar.js";
 
 const WIDE = matchMedia("(min-width: 60rem)");
 let open = WIDE.matches;
 let previous = {};
 
 /** Counting starts once `shown` settles, so that the drawings never wait for it. */
-export function facets(view, params, shown, signal) {
+export function facets(params, shown, signal) {
   async function load() {
     if (!(await shown)) return null;
     previous = await counts(params, signal);
-    return lists(view, params, previous);
+    return lists(params, previous);
   }
   // The last search's values hold the place and the keyboard's focus, without their counts.
-  const waiting = Object.keys(previous).length ? lists(view, params, previous, { stale: true }) : undefined;
+  const waiting = Object.keys(previous).length ? lists(params, previous, { stale: true }) : undefined;
   const ontoggle = ({ target }) => (open = target.open);
   return h(
     "details",
@@ -36,12 +37,12 @@ async function counts(params, signal) {
   return { ...found, ...Object.fromEntries(others) };
 }
 
-function lists(view, params, found, { stale = false } = {}) {
+function lists(params, found, { stale = false } = {}) {
   const offered = Object.entries(FILTERS).filter(([name]) => found[name]?.length);
   return offered.map(([name, [heading, label]]) => {
     const item = ({ value, plans }) => {
       const chosen = params[name] === String(value);
-      const href = addressWith(view, params, { [name]: !chosen && value });
+      const href = addressWith({ [name]: !chosen && value });
       const attributes = { href, id: `${name}-${encodeURIComponent(value)}`, "aria-current": String(chosen) };
       return h("a", attributes, h("span", {}, label(value)), " ", h("small", {}, !stale && number(plans)));
     };

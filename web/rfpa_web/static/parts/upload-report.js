@@ -1,24 +1,12 @@
 // An upload's report, kept up to date while its files are read.
 import { address, fileAddress, planAddress, refresh } from "../address.js";
-import { get, post } from "../api.js";
-import {
-  buttonLink,
-  controls,
-  definitionList,
-  fill,
-  h,
-  link,
-  list,
-  remark,
-  row,
-  section,
-  table,
-} from "../dom.js";
+import { get, post, request } from "../api.js";
+import { buttonLink, controls, definitionList, fill, h, link, list, remark, section } from "../dom.js";
 import { action, failure, loadLater } from "../feedback.js";
 import { capitalised, counted, dateTime, number } from "../formatting.js";
+import { listing } from "./listing.js";
 
 const POLL_INTERVAL = 600; // ms
-const ROWS_SHOWN = 300;
 const STATES = { waiting: "Waiting", running: "Reading", done: "Done", failed: "Stopped" };
 
 export function stateOf({ state, report }) {
@@ -26,25 +14,30 @@ export function stateOf({ state, report }) {
   return failed ? `${STATES[state]}, ${number(failed)} failed` : STATES[state];
 }
 
-export async function liveReport(id, signal) {
-  const element = h("div", { class: "card report", role: "status" });
-  const fetched = () => get(`uploads/${encodeURIComponent(id)}`, {}, signal);
+export async function liveReport(params, signal) {
+  const [state, files] = [h("div", { role: "status" }), h("div", { class: "files" })];
+  const route = `uploads/${encodeURIComponent(params.job)}`;
   let last;
 
-  function show(job) {
-    if (JSON.stringify(job) !== last) fill(element, report(job, signal));
+  async function show() {
+    const job = await get(route, {}, signal);
+    if (JSON.stringify(job) !== last) {
+      const rows = await fileSection(route, job, params, signal);
+      fill(state, report(job, signal));
+      fill(files, rows);
+    }
     last = JSON.stringify(job);
     if (isRunning(job)) setTimeout(poll, POLL_INTERVAL);
   }
   function poll() {
     if (signal.aborted) return;
-    fetched().then(show, (error) => {
+    show().catch((error) => {
       last = null;
-      fill(element, failure(error, poll));
+      fill(state, failure(error, poll));
     });
   }
-  show(await fetched());
-  return element;
+  await show();
+  return h("div", { class: "card report" }, state, files);
 }
 
 const isRunning = (job) => job.state === "waiting" || job.state === "running";
@@ -70,7 +63,6 @@ function report(job, signal) {
         job.report.change !== null && projectLink("changes", "Undo in Changes"),
       ),
     job.state === "done" && loadLater(() => toSettle(job.project, signal), null),
-    fileSection(job),
   ];
 }
 
@@ -88,56 +80,39 @@ async function toSettle(project, signal) {
   return links.length > 0 && section(`To settle in ${project}`, controls(links));
 }
 
-/** A row a file, those with something to say first. */
-function fileSection(job) {
-  const files = filesWithNotes(job.report);
-  const rank = (file) => (file.status === "failed" ? 0 : file.notes.length ? 1 : 2);
-  files.sort((a, b) => rank(a) - rank(b));
-  const rows = (shown) => shown.map((file) => fileRow(file, job));
-  const tabled = (shown) => table(["File", "Result", "Plans", "Notes"], rows(shown));
-  const showAll = () => fill(element, tabled(files));
-  const more = files.length > ROWS_SHOWN && action(`Show all ${number(files.length)}`, showAll);
-  const element = h("div", { class: "files" }, tabled(files.slice(0, ROWS_SHOWN)), more);
-  return files.length > 0 && section("Files", element);
+/** A row a file. A job that is not done has rows only for its failures and warnings. */
+async function fileSection(route, job, params, signal) {
+  if (!["files", "failed", "warnings"].some((rows) => job.report[rows].length)) return null;
+  const nameOf = (file) => file.source.replace(`${job.project}/`, "");
+  const named = (file) =>
+    file.file_id && !file.untraced.length ? link(fileAddress(file.file_id), nameOf(file)) : nameOf(file);
+  const result = ({ status }) => h("span", { class: status === "failed" && "warning" }, capitalised(status));
+  const rows = await listing(params, {
+    ask: (more) => request(`${route}/files`, more, { signal }),
+    noun: "file",
+    usual: "Failures and notes first",
+    rows: "files",
+    columns: () => [
+      ["File", "source", named],
+      ["Result", "status", result],
+      ["Plans", null, planCounts],
+      ["Notes", null, (file) => notesOn(file, nameOf(file), job)],
+    ],
+  });
+  return h("section", { "aria-label": "Files" }, rows);
 }
 
-/** The report's rows, each with the failures and warnings of its file. A job that is not done has only those. */
-function filesWithNotes({ files, failed, warnings }) {
-  const bySource = new Map(files.map((file) => [file.source, { ...file, notes: [] }]));
-  function note(source, words, status) {
-    const file = bySource.get(source) ?? bySource.get(source.replace(/#[^#]*$/, ""));
-    if (file)
-      file.notes.push(file.source === source ? words : `${source.slice(file.source.length + 1)}: ${words}`);
-    else bySource.set(source, { source, status, notes: [words] });
-  }
-  for (const { source, reason } of failed) note(source, reason, "failed");
-  for (const { source, message } of warnings) note(source, message, "");
-  return [...bySource.values()];
-}
-
-/** A message without its last clause, where that is advice for a terminal. The row has a button in its place. */
-const withoutCommands = (message) => message.replace(/; [^;]*(--replace|--supersedes|`rfpa )[^;]*$/, "");
-
-function fileRow(file, job) {
-  const {
-    added,
-    replaced,
-    unchanged,
-    removed,
-    retired = [],
-    renamed = [],
-    offers = {},
-    untraced = [],
-  } = file;
-  const name = file.source.replace(`${job.project}/`, "");
+function planCounts({ added, replaced, unchanged, removed }) {
   const counts = Object.entries({ added, replaced, unchanged, retired: removed }).filter(
     ([, count]) => count,
   );
-  const notes = [
-    ...file.notes.map(withoutCommands),
-    ...retired
-      .filter((id) => !file.notes.some((note) => note.startsWith(`${id} is retired`)))
-      .map((id) => `${id} is retired`),
+  return counts.map(([what, count]) => `${number(count)} ${what}`).join(", ");
+}
+
+function notesOn({ notes, retired, renamed, offers, untraced }, name, job) {
+  const lines = [
+    ...notes,
+    ...retired.map((id) => `${id} is retired`).filter((line) => !notes.some((note) => note.startsWith(line))),
     ...renamed.map(({ from, to }) => [`${from} is now `, link(planAddress(to), to)]),
   ];
   const again = address("upload", { project: job.project, again: job.id, file: name, ...offers });
@@ -145,14 +120,9 @@ function fileRow(file, job) {
     ? `It supersedes ${offers.supersedes}…`
     : offers.replace && "Replace the stored file…";
   const tracing = address("review", { lack: "dwellings", project: job.project, id: untraced[0] });
-  return row([
-    file.file_id && !untraced.length ? link(fileAddress(file.file_id), name) : name,
-    h("span", { class: file.status === "failed" && "warning" }, capitalised(file.status)),
-    counts.map(([what, count]) => `${number(count)} ${what}`).join(", "),
-    [
-      notes.length > 0 && list(notes, { class: "lines" }),
-      offer && buttonLink(again, offer),
-      untraced.length > 0 && buttonLink(tracing, "Trace it"),
-    ],
-  ]);
+  return [
+    lines.length > 0 && list(lines, { class: "lines" }),
+    offer && buttonLink(again, offer),
+    untraced.length > 0 && buttonLink(tracing, "Trace it"),
+  ];
 }

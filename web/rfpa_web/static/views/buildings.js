@@ -1,11 +1,11 @@
 // The buildings, one building floor by floor, and where a plan lies in its building.
 import { address, fileAddress, go, planAddress } from "../address.js";
-import { get, getDrawing, isEditor } from "../api.js";
+import { get, getDrawing, isEditor, request } from "../api.js";
 import { buttonLink, controls, definitionList, h, link, list, masthead, remark } from "../dom.js";
-import { row, section, svgElement, table } from "../dom.js";
+import { section, svgElement } from "../dom.js";
 import { empty, loadLater } from "../feedback.js";
 import { counted, headline, needsReview, number, squareMetres } from "../formatting.js";
-import { PAGE_SIZE, pager, paging, resultsHeader } from "../parts/cards.js";
+import { listing } from "../parts/listing.js";
 
 const UNKNOWN = "–";
 const ENTERED_FROM = {
@@ -22,30 +22,34 @@ export const floorButton = (id, storey) =>
   buttonLink(address("floor", { id, storey }), isEditor() ? "Edit the floor" : "Open the floor");
 
 export async function buildings(params, signal) {
-  const page = { project: params.project, limit: PAGE_SIZE, offset: paging(params).offset };
-  const found = await get("buildings", page, signal);
-  const about = `The blocks and houses whose whole floors were read${params.project ? `, in ${params.project}` : ""}.`;
-  const headings = ["Building", "Project", "Floors", "Plans", "Unit mix", "Flats a core", "Net to gross"];
+  const { project } = params;
+  const about = `The blocks and houses whose whole floors were read${project ? `, in ${project}` : ""}.`;
   const advice = "A building comes from a file of whole floors. One stored earlier must be uploaded again.";
-  const content = found.total
-    ? [resultsHeader(counted(found.total, "building"), ""), table(headings, found.buildings.map(buildingRow))]
-    : empty("There is no building yet.", advice);
-  const all = params.project && link(address("buildings"), "All projects");
-  return ["Buildings", masthead("Buildings", about, all), content, pager("buildings", params, found.total)];
+  const content = await listing(params, {
+    ask: (more) => request("buildings", { project, ...more }, { signal }),
+    noun: "building",
+    none: empty("There is no building yet.", advice),
+    usual: "By project and name",
+    rows: "buildings",
+    columns: () => COLUMNS,
+  });
+  const all = project && link(address("buildings"), "All projects");
+  return ["Buildings", masthead("Buildings", about, all), content];
 }
 
-function buildingRow(each) {
-  const mix = each.untraced ? h("span", { class: "warning" }, "No plan yet") : unitMix(each);
-  return row([
-    link(buildingAddress(each.building_id), each.name),
-    link(address("buildings", { project: each.project }), each.project),
-    each.floors || UNKNOWN,
-    number(each.plans),
-    mix,
-    flatsPerCore(each) ?? UNKNOWN,
-    netToGross(each) ?? UNKNOWN,
-  ]);
-}
+const COLUMNS = [
+  ["Building", "name", (each) => link(buildingAddress(each.building_id), each.name)],
+  ["Project", "project", ({ project }) => link(address("buildings", { project }), project)],
+  ["Floors", "floors", (each) => each.floors || UNKNOWN],
+  ["Plans", "plans", (each) => number(each.plans)],
+  [
+    "Unit mix",
+    null,
+    (each) => (each.untraced ? h("span", { class: "warning" }, "No plan yet") : unitMix(each)),
+  ],
+  ["Flats a core", "flats_per_core", (each) => flatsPerCore(each) ?? UNKNOWN],
+  ["Net to gross", "net_to_gross", (each) => netToGross(each) ?? UNKNOWN],
+];
 
 export async function building({ id }, signal) {
   const found = await get("building", { id }, signal);

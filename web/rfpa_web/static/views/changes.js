@@ -1,11 +1,11 @@
 // The log of changes with undo, and the retired plans with a way back.
-import { address, fileAddress, go, historyAddress, planAddress, refresh } from "../address.js";
-import { get, isEditor, post } from "../api.js";
-import { controls, dropdown, field, h, link, list, masthead, remark, row, table } from "../dom.js";
+import { address, addressWith, fileAddress, go, historyAddress, planAddress, refresh } from "../address.js";
+import { get, isEditor, post, request } from "../api.js";
+import { controls, dropdown, field, h, link, list, masthead, remark } from "../dom.js";
 import { action, announce, confirmed, empty } from "../feedback.js";
 import { capitalised, number } from "../formatting.js";
-import { PAGE_SIZE, pager, paging } from "../parts/cards.js";
 import { removeButton } from "../parts/corrections.js";
+import { listing } from "../parts/listing.js";
 import { when } from "./history.js";
 
 const TITLES = { changes: "Changes", retired: "Retired plans" };
@@ -13,39 +13,28 @@ const LINKS_SHOWN = 3;
 
 export async function changes(params, signal) {
   const about = "Every upload, correction and removal, whether it was made here, by command or in Python.";
-  const { total, changes } = await get("changes", pageOf(params), signal);
-  // A user who is limited to some projects gets opaque ids, which would say nothing to them.
-  const numbered = typeof changes[0]?.change === "number";
-  const headings = [numbered && "Change", "When", "Who", "Project", "What", ""].filter(
-    (each) => each !== false,
-  );
-  const rows = changes.map((change) => changeRow(change, numbered));
-  const content = total
-    ? h("div", { class: numbered && "numbered" }, table(headings, rows))
-    : empty("Nothing has been changed yet.");
-  return page("changes", about, params, content, total, signal);
+  const list = { noun: "change", none: empty("Nothing has been changed yet."), rows: "changes" };
+  return page("changes", about, params, { ...list, columns: changeColumns }, signal);
 }
 
 export async function retired(params, signal) {
   const about =
     "Plans that their file no longer has. No search sees them, and they keep all that was added to them.";
-  const { total, plans } = await get("retired", pageOf(params), signal);
-  const headings = ["Plan", "Retired", "By", "Added to it", ""];
-  const content = total ? table(headings, plans.map(retiredRow)) : empty("No plan is retired.");
-  return page("retired", about, params, content, total, signal);
+  const list = { noun: "retired plan", none: empty("No plan is retired."), rows: "plans" };
+  return page("retired", about, params, { ...list, columns: retiredColumns }, signal);
 }
 
-const pageOf = (params) => ({ project: params.project, limit: PAGE_SIZE, offset: paging(params).offset });
-
-async function page(view, about, params, content, total, signal) {
+async function page(view, about, params, list, signal) {
   const { project } = params;
+  const ask = (more) => request(view, { project, ...more }, { signal });
+  const content = await listing(params, { ...list, ask, usual: "Latest first" });
   const tab = ([name, title]) =>
     h("a", { href: address(name, { project }), "aria-current": String(name === view) }, title);
   const tabs = h("nav", { class: "switch", "aria-label": "History" }, Object.entries(TITLES).map(tab));
   const names = new Set([...(await get("projects", {}, signal)).map(({ value }) => value), project ?? ""]);
   names.delete("");
   const options = [["", "All projects"], ...[...names].map((name) => [name, name])];
-  const onchange = ({ target }) => go(address(view, { project: target.value }));
+  const onchange = ({ target }) => go(addressWith({ project: target.value }));
   return [
     TITLES[view],
     masthead(TITLES[view], about, tabs),
@@ -55,20 +44,28 @@ async function page(view, about, params, content, total, signal) {
       field("Project", dropdown({ id: "project", onchange }, options, project)),
     ),
     content,
-    pager(view, params, total),
   ];
 }
 
-function changeRow(change, numbered) {
-  const undone = change.undone_by !== null;
-  const what = [
-    h("span", { class: undone && "undone" }, capitalised(change.summary)),
-    undone && h("small", {}, numbered ? ` undone by change ${change.undone_by}` : " undone"),
-    remark(links(change)),
+function changeColumns({ changes }) {
+  // A user who is limited to some projects gets opaque ids, which would say nothing to them.
+  const numbered = typeof changes[0]?.change === "number";
+  function what(change) {
+    const undone = change.undone_by !== null;
+    return [
+      h("span", { class: undone && "undone" }, capitalised(change.summary)),
+      undone && h("small", {}, numbered ? ` undone by change ${change.undone_by}` : " undone"),
+      remark(links(change)),
+    ];
+  }
+  return [
+    numbered && ["Change", "change", ({ change }) => h("span", { class: "serial" }, String(change))],
+    ["When", "at", ({ at }) => when(at)],
+    ["Who", "user", ({ user }) => user],
+    ["Project", "project", ({ project }) => project],
+    ["What", "summary", what],
+    ["", null, (change) => controls(isEditor() && change.undoable && action("Undo", () => undo(change)))],
   ];
-  const button = isEditor() && change.undoable && action("Undo", () => undo(change));
-  const cells = [when(change.at), change.user, change.project, what, controls(button)];
-  return row(numbered ? [String(change.change), ...cells] : cells);
 }
 
 /** Links to the first files or plans of a change, and to its upload's report. */
@@ -99,17 +96,23 @@ async function undo({ change, summary, user }) {
   announce("The change is undone.");
 }
 
-function retiredRow({ plan_id, retired_id, at, by, additions }) {
-  async function bringBack() {
-    const back = await (await post("returns", { id: retired_id })).json();
+function retiredColumns() {
+  async function bringBack(id) {
+    const back = await (await post("returns", { id })).json();
     await go(planAddress(back.plan_id));
     announce(`${back.plan_id} is back.`);
   }
-  return row([
-    link(historyAddress(retired_id), plan_id),
-    when(at),
-    by,
-    list(additions, { class: "lines" }),
-    isEditor() && controls(action("Bring back", bringBack), removeButton(retired_id, refresh)),
-  ]);
+  const buttons = ({ retired_id: id }) =>
+    isEditor() &&
+    controls(
+      action("Bring back", () => bringBack(id)),
+      removeButton(id, refresh),
+    );
+  return [
+    ["Plan", "plan_id", (plan) => link(historyAddress(plan.retired_id), plan.plan_id)],
+    ["Retired", "at", ({ at }) => when(at)],
+    ["By", "by", ({ by }) => by],
+    ["Added to it", null, ({ additions }) => list(additions, { class: "lines" })],
+    ["", null, buttons],
+  ];
 }

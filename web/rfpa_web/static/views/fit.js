@@ -1,13 +1,14 @@
 // The plans that fit a rectangle, or an outline in a file.
-import { address, go } from "../address.js";
-import { get, postForm } from "../api.js";
+import { address, addressWith, go } from "../address.js";
+import { request } from "../api.js";
 import { checkbox, dropdown, field, h, input, masthead } from "../dom.js";
-import { leftOut, planGrid, resultsHeader } from "../parts/cards.js";
-import { download } from "../parts/download.js";
+import { PLAN_ORDERS, planGrid, RANKED } from "../parts/cards.js";
+import { listing } from "../parts/listing.js";
+import { phraseField } from "../parts/phrase-box.js";
+import { chips, searchParameters } from "../parts/search-bar.js";
 import { empty, form, loadSoon } from "../feedback.js";
-import { COMPASS, counted, size } from "../formatting.js";
+import { COMPASS, size } from "../formatting.js";
 
-const SHOWN = 24;
 const SIDES = Object.entries(COMPASS);
 const UNITS = [["", "as in the file"], ...["mm", "cm", "m", "in", "ft"].map((unit) => [unit, unit])];
 // An address cannot hold a file, so it holds the name of one that was chosen on this page.
@@ -21,7 +22,8 @@ export async function fit(params, signal) {
   const about =
     "The plans that go within an outline, turned or mirrored if need be. The outline's north is up.";
   const heading = masthead("Fit", about, h("nav", { class: "switch", "aria-label": "Outline" }, tabs));
-  return ["Fit", heading, outlineForm(params, byFile), await loadSoon(() => results(params, byFile, signal))];
+  const below = [chips(params, signal), loadSoon(() => results(params, byFile, signal))];
+  return ["Fit", heading, outlineForm(params, byFile), await Promise.all(below)];
 }
 
 function outlineForm(params, byFile) {
@@ -42,7 +44,7 @@ function outlineForm(params, byFile) {
     const { file, ...given } = Object.fromEntries(values);
     if (file?.name) outlines.set(file.name, file);
     const windows = values.getAll("windows").join("");
-    return go(address("fit", { by: params.by, outline: file?.name || params.outline, ...given, windows }));
+    return go(addressWith({ outline: file?.name || params.outline, ...given, windows }));
   }
   return form(
     { class: "controls card outline" },
@@ -50,35 +52,43 @@ function outlineForm(params, byFile) {
     byFile ? file : sides,
     field("Entrance", dropdown({ name: "entrance" }, [["", "any side"], ...SIDES], params.entrance)),
     h("fieldset", {}, h("legend", {}, "Windows only to the"), SIDES.map(side)),
-    input("Among", {
-      name: "q",
-      id: "q",
-      value: params.q,
-      placeholder: "all plans, or such as two-bed",
-      size: 24,
-    }),
+    phraseField(params.q),
     h("button", { class: "primary", id: "fit" }, "Fit"),
   );
 }
 
-async function results({ q, entrance, windows = "", width, depth, outline, layer, unit }, byFile, signal) {
+async function results(params, byFile, signal) {
+  const { entrance, windows = "", width, depth, outline, layer, unit } = params;
   if (byFile && outline && !outlines.has(outline))
     return empty(`Choose ${outline} again.`, "An address cannot carry a file.");
   if (byFile ? !outline : !width || !depth)
     return empty(byFile ? "Choose a file that holds one closed outline." : "Give a width and a depth.");
-  const wanted = { q, entrance, windows: [...windows], k: SHOWN, thumbnails: true };
-  const found = byFile
-    ? await postForm("fit", wanted, outlineBody(outline, { layer, unit }), signal)
-    : await get("fit", { ...wanted, width, depth }, signal);
-  const ids = found.plans.map((plan) => plan.plan_id);
-  const count = ids.length === SHOWN ? `The ${SHOWN} that fill it best` : counted(ids.length, "plan");
-  return [
-    resultsHeader(count, found.reading, ids.length > 0 && download({ id: ids })),
-    leftOut(found),
-    ids.length
-      ? planGrid(found.plans, placement, "roomy")
-      : empty("No plan fits.", "Try a larger outline, or ask less of it."),
-  ];
+  const wanted = {
+    ...searchParameters(params),
+    entrance,
+    windows: [...windows],
+    k: RANKED.plans,
+    thumbnails: true,
+  };
+  const ask = (more) =>
+    byFile
+      ? request(
+          "fit",
+          { ...wanted, ...more },
+          { method: "POST", body: outlineBody(outline, { layer, unit }), signal },
+        )
+      : request("fit", { ...wanted, width, depth, ...more }, { signal });
+  return listing(params, {
+    ask,
+    size: RANKED.pageSize,
+    noun: "plan",
+    count: (total) => total === RANKED.plans && `The ${total} that fill it best`,
+    none: empty("No plan fits.", "Try a larger outline, or ask less of it."),
+    usual: "Fullest first",
+    orders: { overlap: "Fill", width: "Width", depth: "Depth", ...PLAN_ORDERS },
+    show: (found) => planGrid(found.plans, placement, "roomy"),
+    plans: true,
+  });
 }
 
 function outlineBody(name, options) {

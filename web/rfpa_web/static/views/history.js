@@ -1,6 +1,6 @@
 // The revisions of a plan or of a file, and what changed between any two of them.
 import { address, go, historyAddress, planAddress } from "../address.js";
-import { get, getDrawing } from "../api.js";
+import { get, getDrawing, isEditor } from "../api.js";
 import {
   buttonLink,
   dropdown,
@@ -15,7 +15,7 @@ import {
   svgElement,
   table,
 } from "../dom.js";
-import { loadSoon } from "../feedback.js";
+import { empty, loadSoon } from "../feedback.js";
 import { counted, dateTime, fileSize } from "../formatting.js";
 
 const LINES_SHOWN = 8; // of one revision; a file's may have hundreds
@@ -23,9 +23,9 @@ const LINES_SHOWN = 8; // of one revision; a file's may have hundreds
 export async function planHistory(params, signal) {
   const { id } = params;
   const revisions = await get("history", { id }, signal);
-  const span = spanOf(revisions, params);
-  const name = revisions.at(-1).plan_id;
+  const name = revisions.at(-1)?.plan_id;
   if (!name) return fileHistory(params, signal);
+  const span = spanOf(revisions, params);
   const retired = id.startsWith(`${name}@`);
   const subtitle = [retired && "Retired · ", counted(revisions.length, "revision")];
   return [
@@ -45,6 +45,12 @@ export async function fileHistory(params, signal) {
     get("history", { id }, signal),
     get("originals", { file: id }, signal),
   ]);
+  const kept = section("Originals", originalTable(originals));
+  if (!revisions.length) {
+    const trace = buttonLink(address("floor", { id }), isEditor() ? "Trace it" : "Open the drawing");
+    const why = empty("It has no plan yet.", "Its drawing is kept, so that dwellings can be traced.");
+    return [id, masthead(id, "A file", trace), why, kept];
+  }
   const span = spanOf(revisions, params);
   const entry = ({ plan_id, differences }) =>
     row([link(historyAddress(plan_id), plan_id.replace(id, "") || id), lines(differences)]);
@@ -57,7 +63,7 @@ export async function fileHistory(params, signal) {
         comparison(id, span, (plans) => table(["Plan", "Differences"], plans.map(entry)), signal),
       )),
     section("Revisions", revisionTable(revisions)),
-    section("Originals", originalTable(originals)),
+    kept,
   ];
 }
 

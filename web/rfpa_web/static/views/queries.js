@@ -2,7 +2,8 @@
 import { address, planAddress } from "../address.js";
 import { get } from "../api.js";
 import { buttonLink, h, link, masthead, remark, row, table } from "../dom.js";
-import { grid, leftOut, resultsHeader } from "../parts/cards.js";
+import { grid } from "../parts/cards.js";
+import { notes } from "../parts/reading.js";
 import { buildingAddress } from "./buildings.js";
 import { empty, loadSoon } from "../feedback.js";
 import { capitalised, counted, formatValue, squareMetres } from "../formatting.js";
@@ -34,8 +35,8 @@ async function answer({ name, words }, signal) {
   const columns = Object.keys(found.rows[0] ?? {});
   const rows = found.rows.map((values) => row(columns.map((column) => cell(column, values[column]))));
   return [
-    resultsHeader(found.truncated ? `The first ${count}` : count, "", drawn),
-    leftOut(found),
+    h("div", { class: "tally" }, h("b", {}, found.truncated ? `The first ${count}` : count), drawn),
+    notes(found),
     rows.length ? table(columns.map(titleOf), rows, { figures: true }) : empty("No plan answers to it."),
   ];
 }

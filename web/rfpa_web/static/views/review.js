@@ -3,9 +3,10 @@ import { address, go, planAddress, updateAddress } from "../address.js";
 import { get, isEditor } from "../api.js";
 import { controls, fill, h, link, masthead, remark, section } from "../dom.js";
 import { floorEditor } from "../editor/editor.js";
-import { caption, grid, pager, thumbnail } from "../parts/cards.js";
+import { caption, grid, thumbnail } from "../parts/cards.js";
 import { removeButton } from "../parts/corrections.js";
-import { chips } from "../parts/filters.js";
+import { pageOf, pager } from "../parts/listing.js";
+import { chips } from "../parts/search-bar.js";
 import { northForm } from "../parts/north.js";
 import { schedule } from "../parts/schedule.js";
 import { planDrawing, upBearing } from "../parts/drawing.js";
@@ -14,8 +15,8 @@ import { needsReview, number } from "../formatting.js";
 import { summary } from "./plan.js";
 
 const QUEUES = {
-  bedrooms: { label: "Bedrooms", clear: "No plan's bedroom count is in doubt." },
-  north: { label: "North", clear: "Every plan's north is known." },
+  bedrooms: { label: "Bedrooms", state: "needs review", clear: "No plan's bedroom count is in doubt." },
+  north: { label: "North", state: "north unknown", clear: "Every plan's north is known." },
   dwellings: { label: "To trace", clear: "No drawing is waiting to be traced." },
 };
 const TAKES_LETTERS = "select, textarea, input:not([type=number], [type=checkbox], [type=radio]), dialog *";
@@ -31,7 +32,7 @@ export async function review(params, signal) {
 
   /** Take an entry in hand; without `id`, the first of the page. */
   async function take(id, { step = false } = {}) {
-    const found = await placeOf(id, Math.max(1, parseInt(params.page) || 1));
+    const found = await placeOf(id, pageOf(params));
     const opening = lack === "north" ? planPanel : openFloor;
     const shown = found.id && (await opening(found.id, lack, params, signal).catch(failure));
     if (signal.aborted) return;
@@ -95,7 +96,7 @@ export async function review(params, signal) {
     ? "What you put right outlasts a new upload of the same file."
     : "Only an editor can settle these.";
   const head = masthead("Review", about, tabs);
-  return ["Review", head, chips("review", { lack, project }), bar, panel, forms, rest];
+  return ["Review", head, await chips({ project }), bar, panel, forms, rest];
 }
 
 function queueTabs({ counts }, lack, project) {
@@ -131,6 +132,8 @@ function entries({ id: inHand, plans, drawings, counts, page, page_size }, lack,
       h("a", { href, "aria-current": String(id === inHand), "data-top": true }, content),
     );
   }
+  const { state } = QUEUES[lack];
+  const asList = state ? ["search", { state, project }] : ["buildings", { project, order: "plans" }];
   const cards = [
     plans.map((plan) => entry(plan.plan_id, thumbnail(plan), h("div", {}, caption(plan)))),
     drawings.map((each) =>
@@ -139,7 +142,8 @@ function entries({ id: inHand, plans, drawings, counts, page, page_size }, lack,
   ];
   return [
     section("In the queue", grid(cards, "queue")),
-    pager("review", { lack, project, page }, counts[lack], page_size),
+    pager(page, Math.ceil(counts[lack] / page_size), { id: null }),
+    remark(link(address(...asList), "Open the queue as a list"), ", to sort or export it."),
   ];
 }
 

@@ -1,78 +1,65 @@
 // Plans, or flat types, that a phrase and filters describe.
-import { address, go } from "../address.js";
-import { get, isEditor } from "../api.js";
-import { checkbox, dropdown, h, link, masthead } from "../dom.js";
-import { leftOut, pager, paging, planGrid, resultsHeader } from "../parts/cards.js";
-import { download } from "../parts/download.js";
+import { address, addressWith, go } from "../address.js";
+import { isEditor, request } from "../api.js";
+import { checkbox, h, link, masthead } from "../dom.js";
+import { PLAN_ORDERS, planGrid } from "../parts/cards.js";
 import { facets } from "../parts/facets.js";
-import { addressWith, chips, searchBox, searchParameters } from "../parts/filters.js";
+import { listing } from "../parts/listing.js";
+import { searchBar, searchParameters } from "../parts/search-bar.js";
 import { empty, loadSoon } from "../feedback.js";
 import { counted } from "../formatting.js";
 
-const ORDERS = [
-  ["", "By name"],
-  ["area", "By area"],
-  ["bedrooms", "By bedrooms"],
-];
-
 export async function search(params, signal) {
-  const wanted = { ...searchParameters(params), one_per_type: params.one_per_type };
-  const change = (changes) => go(addressWith("search", params, changes));
+  const wanted = { ...searchParameters(params), one_per_type: params.one_per_type, thumbnails: true };
+  const onchange = ({ target }) => go(addressWith({ one_per_type: target.checked }));
   let startCounting;
   const shown = new Promise((resolve) => (startCounting = resolve));
 
   async function results() {
-    const page = { ...wanted, ...paging(params), order: params.order };
-    const found = await get("plans", page, signal).catch((error) => {
+    const nodes = await listing(params, {
+      ask: (more) => request("plans", { ...wanted, ...more }, { signal }),
+      noun: "plan",
+      none: noResults,
+      orders: PLAN_ORDERS,
+      show: (found) => planGrid(found.plans),
+      plans: true,
+      buttons: checkbox("One plan a type", { id: "once", checked: Boolean(params.one_per_type), onchange }),
+    }).catch((error) => {
       startCounting(false);
       throw error;
     });
     requestAnimationFrame(() => setTimeout(startCounting, 0, true));
-    const reorder = ({ target }) => change({ order: target.value });
-    const toggle = ({ target }) => change({ one_per_type: target.checked });
-    const buttons = found.total > 0 && [
-      checkbox("One plan a type", { id: "once", checked: Boolean(params.one_per_type), onchange: toggle }),
-      dropdown({ id: "order", "aria-label": "Order", onchange: reorder }, ORDERS, params.order),
-      download(wanted),
-    ];
-    return [
-      resultsHeader(counted(found.total, "plan"), found.reading, buttons),
-      leftOut(found, params.project),
-      found.total ? planGrid(found.plans) : noResults(found),
-      pager("search", params, found.total),
-    ];
+    return nodes;
   }
 
-  const found = await loadSoon(results);
-  const columns = [facets("search", params, shown, signal), h("div", {}, chips("search", params), found)];
+  const [bar, found] = await Promise.all([searchBar(params, signal), loadSoon(results)]);
   return [
     params.q || "Search",
     h("h1", { class: "unseen" }, "Search"),
-    searchBox("search", params),
-    h("div", { class: "beside" }, columns),
+    bar,
+    h("div", { class: "beside" }, facets(params, shown, signal), found),
   ];
 }
 
 export async function types(params, signal) {
-  async function results() {
-    const found = await get("types", { ...searchParameters(params), ...paging(params) }, signal);
-    const copiesLink = ({ plan_id: id, instances }) =>
-      h("a", { class: "more", href: address("copies", { id }) }, counted(instances, "instance"));
-    const exporting = found.total > 0 && download({ ...searchParameters(params), one_per_type: true });
-    return [
-      resultsHeader(counted(found.total, "type"), found.reading, exporting),
-      leftOut(found, params.project),
-      found.total ? planGrid(found.plans, copiesLink) : noResults(found),
-      pager("types", params, found.total),
-    ];
-  }
-  const about = "Each flat once, however often it is repeated, turned or mirrored. The most used come first.";
-  const heading = masthead("Types", about);
-  return ["Types", heading, searchBox("types", params), chips("types", params), await loadSoon(results)];
+  const copiesLink = ({ plan_id: id, instances }) =>
+    h("a", { class: "more", href: address("copies", { id }) }, counted(instances, "instance"));
+  const results = () =>
+    listing(params, {
+      ask: (more) => request("types", { ...searchParameters(params), thumbnails: true, ...more }, { signal }),
+      noun: "type",
+      none: noResults,
+      usual: "Most used first",
+      orders: { instances: "Instances", ...PLAN_ORDERS },
+      show: (found) => planGrid(found.plans, copiesLink),
+      plans: true,
+    });
+  const heading = masthead("Types", "Each flat once, however often it is repeated, turned or mirrored.");
+  return ["Types", heading, await Promise.all([searchBar(params, signal), loadSoon(results)])];
 }
 
 function noResults({ reading }) {
-  if (reading !== "all plans") return empty("No plan matches.", "Try fewer words, or take off a filter.");
+  if (reading !== "all plans") return empty("No plan matches.", "Take off a condition, or try other words.");
   const advice = isEditor()
     ? link(address("upload"), "Upload the first plans")
     : "An editor can upload some.";

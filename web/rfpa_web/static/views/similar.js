@@ -1,56 +1,53 @@
 // The plans similar to one plan, and its copies.
-import { address, go, planAddress } from "../address.js";
-import { get } from "../api.js";
+import { address, addressWith, go, planAddress } from "../address.js";
+import { request } from "../api.js";
 import { checkbox, h, link, masthead } from "../dom.js";
-import { leftOut, PAGE_SIZE, pager, paging, planGrid, resultsHeader } from "../parts/cards.js";
-import { download } from "../parts/download.js";
-import { addressWith, chips, searchBox, searchParameters } from "../parts/filters.js";
+import { PLAN_ORDERS, planGrid, RANKED } from "../parts/cards.js";
+import { listing } from "../parts/listing.js";
+import { searchBar, searchParameters } from "../parts/search-bar.js";
 import { empty, loadSoon } from "../feedback.js";
-import { capitalised, counted, number } from "../formatting.js";
+import { capitalised, number } from "../formatting.js";
 
 const DIFFERENCES_SHOWN = 2; // on a card
 
 export async function similar(params, signal) {
   const { id, any_orientation, copies } = params;
-  async function results() {
-    const wanted = {
-      id,
-      any_orientation,
-      one_per_type: !copies,
-      k: PAGE_SIZE / 2,
-      thumbnails: true,
-      ...searchParameters(params),
-    };
-    const found = await get("similar", wanted, signal);
-    const option = (label, id, name) => {
-      const onchange = ({ target }) => go(addressWith("similar", params, { [name]: target.checked }));
-      return checkbox(label, { id, checked: Boolean(params[name]), onchange });
-    };
-    const options = [
-      option("Turned or mirrored too", "turned", "any_orientation"),
-      option("Every copy", "every-copy", "copies"),
-    ];
-    const ids = found.plans.map((plan) => plan.plan_id);
-    const buttons = [options, ids.length > 0 && download({ id: ids })];
-    return [
-      resultsHeader(counted(ids.length, "nearest plan"), found.reading, buttons),
-      leftOut(found, params.project),
-      neighbours(id, found.plans),
-    ];
+  const wanted = { id, any_orientation, one_per_type: !copies, k: RANKED.plans, thumbnails: true };
+  function option(label, id, name) {
+    const onchange = ({ target }) => go(addressWith({ [name]: target.checked }));
+    return checkbox(label, { id, checked: Boolean(params[name]), onchange });
   }
+  const results = () =>
+    listing(params, {
+      ask: (more) => request("similar", { ...wanted, ...searchParameters(params), ...more }, { signal }),
+      size: RANKED.pageSize,
+      noun: "nearest plan",
+      none: neighbours(id, []),
+      usual: "Nearest first",
+      orders: { rfp_iou: "Overlap", ...PLAN_ORDERS },
+      show: (found) => neighbours(id, found.plans),
+      plans: true,
+      buttons: [
+        option("Turned or mirrored too", "turned", "any_orientation"),
+        option("Every copy", "every-copy", "copies"),
+      ],
+    });
   const heading = masthead("Similar plans", ["The nearest to ", linkTo(id), ", each with what differs."]);
-  const search = [searchBox("similar", params), chips("similar", params)];
-  return [`Similar to ${id}`, heading, search, await loadSoon(results)];
+  return [`Similar to ${id}`, heading, await Promise.all([searchBar(params, signal), loadSoon(results)])];
 }
 
 export async function copies(params, signal) {
-  const found = await get("instances", { id: params.id, ...paging(params) }, signal);
+  const { id } = params;
   return [
-    `Copies of ${params.id}`,
-    masthead("One type", ["Every instance of ", linkTo(params.id), ", turned or mirrored as it may be."]),
-    resultsHeader(counted(found.total, "instance")),
-    planGrid(found.plans),
-    pager("copies", params, found.total),
+    `Copies of ${id}`,
+    masthead("One type", ["Every instance of ", linkTo(id), ", turned or mirrored as it may be."]),
+    await listing(params, {
+      ask: (more) => request("instances", { id, thumbnails: true, ...more }, { signal }),
+      noun: "instance",
+      orders: PLAN_ORDERS,
+      show: (found) => planGrid(found.plans),
+      plans: true,
+    }),
   ];
 }
 

@@ -1,9 +1,10 @@
 // The program → graph → location tree, one level at a time, each category shown by one of its plans.
 import { address, query } from "../address.js";
-import { get } from "../api.js";
+import { request } from "../api.js";
 import { buttonLink, h, link, masthead, remark } from "../dom.js";
-import { grid, pager, paging, planGrid, resultsHeader, thumbnail } from "../parts/cards.js";
-import { addressWith, chips, searchBox, searchParameters, shortCategory } from "../parts/filters.js";
+import { grid, PLAN_ORDERS, planGrid, thumbnail } from "../parts/cards.js";
+import { listing } from "../parts/listing.js";
+import { searchBar, searchParameters, shortCategory } from "../parts/search-bar.js";
 import { empty, loadSoon } from "../feedback.js";
 import { bedrooms, counted } from "../formatting.js";
 
@@ -22,26 +23,27 @@ export async function tree(params, signal) {
   const wanted = {
     ...searchParameters(params),
     bedrooms: params.bedrooms ?? TRUSTED.parameter,
-    ...paging(params),
+    thumbnails: true,
   };
-  const all = path.length > 0 && buttonLink(addressWith("search", params, {}), "Search within it");
+  const all = path.length > 0 && buttonLink(within("search", params, params.category), "Search within it");
+  const isLeaf = path.length === LEVELS.length;
+  const branches = ({ categories }) => categories.map((each) => branch(each, params));
 
   async function level() {
-    const isLeaf = path.length === LEVELS.length;
-    const found = await get(isLeaf ? "plans" : "categories", wanted, signal);
-    const branches = found.categories?.map((each) => branch(each, params));
-    const cards = isLeaf ? planGrid(found.plans) : grid(branches, "roomy");
-    const reading = found.reading.replace(TRUSTED.reading, "").replace(/^; /, "");
+    const listed = await listing(params, {
+      ask: (more) => request(isLeaf ? "plans" : "categories", { ...wanted, ...more }, { signal }),
+      noun: LEVELS[path.length] ?? "plan",
+      none: empty("No plan is in this part of the tree."),
+      orders: isLeaf ? PLAN_ORDERS : { plans: "Plans", category: "Category" },
+      show: (found) => (isLeaf ? planGrid(found.plans) : grid(branches(found), "roomy")),
+      plans: isLeaf,
+      reworded: (reading) => reading.replace(TRUSTED.reading, "").replace(/^; /, ""),
+      buttons: all,
+    });
     const apart = link(address("review"), "Plans that need review");
-    return [
-      resultsHeader(counted(found.total, LEVELS[path.length] ?? "plan"), reading, all),
-      found.total ? cards : empty("No plan is in this part of the tree."),
-      pager("tree", params, found.total),
-      remark(
-        apart,
-        " are left out of the tree until they are settled. Where a plan's north is unknown, up in its source stands in for it.",
-      ),
-    ];
+    const why =
+      " are left out of the tree until they are settled. Where a plan's north is unknown, up in its source stands in for it.";
+    return [listed, remark(apart, why)];
   }
 
   const steps = path.map((_, depth) => (depth ? nameOf(path.slice(0, depth + 1)) : headlineOf(path[0])));
@@ -49,9 +51,7 @@ export async function tree(params, signal) {
   return [
     title,
     masthead(title, ABOUT[path.length], breadcrumbs(path, params)),
-    searchBox("tree", params),
-    chips("tree", { ...params, category: null }),
-    await loadSoon(level),
+    await Promise.all([searchBar({ ...params, category: null }, signal), loadSoon(level)]),
   ];
 }
 
@@ -59,16 +59,16 @@ export async function tree(params, signal) {
 export function breadcrumbs(path, params = {}) {
   const step = (depth) => {
     const above = path.slice(0, depth);
-    return link(
-      addressWith("tree", params, { category: above.join("/") }),
-      depth ? nameOf(above) : "All programs",
-    );
+    return link(within("tree", params, above.join("/")), depth ? nameOf(above) : "All programs");
   };
   return (
     path.length > 0 &&
     h("nav", { class: "trail", "aria-label": "Category" }, [0, 1, 2, 3].slice(0, path.length + 1).map(step))
   );
 }
+
+/** The same search within a category. Each level is a list of its own, with its own pages and order. */
+const within = (view, params, category) => address(view, { ...params, page: null, order: null, category });
 
 const headlineOf = (program) => bedrooms(Number(program.split("-")[1]) || 0);
 
@@ -81,7 +81,7 @@ function branch({ category, level, plans, description, example }, params) {
   const name = level === "program" ? headlineOf(category) : nameOf(category.split("/"));
   const content = h(
     "a",
-    { href: addressWith("tree", params, { category }), "data-top": true },
+    { href: within("tree", params, category), "data-top": true },
     level === "program" ? thumbnail(example) : overlayThumbnail(example, level),
     h("p", { class: "headline" }, h("b", {}, name), h("span", {}, counted(plans, "plan"))),
     remark(description),

@@ -34,7 +34,7 @@ export async function upload(params, signal) {
     return [
       "Upload",
       masthead("Upload", "Files are read whether or not this page stays open.", more),
-      await liveReport(job, signal),
+      await liveReport(params, signal),
     ];
   }
   const projects = me.projects ?? (await get("projects", {}, signal)).map(({ value }) => value);

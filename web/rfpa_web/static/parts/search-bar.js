@@ -1,8 +1,9 @@
-// The search box and the filters, as an address holds them and as the API takes them.
-import { address, go } from "../address.js";
+// A search as an address holds it: a phrase, and filters beside it. Each condition is a chip that takes it off.
+import { addressWith, go } from "../address.js";
 import { h } from "../dom.js";
 import { form } from "../feedback.js";
 import { bedrooms, capitalised, counted } from "../formatting.js";
+import { phraseBox } from "./phrase-box.js";
 
 const AREA_BAND = 20; // m²
 
@@ -32,27 +33,25 @@ export function searchParameters(params) {
   return { q: phrase, area: band, bedrooms, bathrooms, balconies, project, category, where: params.where };
 }
 
-/** The same view with some choices changed, from its first page. */
-export const addressWith = (view, params, changes) => address(view, { ...params, page: null, ...changes });
-
-export function searchBox(view, params) {
-  const box = { type: "search", id: "q", name: "q", value: params.q, "aria-label": "Search" };
-  const placeholder = "Describe a plan: two-bed with south balcony, 60 to 75 m²";
-  return form(
+/** The search box, with its chips under it. It changes the present address, and keeps all else in it. */
+export async function searchBar(params, signal) {
+  const box = form(
     { class: "search", role: "search" },
-    (values) => go(addressWith(view, params, { q: values.get("q") })),
-    h("input", { ...box, autocomplete: "off", placeholder }),
+    (values) => go(addressWith({ q: values.get("q") })),
+    phraseBox(params.q, "Search", "Describe a plan: two-bed with south balcony, 60 to 75 m²"),
     h("button", { class: "primary", id: "find" }, "Search"),
   );
+  return [box, await chips(params, signal)];
 }
 
-/** The filters in force, each a link that takes it off. */
-export function chips(view, params) {
-  const chip = ([name, [, label]]) => {
-    const words = label(params[name]);
-    const href = addressWith(view, params, { [name]: null });
-    return h("a", { href, "aria-label": `Remove filter ${words}` }, words);
-  };
-  const inForce = Object.entries(FILTERS).filter(([name]) => params[name]);
-  return h("div", { class: "chips" }, inForce.map(chip));
+/** The conditions in force, each a link that takes it off. */
+export async function chips(params, signal) {
+  const filters = Object.entries(FILTERS).flatMap(([name, [, label]]) => {
+    const values = [params[name]].flat().filter(Boolean);
+    return values.map((value) => chip(label(value), { [name]: values.filter((each) => each !== value) }));
+  });
+  return h("div", { class: "chips", role: "group", "aria-label": "Conditions" }, filters);
 }
+
+const chip = (words, changes) =>
+  h("a", { href: addressWith(changes), "aria-label": `Remove filter ${words}` }, words);
