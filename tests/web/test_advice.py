@@ -16,7 +16,7 @@ PAGES = {"Rfpa-Advice": "controls"}
 NOT_SHOWN = (
     *("doctor/", "server/", "store/backup", "store/restore", "store/connection", "store/guard"),
     *("ingest/dry_run", "ingest/workers/cluster", "output_files", "reading/profile"),
-    *(f"evaluation/{name}" for name in ("evaluate", "outcome", "steps", "sets", "pair_plots")),
+    *(f"evaluation/{name}" for name in ("evaluate", "outcome", "steps", "sets", "pair_plots", "provenance")),
 )
 
 

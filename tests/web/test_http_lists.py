@@ -2,12 +2,11 @@
 
 import csv
 import io
-import json
 
 import openpyxl
 import pytest
 
-from rfpa_catalog.demo import write_library
+from rfpa_catalog.demo import write_block, write_library
 from tests.conftest import emptied
 from tests.support.files import write_plans
 from tests.support.service import Service, answer
@@ -32,6 +31,8 @@ def client(database, tmp_path_factory):
     with emptied(database) as catalog:
         catalog.ingest(*write_library(folder), project="demo")
         catalog.ingest(write_plans(folder / "a.geojson"), project=FORMULA)
+        for name in ("Weir", "Quay"):
+            catalog.ingest(write_block(folder / f"{name}.geojson"), project=name)
         gone = [write_plans(folder / f"{name}.geojson") for name in "bcd"]
         catalog.undo(catalog.ingest(*gone, project="Gone").change)
         with Service(catalog, tmp_path_factory.mktemp("service")) as service:
@@ -66,8 +67,9 @@ def test_missing_values_come_last_either_way(client):
 
 
 def test_all_the_plans_of_a_list_can_be_saved(client):
-    saved = client.get("api/instances", params={"id": PLAN, "limit": 1, "format": "geojson"})
-    assert len({each["properties"]["plan_id"] for each in json.loads(saved.content)["features"]}) == 4
+    saved = client.get("api/instances", params={"id": PLAN, "limit": 1, "format": "csv"})
+    listed = answer(client.get("api/instances", params={"id": PLAN}))["plans"]
+    assert {row["plan_id"] for row in table(saved)} == {row["plan_id"] for row in listed} and len(listed) > 1
 
 
 def test_text_never_becomes_a_formula(client):

@@ -1,6 +1,8 @@
 """Buildings in the browser: the list, a building's floors, and where a plan lies."""
 
 # ruff: noqa: F811
+import csv
+
 import pytest
 from playwright.sync_api import expect
 
@@ -41,3 +43,15 @@ def test_from_the_list_to_a_flat_and_back_to_its_building(visit, service):
 def test_a_reader_of_another_project_sees_none(visit, service):
     page = visit(service, projects=["Mill Lane"]).open("buildings")
     expect(page.locator("main")).to_contain_text("There is no building yet.")
+
+
+def test_a_table_is_sorted_by_its_headings_and_saved_whole(visit, service):
+    reader = visit(service)
+    page = reader.open("changes")
+    for _ in range(2):
+        reader.follow("Who")
+    expect(page.locator("th[aria-sort=descending]")).to_have_text("Who")
+    expect(page.get_by_label("Order")).to_have_value("-user")
+    page.get_by_label("Format").select_option(label=".csv")
+    with reader.download("Export").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["project"] for row in csv.DictReader(file)] == ["Weir Walk"]

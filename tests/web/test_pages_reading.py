@@ -104,18 +104,6 @@ def test_paging_and_order_have_addresses_and_back_returns_to_the_same_place(visi
     assert "past the last page" in reader.text()
 
 
-def test_a_table_is_sorted_by_its_headings_and_saved_whole(visit, service, library):
-    reader, sizes = visit(service), sorted((row["plans"] for row in library.buildings()), reverse=True)
-    page = reader.open("buildings")
-    for _ in range(2):
-        reader.follow("Plans")
-    expect(page.locator("th[aria-sort=descending]")).to_have_text("Plans")
-    assert page.locator("td:nth-child(4)").all_inner_texts() == list(map(str, sizes))
-    page.get_by_label("Format").select_option(label=".csv")
-    with reader.download("Export").open(encoding="utf-8-sig", newline="") as file:
-        assert [int(row["plans"]) for row in csv.DictReader(file)] == sizes
-
-
 def test_back_forward_and_reload_return_to_a_part_that_loads_late(visit, service):
     reader = visit(service, device=PHONE)
     page = reader.open("plan", id=PLAN)

@@ -20,12 +20,12 @@ _VIEWS = {
     "log": "Changes",
     "projects": "The Project filter",
     "query --list": "Queries",
-    "retired": "Retired plans, under Changes,",
+    "retired": "The tab Retired plans, under Changes,",
     "types": "Types",
 }
 _CONTROLS = {
     **{rf"`rfpa {command}`(?= lists)": view for command, view in _VIEWS.items()},
-    r"`rfpa history` says why, and .*": "Retired plans, under Changes, says why and can bring it back.",
+    r"`rfpa history` says why, and .*": "It can be brought back under Changes, from Retired plans.",
     r'list them with `rfpa find "needs review"`[^.]*': "settle each under Review",
     r"set it with `rfpa set PLAN --north[^.]*": "set it under Review",
     r"`rfpa categorize --refresh`": "a refresh by whoever runs this library",
