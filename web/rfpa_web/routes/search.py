@@ -31,9 +31,14 @@ class CategoriesQuery(SearchQuery, ListQuery):
 @router.get("/plans", response_model=Listing[PlanRow])
 def plans(context: Reader, params: Annotated[PlansQuery, Query()]) -> Any:
     """The plans that a phrase and filters describe."""
-    options = {"order": params.order or "id", "one_per_type": params.one_per_type, "also": VERSION_PROPERTIES}
+    ordered = params.order in ("id", "area", "bedrooms")
+    options = {
+        "order": params.order if ordered else "id",
+        "one_per_type": params.one_per_type,
+        "also": VERSION_PROPERTIES,
+    }
     fetch = partial(context.catalog.find, params.q, **options, **params.filters())
-    return listed_plans(context, params, "plans", columns_of(PlanRow), fetch, ordered=True)
+    return listed_plans(context, params, "plans", columns_of(PlanRow), fetch, ordered=ordered)
 
 
 @router.get("/review", response_model=Listing[PlanRow])
