@@ -146,6 +146,9 @@ class Schedule(PlanRow):
 
     source: str = Field(description="Its file, as `project/name`.")
     dwelling: str | None = None
+    gia: float | None = Field(None, description="The gross internal area, in m².")
+    bedspaces: int | None = None
+    wcs: int | None = Field(None, description="Those of its `bathrooms` that have no bath or shower.")
     program: str
     graph_signature: str
     door_signature: str | None = None
