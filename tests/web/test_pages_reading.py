@@ -160,7 +160,7 @@ def test_a_plan_has_its_schedule_overlays_source_and_kin(visit, service, library
     assert page.locator("tbody td:first-child").all_inner_texts() == [
         r.name for r in library.plan(PLAN).rooms
     ]
-    assert "demo/alder-court.geojson" in page.locator(".terms").inner_text()
+    assert "demo/alder-court.geojson" in page.locator(".terms").last.inner_text()
     page.get_by_role("cell", name="Bedroom 2").hover()
     expect(page.locator(".pointed title")).to_have_text("Bedroom 2")
     copies = set(names(library.instances(PLAN))) - {"alder-court.geojson#1.01"}

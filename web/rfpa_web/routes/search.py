@@ -32,7 +32,7 @@ class CategoriesQuery(SearchQuery, ListQuery):
 def plans(context: Reader, params: Annotated[PlansQuery, Query()]) -> Any:
     """The plans that a phrase and filters describe."""
     ordered = params.order in ("id", "area", "bedrooms")
-    options = {
+    options: dict[str, Any] = {
         "order": params.order if ordered else "id",
         "one_per_type": params.one_per_type,
         "also": VERSION_PROPERTIES,
