@@ -279,6 +279,7 @@ def test_a_key_plan_adds_no_dwelling(flat):
 
 def test_headings_and_notes_beside_a_plan_raise_no_doubt(flat):
     texts = [lettering("Master bedroom", 0, 11, 0.35), lettering("Balcony over", 1, 3)]
+    texts += [lettering("2 BEDROOM", 3, -1.5), lettering("KITCHEN - GRANITE", 10.5, 3)]
     assert summary(plans_of(added(flat, texts=texts))) == [THE_FLAT]
 
 
@@ -385,6 +386,11 @@ def test_the_largest_of_like_bare_rooms_may_be_a_bedroom(bare):
 def test_a_bathroom_that_is_named_after_its_bedroom_on_two_lines(bare, upper, lower, drop):
     lines = [lettering(upper, 7.3, 8), lettering(lower, 7.3, 8 - drop)]
     assert summary(plans_of(added(bare, texts=[*names(FLAT[:5]), *lines]))) == [THE_FLAT]
+
+
+def test_a_name_on_three_lines_is_not_cut_short_at_a_word_for_a_bedroom(bare):
+    lines = [lettering(word, 1, 2.5 - 0.25 * row) for row, word in enumerate(("GUEST", "RECEIVING", "AREA"))]
+    assert summary(plans_of(added(bare, texts=[*lines, *names(FLAT[1:])]))) == [THE_FLAT]
 
 
 def test_one_name_on_the_layer_of_doors_still_counts(tmp_path):

@@ -34,6 +34,7 @@ _MAIN_USES = ("living", "kitchen", "bathroom", *SLEEPING)
 _HELD_BY = dict.fromkeys(["bed", "wardrobe"], "bedroom") | dict.fromkeys(
     ["wc", "bath", "shower", "basin"], "bathroom"
 )
+_BEDROOM_COUNT = re.compile(r"[1-5][ -]?bed ?rooms?", re.IGNORECASE)
 _OVERHEAD = re.compile(r"\b(over|above|below)\W*$", re.IGNORECASE)
 _MAIN_TO_ALL = 1.5  # the main rooms' names are at most so many times as far apart as all rooms'
 _KEY_PLAN = 1.7  # times smaller than the plan that it is the key to, at least
@@ -235,7 +236,7 @@ def _name(lines: list[Label], profile: Profile) -> tuple[str, str | None, list[L
     for count in range(min(len(lines), 3), 1, -1):
         name = " ".join(dict.fromkeys(line.words for line in lines[:count]))
         alike = all(abs(math.log(line.height / lines[0].height)) < _ALIKE for line in lines[:count])
-        whole = lines[count - 1].use or not lines[0].use
+        whole = lines[count - 1].use or not lines[0].use or _only_qualifies(lines[0])
         if alike and whole and len(name.split()) <= 5 and (use := read_name(name, profile)):
             return name, use, lines[:count]
     if line := next((line for line in lines if line.use), None):
@@ -303,7 +304,14 @@ def _without_key_plan(captions: list[Caption]) -> list[Caption]:
 
 
 def _without_notes(captions: list[Caption]) -> list[Caption]:
-    """Without what is said to lie overhead, nor words in small letters where the rooms are in capitals."""
+    """Without what is said to lie overhead, nor words in small letters where the rooms are in capitals.
+
+    Where no other name begins with a number, "2 BEDROOM" is the size of the flat.
+    """
+    if not any(
+        each.name[:1].isdigit() and each.use in ("living", "kitchen", "bathroom") for each in captions
+    ):
+        captions = [each for each in captions if not _BEDROOM_COUNT.fullmatch(each.name) or each.stated]
     main = [each.name for each in captions if each.use in ("living", "bedroom", "kitchen") and each.plain]
     capitals = len(main) >= _FEWEST_USES and all(map(str.isupper, main))
     return [

@@ -141,8 +141,9 @@ def _is_copy(view: View, original: View) -> bool:
         return False
     if _lies_over(view, original):
         return True
-    if only_repeats and named[0] and "bathroom" not in view.uses and "kitchen" in original.uses:
-        return view.level is None and len(view.captions) < len(original.captions) / 2  # a scrap of it
+    slight = view.level is None and 0 < len(view.captions) < len(original.captions) / 2
+    if slight and only_repeats and "bathroom" not in view.uses and "kitchen" in original.uses:
+        return True  # a scrap of it
     alike = len(named[0]) > _FEWEST_NAMES and named[0] == named[1] and _have_like_rooms(view, original)
     return view.distance(original) > _NEXT_DOOR and (alike or _lies_over(view, original, mirrored=True))
 

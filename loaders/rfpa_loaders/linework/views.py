@@ -15,6 +15,7 @@ from rfpa_catalog.building.labels import label_doubts
 from rfpa_catalog.reading.names import has_kitchen, space_use
 from rfpa_catalog.reading.profile import Profile
 from rfpa_catalog.reading.vocabulary import spaced
+from rfpa_catalog.reading.words import UNKNOWN, read_terms
 from rfpa_catalog.reasons import Place, Reason
 from rfpa_loaders.linework.captions import Caption
 from rfpa_loaders.linework.clusters import cheapest_pairs, near_each_other
@@ -163,6 +164,13 @@ def check_names(views: Sequence[View], captions: Sequence[Caption], profile: Pro
     for index, view in enumerate(views):
         missed = [strays[i] for i, near in nearest.items() if near == index and strays[i].layer in layers]
         polygons = shapely.union_all([space.polygon for space in view.storey.spaces])
+        if not any(map(_has_other_words, view.captions)):  # then "KITCHEN - GRANITE" beside it is a note
+            hull = polygons.convex_hull
+            missed = [
+                each
+                for each in missed
+                if not _has_other_words(each) or hull.contains(shapely.Point(each.point))
+            ]
         places = [
             (each.name, Place(*(each.centre if shapely.contains_xy(polygons, *each.centre) else each.point)))
             for each in (*view.captions, *missed)
@@ -176,6 +184,10 @@ def check_names(views: Sequence[View], captions: Sequence[Caption], profile: Pro
             if each.use not in (*SLEEPING, "living", "kitchen")
         ]
     return [stray for index, stray in enumerate(strays) if index not in nearest]
+
+
+def _has_other_words(caption: Caption) -> bool:
+    return caption.use in ROOM_USES and UNKNOWN in read_terms(caption.name)
 
 
 def give_titles(views: Sequence[View], labels: Sequence[Label]) -> None:
