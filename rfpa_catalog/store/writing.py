@@ -233,7 +233,8 @@ def _update_rooms(steps: _Steps, target: _Target) -> None:
                 steps["delete_nodes"].append(node.element)
                 continue
             steps["relink_rooms"].append({"room": node.element, "type": "HAD_ROOM"})
-        keys, wanted = ("room_id", "quadrant", "facing", "rfpa_index"), [*on_every_room, labels.SET_ASIDE]
+        keys = "room_id", "quadrant", "facing", "facing_point", "rfpa_index"
+        wanted = [*on_every_room, labels.SET_ASIDE]
         ours = labels.our_room_labels(node.labels)
         _update_node(steps, node, {"room_id": target.room_id(node.number)}, keys, ours, wanted)
 

@@ -154,6 +154,13 @@ def test_the_tree_leads_from_a_program_to_its_plans(visit, service, projects):
     assert page.title().startswith("Categories")
 
 
+def test_a_plan_shows_its_sizes(visit, service, library):
+    page, plan = visit(service).open("plan", id=PLAN), library.plan(PLAN)
+    assert f"{plan.gia:.1f}" in page.locator(".terms").inner_text()
+    assert {"clear width, m", "sleeps"} <= {text.lower() for text in page.locator("th").all_inner_texts()}
+    assert f"{plan.rooms[0].clear_width:.2f}" in page.locator("tbody tr").first.inner_text()
+
+
 def test_a_plan_has_its_schedule_overlays_source_and_kin(visit, service, library):
     reader = visit(service)
     page = reader.open("plan", id=PLAN)

@@ -40,7 +40,7 @@ export async function plan(params, signal) {
   const details = h(
     "div",
     {},
-    section("Schedule", schedule(plan, figure), measures(plan)),
+    section("Schedule", schedule(plan, figure)),
     place,
     record(plan),
     fields(plan),
@@ -62,16 +62,16 @@ export function summary(plan) {
   return [headline(plan), counted(plan.bathrooms, "bathroom"), ...size].filter(Boolean).join(" · ");
 }
 
-/** A plan that an earlier release stored has none of these until it is refreshed. */
+/** Terms for the record. A plan that an earlier release stored has no sizes until it is refreshed. */
 function measures(plan) {
   const balconies = plan.rooms.filter((room) => room.type === "balcony" && room.facing?.length);
   const sides = new Set(balconies.map((room) => COMPASS[room.facing[0]]));
-  return definitionList([
+  return [
     ["Gross internal area", plan.gia !== null && squareMetres(plan.gia)],
     ["Bedspaces", plan.bedrooms > 0 && plan.bedspaces !== null && String(plan.bedspaces)],
     ["Separate WCs", plan.wcs > 0 && `${plan.wcs} of its ${counted(plan.bathrooms, "bathroom")}`],
     ["Balcony faces", sides.size > 0 && [...sides].join(", ")],
-  ]);
+  ];
 }
 
 function record(plan) {
@@ -85,6 +85,7 @@ function record(plan) {
   return section(
     "Record",
     definitionList([
+      ...measures(plan),
       ["Source file", link(fileAddress(plan.source), plan.source)],
       ["Dwelling", plan.dwelling],
       ["North", north],
