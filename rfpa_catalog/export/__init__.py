@@ -75,13 +75,9 @@ def check_target(path: Path, *, force: bool = False) -> None:
 
 def _read(store: Store, ids: list[str], progress: Progress, *, as_schedules: bool) -> Iterator[object]:
     """The plans or their schedules, read from the store a batch at a time."""
-    from rfpa_catalog.reading.subtypes import with_subtypes
     from rfpa_catalog.store.schedule import schedule
     from rfpa_catalog.store.store import BATCH, batches
 
     for number, batch in enumerate(batches(ids, BATCH)):
-        if as_schedules:
-            yield from (schedule(*row) for row in store.rows(batch))
-        else:
-            yield from map(with_subtypes, store.plans(batch))  # which those not yet refreshed lack
+        yield from (schedule(*row) for row in store.rows(batch)) if as_schedules else store.plans(batch)
         progress(number * BATCH + len(batch))

@@ -94,7 +94,7 @@ def plans_of(rows: Sequence[tuple[Properties, list[Properties], Iterable[Sequenc
     """The plans that rows of a plan's properties, its rooms' properties and its links describe."""
     in_order = [sorted(rooms, key=lambda room: room["rfpa_index"]) for _, rooms, _ in rows]
     polygons = iter(shapely.from_wkt([room["polygon"] for rooms in in_order for room in rooms]))
-    return [
+    plans = [
         Plan(
             rooms=tuple(map(_room, rooms, islice(polygons, len(rooms)), repeat(is_measured(plan)))),
             links=tuple(sorted(Link(min(a, b), max(a, b), kind, length) for a, b, kind, length in links)),
@@ -110,6 +110,9 @@ def plans_of(rows: Sequence[tuple[Properties, list[Properties], Iterable[Sequenc
             plan_id=plan.get("plan_id", ""),
         )
         for (plan, _, links), rooms in zip(rows, in_order, strict=True)
+    ]
+    return [
+        each if is_measured(row[0]) else with_subtypes(each) for each, row in zip(plans, rows, strict=True)
     ]
 
 

@@ -91,6 +91,7 @@ def test_a_plan_of_format_2_gains_them_and_keeps_the_firms_own(catalog, flat, cy
         {"gia": "about 50"},
         None,
     )
+    assert (catalog.plan(ID).gia, catalog.plan(ID).wcs) == (48, 1)
     catalog.categorize(refresh=True)
     assert measures(catalog) == (48, 2, 1, [[*room[:3], None] for room in ROOMS])
     assert catalog.show(ID)["fields"] == {"own_gia": "about 50"}
