@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.garbage_collection import collector_paused
 from rfpa_catalog.plan import Plan
-from rfpa_catalog.search.filters import Filters, search_for
+from rfpa_catalog.search.filters import Filters, completions, read_phrase, search_for
 from rfpa_catalog.search.find import Found, cypher_of, find, find_ids
+from rfpa_catalog.search.names import own_fields
 from rfpa_catalog.store import originals
 from rfpa_catalog.store.connection import Connection
 from rfpa_catalog.store.properties import FORMAT
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from rfpa_catalog.reading.profile import Profile
     from rfpa_catalog.search.facets import Count
     from rfpa_catalog.search.similar import Neighbours
+    from rfpa_catalog.search.tree import Reading
     from rfpa_catalog.store.editing import Corrected
     from rfpa_catalog.store.originals import Original
 
@@ -232,7 +234,7 @@ class Catalog:
         self,
         phrase: str = "",
         *,
-        order: str = "id",
+        order: str | None = None,
         limit: int | None = None,
         offset: int = 0,
         one_per_type: bool = False,
@@ -240,6 +242,9 @@ class Catalog:
         **filters: Unpack[Filters],
     ) -> Found:
         """The plans that meet both the phrase and the filters. `also` names more properties for each row.
+
+        `order` is a column or an own field, such as `area`, or `-area` for the largest first. Without it, the
+        rows are in the order that the phrase asks for, or else by id.
 
         >>> catalog.find("two-bed plans with south balcony", area=(55, 90), limit=1).ids
         ['demo/alder-court.geojson#1.01']
@@ -251,23 +256,52 @@ class Catalog:
             search = types.one_per_type(self.store, search)
         return find(self.store, search, order=order, limit=limit, offset=offset, also=also)
 
-    def cypher(self, phrase: str = "", *, order: str = "id", **filters: Unpack[Filters]) -> str:
+    def cypher(self, phrase: str = "", *, order: str | None = None, **filters: Unpack[Filters]) -> str:
         """The Cypher that `find` runs, with its values written in.
 
         >>> len(catalog.query_rows(catalog.cypher("studio"))) == catalog.find("studio").total
         True
         """
-        return cypher_of(search_for(self.store, phrase, **filters), order=order)
+        return cypher_of(self.store, search_for(self.store, phrase, **filters), order=order)
 
-    def facets(self, phrase: str = "", **filters: Unpack[Filters]) -> dict[str, list[Count]]:
+    def read_phrase(self, phrase: str) -> Reading:
+        """How a phrase is understood: its `conditions`, `order`, `notes` and `alternatives`.
+
+        >>> catalog.read_phrase("studio").conditions
+        (Feature(name='studio'),)
+        """
+        return read_phrase(self.store, phrase)
+
+    def completions(self, text: str) -> list[str]:
+        """Whole phrases that finish a half-typed one.
+
+        >>> "2 bed with balcony" in catalog.completions("2 bed with balc")
+        True
+        """
+        return completions(self.store, text)
+
+    def fields(self) -> list[str]:
+        """The keys of the firm's own fields, which `find` takes in `where`, `order` and `also`.
+
+        >>> _ = catalog.set(find="studio", fields={"status": "built"})
+        >>> catalog.fields()
+        ['status']
+        """
+        return own_fields(self.store)
+
+    def facets(
+        self, phrase: str = "", *, fields: Sequence[str] = (), **filters: Unpack[Filters]
+    ) -> dict[str, list[Count]]:
         """How many of the plans that `find` gives have each bedroom count, size, project and so on.
+
+        Each own field in `fields` adds the facet `field:KEY`.
 
         >>> catalog.facets("two-bed")["bathrooms"]
         [Count(value=1, plans=26), Count(value=2, plans=7)]
         """
         from rfpa_catalog.search.facets import facets
 
-        return facets(self.store, search_for(self.store, phrase, **filters))
+        return facets(self.store, search_for(self.store, phrase, **filters), fields)
 
     def branches(
         self, phrase: str = "", *, limit: int = 100, offset: int = 0, **filters: Unpack[Filters]
@@ -375,6 +409,9 @@ class Catalog:
         *,
         write: bool = False,
         iou_to: str | Plan | None = None,
+        phrase: str = "",
+        order: str | None = None,
+        **filters: Unpack[Filters],
     ) -> DataFrame:
         """Cypher or a named query as a table: a GeoDataFrame where a column holds rooms' polygons.
 
@@ -383,7 +420,10 @@ class Catalog:
         """
         from rfpa_catalog.frames import to_dataframe
 
-        return to_dataframe(self.query_rows(cypher, parameters, write=write, iou_to=iou_to))
+        rows = self.query_rows(
+            cypher, parameters, write=write, iou_to=iou_to, phrase=phrase, order=order, **filters
+        )
+        return to_dataframe(rows)
 
     def query_rows(
         self,
@@ -394,17 +434,27 @@ class Catalog:
         write: bool = False,
         iou_to: str | Plan | None = None,
         timeout: float | None = None,
+        phrase: str = "",
+        order: str | None = None,
         limit: int | None = None,
+        offset: int = 0,
+        **filters: Unpack[Filters],
     ) -> Found:
         """Cypher or a named query as plain rows. `iou_to` adds `rfp_iou` to each row that has a `plan_id`.
 
+        A named query also takes a search, by `phrase` and filters, an `order` and an `offset`.
+
         >>> catalog.query_rows("MATCH (p:Plan:TwoBed) RETURN count(p) AS plans")
         [{'plans': 33}]
+        >>> catalog.query_rows("second_wc", phrase="two-bed", order="-area", limit=2).total
+        7
         """
         from rfpa_catalog.search.queries import add_rfp_iou, query
 
         reference = None if iou_to is None else self.plan(iou_to)
-        rows = query(self.store, cypher, parameters, write=write, timeout=timeout, limit=limit)
+        search = search_for(self.store, phrase, **filters)
+        page: dict[str, Any] = {"order": order, "limit": limit, "offset": offset}
+        rows = query(self.store, cypher, parameters, search, write=write, timeout=timeout, **page)
         if reference:
             add_rfp_iou(self.store, rows, reference)
         return rows
@@ -621,7 +671,7 @@ class Catalog:
         from rfpa_catalog.history.rereading import plans_in_files
         from rfpa_catalog.store.editing import correct
 
-        ids = self.select(plans, project=project, find=find)
+        ids = self._to_change(plans, project, find)
         return correct(
             self.store,
             ids,
@@ -765,6 +815,13 @@ class Catalog:
 
         return losses(self.store, self._to_remove(plans, project, find))
 
+    def _to_change(self, plans: str | Iterable[str], project: str | None, find: str | None) -> list[str]:
+        if find and self.read_phrase(find).order:  # "the smallest 2 bed" would be every 2 bed
+            raise UsageError(
+                "That phrase sorts the plans, and chooses them all. Name the ones that you mean."
+            )
+        return self.select(plans, project=project, find=find)
+
     def _to_remove(self, plans: str | Iterable[str], project: str | None, find: str | None) -> dict[str, str]:
         from rfpa_catalog.history.building_removal import without_plans
         from rfpa_catalog.history.retired import elements_named, retired_elements
@@ -779,7 +836,7 @@ class Catalog:
             retired = retired_elements(self.store, project) | without_plans(self.store, project=project)
         if retired and project not in self.projects():
             return retired
-        return elements_named(self.store, self.select(ids, project=project, find=find)) | retired
+        return elements_named(self.store, self._to_change(ids, project, find)) | retired
 
     def log(
         self,

@@ -17,7 +17,7 @@ from rfpa_catalog.errors import RfpaError
 from rfpa_catalog.evaluation.brief import parse_brief
 from rfpa_catalog.reading import loaders
 from rfpa_catalog.reading.profile import Profile, parse_profile
-from rfpa_catalog.search.phrase import read_phrase
+from rfpa_catalog.search.phrases import read_phrase
 from rfpa_loaders.ifc.files import companions, read_with
 from tests.support.block_of_flats import block_of_flats
 from tests.support.ifc_authoring import write_ifc

@@ -15,7 +15,6 @@ import typer
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.plan import Plan
-from rfpa_catalog.text import parse_value
 
 if TYPE_CHECKING:
     from rfpa_catalog import Catalog, Filters
@@ -73,6 +72,15 @@ TimeoutOption = Annotated[
 DrawingOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE.svg", help="Also draw it.")
 ]
+SortOption = Annotated[
+    str | None, typer.Option("--sort", metavar="COLUMN", help="Such as area, or -area for the largest first.")
+]
+LimitOption = Annotated[
+    int | None, typer.Option("--limit", min=0, max=10**9, metavar="N", help="At most N rows.")
+]
+OffsetOption = Annotated[
+    int, typer.Option("--offset", min=0, max=10**9, metavar="N", help="Skip the first N rows.")
+]
 ForceOption = Annotated[
     bool, typer.Option("--force", help="Replace the output file even if it is not rfpa's own, unchanged.")
 ]
@@ -107,12 +115,17 @@ def _filters(
         str | None, typer.Option(metavar="CODE", help="Such as 1-2-1-1-1 or 1-2-1-1-1/3/2.")
     ] = None,
     where: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="A field, such as status=built.")
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE", help="A field, as in status=built, cost=200:250 or 'done>=2021-06'."
+        ),
+    ] = None,
+    condition: Annotated[
+        list[str] | None, typer.Option(metavar="PHRASE", help="One more phrase, which is read by itself.")
     ] = None,
 ) -> FilterOptions:
     sizes: Filters = {"bedrooms": bedrooms, "bathrooms": bathrooms, "balconies": balconies, "area": area}
-    fields = {key: parse_value(value) for key, value in split_assignments(where).items()}
-    return {**sizes, "project": project, "category": category, "where": fields}
+    return {**sizes, "project": project, "category": category, "where": where, "conditions": condition}
 
 
 def open_catalog(catalog: str | None, *, wait_for_restart: bool = True) -> Catalog:

@@ -10,11 +10,15 @@ from rfpa_catalog.text import parse_value, printable
 from rfpa_cli.options import (
     CatalogOption,
     FilterOptions,
+    FindOption,
     ForceOption,
     Format,
     FormatOption,
+    LimitOption,
+    OffsetOption,
     PhraseArgument,
     ProjectOption,
+    SortOption,
     open_catalog,
     plans_at,
     split_assignments,
@@ -42,10 +46,9 @@ def find(
     phrase: PhraseArgument = None,
     *,
     filters: FilterOptions,
-    sort: Annotated[str, typer.Option(metavar="id|area|bedrooms", help="The order of the rows.")] = "id",
-    limit: Annotated[
-        int | None, typer.Option(min=0, max=10**9, metavar="N", help="At most this many plans.")
-    ] = None,
+    sort: SortOption = None,
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
     one_per_type: Annotated[bool, typer.Option("--one-per-type", help="Leave out copies.")] = False,
     cypher: Annotated[bool, typer.Option("--cypher", help="Print the query instead of running it.")] = False,
     html: Annotated[
@@ -79,13 +82,19 @@ def find(
             print(library.cypher(words, order=sort, **filters))
             return
         first = (GALLERY_PLANS if html else TABLE_ROWS) if format is Format.table else None
+        sorted_by = [] if (by := (sort or "id").removeprefix("-")) in ("id", "category") else [by]
         found = library.find(
-            words, order=sort, limit=first if limit is None else limit, one_per_type=one_per_type, **filters
+            words,
+            order=sort,
+            limit=first if limit is None else limit,
+            offset=offset,
+            one_per_type=one_per_type,
+            also=[*sorted_by, *(library.fields() if format is Format.csv else ())],
+            **filters,
         )
         note_search(found)
-        print_rows(
-            found, format, total=found.total, noun="plan", columns=PLAN_COLUMNS, shown=limit or TABLE_ROWS
-        )
+        columns = list(dict.fromkeys([*PLAN_COLUMNS, *sorted_by]))
+        print_rows(found, format, total=found.total, noun="plan", columns=columns, shown=limit or TABLE_ROWS)
         if not found.total and not library.projects():
             note("This catalog is empty. `rfpa ingest PATH` fills it, and --catalog names another.")
         if html:
@@ -99,11 +108,18 @@ def find(
 
 
 @app.command()
+@with_search_options
 def query(
     text: Annotated[str | None, typer.Argument(metavar="QUERY", help="Cypher, or a query's name.")] = None,
+    *,
     parameter: Annotated[
         list[str] | None, typer.Option("--param", "-p", metavar="KEY=VALUE", help="A value for $KEY.")
     ] = None,
+    find: FindOption = None,
+    filters: FilterOptions,
+    sort: SortOption = None,
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
     write: Annotated[bool, typer.Option("--write", help="Allow it to change the database.")] = False,
     iou_to: Annotated[
         str | None, typer.Option(metavar="PLAN", help="Add rfp_iou to each row that has a plan_id.")
@@ -114,13 +130,22 @@ def query(
 ) -> None:
     """Run Cypher, or a named query. It only reads, unless --write.
 
-    Example: rfpa query "MATCH (p:Plan:TwoBed) WHERE p.area > $m RETURN p.plan_id" -p m=70
+    A named query also takes a search, --sort and --offset.
+
+    \b
+    rfpa query 'MATCH (p:Plan:TwoBed) WHERE p.area > $m RETURN p.plan_id' -p m=70
+    rfpa query dual_aspect -p angle=150 --find "2 bed" --sort -area
     """
     if list_:
         from rfpa_catalog.search.named_queries import named_queries
 
         queries = [
-            {"name": each.name, "answers": each.answers, "phrase": next(iter(each.words), None)}
+            {
+                "name": each.name,
+                "answers": each.answers,
+                "phrase": next(iter(each.words), None),
+                "parameters": [f"{key}={value.default:g}" for key, value in each.parameters.items()],
+            }
             for each in named_queries().values()
         ]
         print_rows(queries, format, noun="name", shown=len(queries))
@@ -130,9 +155,12 @@ def query(
     parameters = {key: parse_value(value) for key, value in split_assignments(parameter).items()}
     reference = plans_at([iou_to], catalog)[0] if iou_to else None
     with open_catalog(catalog) as library:
-        rows = library.query_rows(text, parameters, write=write, iou_to=reference)
+        page: dict[str, Any] = {"order": sort, "limit": limit, "offset": offset}
+        rows = library.query_rows(
+            text, parameters, write=write, iou_to=reference, phrase=find or "", **page, **filters
+        )
     note_search(rows)
-    print_rows(rows, format)
+    print_rows(rows, format, total=rows.total, shown=limit or TABLE_ROWS)
 
 
 @app.command()

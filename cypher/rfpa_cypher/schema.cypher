@@ -39,3 +39,4 @@ CREATE INDEX rfpa_plan_building IF NOT EXISTS FOR (p:RfpaPlan) ON (p.rfpa_buildi
 CREATE INDEX rfpa_retired_building IF NOT EXISTS FOR (p:RfpaRetiredPlan) ON (p.rfpa_building);
 CREATE INDEX rfpa_shared_type IF NOT EXISTS FOR (s:RfpaSharedSpace) ON (s.type);
 CREATE INDEX rfpa_subtype IF NOT EXISTS FOR (r:RfpaRoom) ON (r.subtype);
+CREATE INDEX rfpa_category_rules IF NOT EXISTS FOR (p:RfpaPlan) ON (p.category_rules);

@@ -148,7 +148,7 @@ class Checked(Found):
 def check(store: Store, brief: Brief, phrase: str = "", **filters: Unpack[Filters]) -> Checked:
     """Check the plans that a search finds against every rule of a brief."""
     search = search_for(store, phrase, **filters)
-    searched = Found([], reading=search.reading, left_out=left_out(store, search))
+    searched = Found([], reading=search, left_out=left_out(store, search))
     return _checked(store, brief, find_ids(store, search), searched)
 
 

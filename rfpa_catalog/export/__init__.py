@@ -40,6 +40,7 @@ def export(
         progress: Called now and then with the number of plans read so far.
     """
     from rfpa_catalog.ingest.sources import portable_name
+    from rfpa_catalog.search.names import own_fields
 
     check_target(path, force=force)
     source = portable_name(str(path.resolve()))
@@ -57,8 +58,9 @@ def export(
                 "Narrow the search, or export to .gpkg or .geojson, which take any number."
             )
         plans = list(plans)
+    options = {"fields": own_fields(store, ids)} if kind == "schedules" else {}
     with writing(path, force=force) as draft:
-        import_module(f"{__name__}.{kind}").write(plans, draft)
+        import_module(f"{__name__}.{kind}").write(plans, draft, **options)
 
 
 def check_target(path: Path, *, force: bool = False) -> None:

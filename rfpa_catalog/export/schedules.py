@@ -14,7 +14,7 @@ Schedule = Mapping[str, Any]
 PLAN_COLUMNS = (
     *("plan_id", "project", "bedrooms", "bathrooms", "balconies", "area", "storeys", "north"),
     *("gia", "bedspaces", "wcs", "balcony_facing"),
-    *("doors_known", "windows_known", "category", "review", "fields"),
+    *("doors_known", "windows_known", "category", "review"),
 )
 ROOM_COLUMNS = (
     *("plan_id", "room_id", "name", "type", "storey", "area", "width", "depth", "declared_area"),
@@ -33,36 +33,42 @@ _PLAN_COLUMNS_IN_CSV = {
 }
 LINK_COLUMNS = ("plan_id", "kind", "from_room_id", "from_name", "to_room_id", "to_name", "length")
 SHEET_ROWS = 1_048_576  # Excel's limit
-_WIDTHS = {"plan_id": 36, "room_id": 38, "from_room_id": 38, "to_room_id": 38, "review": 50, "fields": 40}
+_WIDTHS = {"plan_id": 36, "room_id": 38, "from_room_id": 38, "to_room_id": 38, "review": 50}
 
 
-def write(schedules: Iterable[Schedule], path: Path) -> None:
-    """Write the schedules of `store.schedule`. What is unknown is left blank."""
-    (_write_csv if path.suffix == ".csv" else _write_workbook)(schedules, path)
+def write(schedules: Iterable[Schedule], path: Path, fields: Sequence[str] = ()) -> None:
+    """Write the schedules of `store.schedule`, with a column for each own field. The unknown is blank."""
+    (_write_csv if path.suffix == ".csv" else _write_workbook)(schedules, path, fields)
 
 
-def _write_csv(schedules: Iterable[Schedule], path: Path) -> None:
+def _headings(ours: Sequence[str], fields: Sequence[str]) -> list[str]:
+    """Our headings, then the own fields'. A field that has a name of ours is headed as in `field:type`."""
+    return [*ours, *(f"field:{key}" if key in ours else key for key in fields)]
+
+
+def _write_csv(schedules: Iterable[Schedule], path: Path, fields: Sequence[str]) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8
         writer = csv.writer(file)
-        writer.writerow([*ROOM_COLUMNS, *_PLAN_COLUMNS_IN_CSV])
+        writer.writerow(map(spreadsheet_cell, _headings([*ROOM_COLUMNS, *_PLAN_COLUMNS_IN_CSV], fields)))
         for plan in schedules:
-            shared = [plan.get(key) for key in _PLAN_COLUMNS_IN_CSV.values()]
+            shared = [*map(plan.get, _PLAN_COLUMNS_IN_CSV.values()), *map(plan["fields"].get, fields)]
             writer.writerows(
                 [spreadsheet_cell(_cell(value)) for value in (*room, *shared)] for room in _rooms(plan)
             )
 
 
-def _write_workbook(schedules: Iterable[Schedule], path: Path) -> None:
+def _write_workbook(schedules: Iterable[Schedule], path: Path, fields: Sequence[str]) -> None:
     from openpyxl import Workbook
 
     book = Workbook(write_only=True)
-    plans, rooms = Worksheet(book, "Plans", PLAN_COLUMNS), Worksheet(book, "Rooms", ROOM_COLUMNS)
+    plans = Worksheet(book, "Plans", _headings(PLAN_COLUMNS, fields))
+    rooms = Worksheet(book, "Rooms", ROOM_COLUMNS)
     links = Worksheet(book, "Links", LINK_COLUMNS)
     try:
         for plan in schedules:
             balconies = (room for room in plan["rooms"] if room["type"] == "balcony" and room["facing"])
             cells = {**plan, "balcony_facing": sorted({room["facing"][0] for room in balconies})}
-            plans.extend([[cells.get(key) for key in PLAN_COLUMNS]])
+            plans.extend([[*map(cells.get, PLAN_COLUMNS), *map(plan["fields"].get, fields)]])
             rooms.extend(_rooms(plan))
             links.extend(_links(plan))
     finally:
@@ -93,7 +99,7 @@ class Worksheet:
         self._sheets += 1
         self._sheet = self._book.create_sheet(self._title + f" {self._sheets}" * (self._sheets > 1))
         self._sheet.freeze_panes = "B2"
-        cells = [self._text(heading) for heading in self._headings]
+        cells = [self._text(_storable(heading)) for heading in self._headings]
         for number, cell in enumerate(cells, 1):
             cell.font = Font(bold=True)
             usual = 22 if cell.value.endswith(("name", "category", "project")) else 15
@@ -106,7 +112,7 @@ class Worksheet:
         """A value that stays what it is. openpyxl would take `=…` for a formula, and `#N/A` for an error."""
         if not isinstance(value, str):
             return value
-        text = printable(value).replace("\ufffe", " ").replace("\uffff", " ")
+        text = _storable(value)
         return self._text(text) if text.startswith(("=", "#")) else text
 
     def _text(self, text: str) -> Any:
@@ -131,6 +137,11 @@ def write_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
         book.save(path)
 
 
+def _storable(text: str) -> str:
+    """The text without the characters that a workbook cannot hold."""
+    return printable(text).replace("\ufffe", " ").replace("\uffff", " ")
+
+
 def _rooms(plan: Schedule) -> Iterator[list[Any]]:
     """A row for each room. Where north is unknown a quadrant is only a side of the page, and is left out."""
     blank = {"quadrant": None} if plan["north"] is None else {}
@@ -147,7 +158,7 @@ def _links(plan: Schedule) -> Iterator[list[Any]]:
 
 
 def _cell(value: Any) -> Any:
-    """A list or the firm's fields as one line of text."""
+    """A list, or a point's coordinates, as one line of text."""
     if isinstance(value, dict):
         value = [f"{key}: {each}" for key, each in value.items()]
     return "; ".join(map(str, value)) or None if isinstance(value, list) else value

@@ -1,240 +1,229 @@
-"""The conditions that a search can put on a plan `p`, each in words and in Cypher."""
+"""A tree of conditions as a test of a plan `p` in Cypher. Users' text goes only into its parameters."""
 
-import hashlib
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import combinations
-from typing import Any, NamedTuple
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 from rfpa_catalog.errors import UsageError
-from rfpa_catalog.plan import COMPASS, ROOM_TYPES
+from rfpa_catalog.search import logic
+from rfpa_catalog.search.logic import NO, YES, Test, all_of, any_of, both, certain, either, given, knows
 from rfpa_catalog.search.named_queries import NamedQuery, named_queries
-from rfpa_catalog.search.tree import NONE, SOME, Span
-from rfpa_catalog.store.disclosure import SIGNATURE_LENGTH, SIGNATURES
-from rfpa_catalog.store.labels import BALCONY_LABELS, BEDROOM_LABELS, ROOM_LABELS
-from rfpa_catalog.store.properties import NO_SCALE
-
-_NOUNS = {
-    "living": ("living room", "living rooms"),
-    "balcony": ("balcony", "balconies"),
-    "dining": ("dining room", "dining rooms"),
-    "study": ("study", "studies"),
-    "storage": ("storage room", "storage rooms"),
-}
-_COUNT_PROPERTIES = {"bedroom": "bedrooms", "bathroom": "bathrooms", "balcony": "balconies"}
-_KITCHEN = (
-    "EXISTS { (p)-[:HAS_ROOM]->(cook:RfpaRoom) "
-    "WHERE cook.has_kitchen OR (cook:Kitchen AND EXISTS { (cook)-[:DOOR {rfpa: true}]-() }) }"
+from rfpa_catalog.search.names import files_called
+from rfpa_catalog.search.room_conditions import RoomTests
+from rfpa_catalog.search.tree import (
+    POINTS,
+    AllOf,
+    AnyOf,
+    Between,
+    Condition,
+    Count,
+    Every,
+    Faces,
+    Feature,
+    Field,
+    Measure,
+    Named,
+    Not,
+    Quarter,
+    Room,
+    Span,
+    Total,
 )
-_ENTRANCE = "EXISTS { (p)-[:HAS_ROOM]->(:RfpaRoom {entrance: true}) }"
-_HALL = "EXISTS { (p)-[:HAS_ROOM]->(:Hall:RfpaRoom) }"
+from rfpa_catalog.store.disclosure import SIGNATURE_LENGTH, SIGNATURES, check_askable
+from rfpa_catalog.store.properties import MEASURED_SINCE, PLAN
+from rfpa_catalog.store.store import Store
 
-_IN_BUILDING = "p.neighbours_known IS NOT NULL"  # every plan on a floor has that property
-
-
-class Prerequisite(NamedTuple):
-    """A fact that some sources do not give, such as north. A plan without it is left out of a search."""
-
-    known: str  # a Cypher test that the plan has the fact
-    unknown: str  # and one that it lacks it
-    reason: str  # ends the sentence "Left out 3 plans whose ..."
-
-
-def _in_building(known: str, reason: str) -> Prerequisite:
-    """A fact about what is round a plan. A plan with no building is counted once, under `building`."""
-    known = f"coalesce({known}, false)"
-    return Prerequisite(known, f"({_IN_BUILDING} AND NOT {known})", reason)
-
-
-PREREQUISITES = {
-    "bedrooms": Prerequisite(
-        "NOT p:NeedsReview",
-        "p:NeedsReview",
-        'bedroom count needs review; list them with `rfpa find "needs review"`, and settle each with '
-        "`rfpa set PLAN --room NAME=TYPE` or `--reviewed`",
-    ),
-    "north": Prerequisite(
-        "NOT p:NorthUnknown",
-        "p:NorthUnknown",
-        'north is unknown; set it with `rfpa set PLAN --north DEG` or `rfpa set --project P --find "north '
-        'unknown" --north DEG`',
-    ),
-    # A missing area is in no index, so plans without a scale are found by their indexed fit key.
-    "area": Prerequisite("p.area IS NOT NULL", f"p.rfpa_fit_key = {NO_SCALE}", "source has no scale"),
-    "doors": Prerequisite("p.doors_known", "NOT p.doors_known", "source draws no doors"),
-    "windows": Prerequisite("p.windows_known", "NOT p.windows_known", "source draws no windows"),
-    "entrance": Prerequisite(_ENTRANCE, f"NOT {_ENTRANCE}", "source shows no entrance"),
-    "kitchen": Prerequisite(
-        _KITCHEN, f"(p.doors_known AND NOT {_KITCHEN})", "source shows no kitchen, or no way into it"
-    ),
-    "hall": Prerequisite(
-        _HALL, f"NOT {_HALL}", "source shows no hall, so that its hallway lies within other rooms"
-    ),
-    "building": Prerequisite(
-        _IN_BUILDING,
-        "p.neighbours_known IS NULL",
-        "building is not stored; a file of whole floors gives it when it is next ingested",
-    ),
-    "core": _in_building(
-        "p.is_house OR EXISTS { (p)-[:ON_FLOOR]->(level:RfpaFloor) WHERE level.cores > 0 }",
-        "floor shows no common stair or lift",
-    ),
-    "landing": _in_building(
-        "p.flats_per_core IS NOT NULL OR p.entered_from = 'outside'",
-        "source shows no way from the front door to a stair or lift",
-    ),
-    "deck": _in_building(
-        "p.deck_access IS NOT NULL", "source does not show whether the front door opens onto a deck"
-    ),
-    "below": _in_building("p.dwelling_below IS NOT NULL", "source does not show the floor below"),
-    "neighbours": _in_building(
-        # One living room beside a bedroom settles the question, whatever the source leaves out.
-        "(p.neighbours_known AND p.dwelling_above IS NOT NULL AND p.dwelling_below IS NOT NULL) OR "
-        + named_queries()["bedroom_beside_living"].condition,
-        "source does not show all that lies beside, over and under",
-    ),
+# The prerequisites of each figure of a plan.
+MEASURES = {
+    "area": ("area",),
+    "gia": ("area", "measured"),
+    "bedspaces": ("bedrooms", "area", "measured"),
+    "storeys": (),
+    "entrance_floor": ("building", "floor"),
+    "flats_per_core": ("building", "landing"),
 }
+_FLAGS = {"house": ("p.is_house", "house"), "top_floor": ("p.top_floor", "top_floor")}
+_ASPECT_PAIRS = {"through": Span(149.95, 180), "corner": Span(59.95, 120.05)}  # degrees between two aspects
+_ASPECTS_APART = 59.95  # degrees, as in the query `dual_aspect`; bearings are stored to a tenth
+_ASPECTS = "coalesce(p.rfpa_aspects, [])"
 
 
-@dataclass(frozen=True)
-class Condition:
-    """One test of a plan, such as "at least 2 bedrooms"."""
+class PlanTests:
+    """Makes the tests of one search, for what one viewer may see.
 
-    words: str
-    cypher: str
-    needs: frozenset[str] = frozenset()  # keys of PREREQUISITES
-    bounds: Mapping[Hashable, Span] = field(default_factory=dict)  # implied ranges, for `check_possible`
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    Attributes:
+        parameters: The values that its tests name.
+        conventions: What the library has made of a word, such as the m² of a big balcony.
+    """
+
+    def __init__(self, store: Store, asked: Sequence[Condition] = ()) -> None:
+        """A big plan is big among those with the number of bedrooms that is `asked`."""
+        self.parameters: dict[str, Any] = {}
+        self.conventions: list[str] = []
+        self._store, self._peers = store, tuple(filter(_counts_bedrooms, asked))
+        self._measured, self._quarter = cache(self._find_measured), cache(self._find_quarter)
+        self._rooms = RoomTests(self._measured, self._quarter)
+
+    def test(self, condition: Condition) -> Test:
+        """The test that a plan `p` meets a condition."""
+        match condition:
+            case Not(inner):
+                return logic.negated(self.test(inner))
+            case AllOf(parts):
+                return all_of(*map(self.test, parts))
+            case AnyOf(parts):
+                return any_of(*map(self.test, parts))
+            case Count() | Every() | Total():
+                return self._rooms.test(condition)
+            case Measure("aspects", span):
+                return given(knows("windows"), logic.counting(span, _has_aspects))
+            case Measure(name, span) if name in MEASURES:
+                return self._measure(name, span)
+            case Quarter(largest):
+                return self._measure("area", self._quarter("", largest))
+            case Faces(points):
+                towards = given(knows("north"), certain(_looks_towards(points)))
+                return given(knows("windows"), all_of(certain("p.rfpa_aspects IS NOT NULL"), towards))
+            case Feature(name):
+                return _feature(name)
+            case Field() | Between():
+                return self._field(condition)
+            case Named(what, name):
+                return certain(self._named(what, name))
+        raise UsageError(f"{condition} cannot be asked of a whole plan.")
+
+    def _measure(self, name: str, span: Span) -> Test:
+        known = all_of(*(self._measured() if need == "measured" else knows(need) for need in MEASURES[name]))
+        test = logic.within(f"p.{name}", span, signed=name == "entrance_floor")
+        if name == "flats_per_core":  # a dwelling that is entered from outside has no core
+            test = both("p.flats_per_core IS NOT NULL", test)
+        return given(known, certain(test))
+
+    def _field(self, condition: Field | Between) -> Test:
+        """A plan without an own field does not have any given value in it, but cannot tell about a range."""
+        check_askable(self._store, None, [condition.key])
+        built_in = condition.key in PLAN
+        value = f"p.{condition.key}" if built_in else f"p[{self._parameter(condition.key)}]"
+        if isinstance(condition, Between):
+            value = f"toLower(toStringOrNull({value}))"
+            low, high = (end and self._parameter(end.lower()) for end in (condition.low, condition.high))
+            up_to = f"({value} <= {high} OR {value} STARTS WITH {high})" if high else "true"
+            test = both(f"{value} >= {low}" if low else "true", up_to)
+        elif isinstance(condition.value, Span):  # a date is compared by its year
+            text = f"toStringOrNull({value})"
+            year = f"CASE WHEN {text} =~ '[0-9]{{4}}-[0-9]{{2}}(-.*)?' THEN toInteger(left({text}, 4)) END"
+            value = f"coalesce(toFloatOrNull({value}), {year})"
+            test = logic.within(value, condition.value, signed=True)
+        else:
+            wanted: Any = condition.value
+            if built_in or isinstance(wanted, tuple):
+                test = f"{value} = {self._parameter(list(wanted) if isinstance(wanted, tuple) else wanted)}"
+            else:  # it may be one of a list, or a date that was set in Cypher
+                wanted = self._parameter(wanted)
+                test = f"any(item IN [] + {value} WHERE item = {wanted} OR toStringOrNull(item) = {wanted})"
+            if not built_in:
+                return certain(f"coalesce({test}, false)")
+        return given(Test(f"{value} IS NOT NULL", "true", {"field": f"{value} IS NULL"}), certain(test))
+
+    def _named(self, what: str, name: str) -> str:
+        if what == "project":
+            return f"p.project = {self._parameter(name)}"
+        if what == "file":
+            return f"p.rfpa_file IN {self._parameter(files_called(self._store, name))}"
+        if what == "plan":
+            return f"{self._parameter(name)} IN [coalesce(p.dwelling, p.name), p.name, p.plan_id]"
+        check_askable(self._store, name, ())
+        program, *numbers = name.strip("/").split("/")
+        if 0 < len(numbers) <= 2 and all(len(each) >= SIGNATURE_LENGTH for each in numbers):
+            signatures = zip(SIGNATURES, [program, *numbers], strict=False)
+            return both("p:Plan", *(f"p.{key} = {self._parameter(value)}" for key, value in signatures))
+        if len(numbers) > 2 or not all(number.isascii() and number.isdigit() for number in numbers):
+            raise UsageError(
+                f"{name!r} is no category. They look like 1-2-1-1-1, 1-2-1-1-1/3 or 1-2-1-1-1/3/2."
+            )
+        labels = "".join(map(":{}_{}".format, ("Graph", "Location"), numbers))
+        return f"p:Plan{labels} AND p.program = {self._parameter(program)}"
+
+    def _parameter(self, value: Any) -> str:
+        name = f"value{len(self.parameters) + 1}"
+        self.parameters[name] = value
+        return f"${name}"
+
+    def _find_measured(self) -> Test:
+        """Most libraries have no plan that is not measured, and are then asked by label and by index."""
+        return knows("measured") if self._store.read("search/unmeasured", since=MEASURED_SINCE) else YES
+
+    def _find_quarter(self, kind: str, largest: bool) -> Span:
+        """The areas in the largest or smallest quarter of the rooms of a kind or, for "", of the plans."""
+        peers = () if kind else self._peers
+        seen = "true" if self._store.projects is None else "p.project IN $projects"
+        among = both(seen, *(self.test(each).sure for each in peers))
+        areas = self._rooms.areas(kind) if kind else "WITH p.area AS area"
+        cypher = f"MATCH (p:RfpaPlan) WHERE {among}\n{areas}\nRETURN percentileCont(area, $share)"
+        share = 0.75 if largest else 0.25
+        ((limit,),) = self._store.connection.read(cypher, projects=self._store.projects, share=share)
+        if limit is not None:
+            size, reach = ("big", "more") if largest else ("small", "less")
+            noun = kind.replace("full_", "").replace("_", " ") or "plan"
+            others = "those with so many bedrooms" if peers else "the library's"
+            self.conventions.append(
+                f"a {size} {noun} has {limit:.1f} m² or {reach}, as a quarter of {others} do"
+            )
+        limit = round(limit or 0, 6)
+        return Span(limit, math.inf) if largest else Span(0, limit)
 
 
-def rooms(
-    room_type: str,
-    count: Span = SOME,
-    *,
-    quadrants: Sequence[str] = (),
-    facing: Sequence[str] = (),
-    area: Span | None = None,
-) -> Condition:
-    """The plan has `count` rooms of a type, counting only those with the given quadrant, facing or m²."""
-    one, many = _NOUNS.get(room_type, (room_type, f"{room_type}s"))
-    words = f"a {one}" if count == SOME else f"no {one}" if count == NONE else f"{count.words()} {many}"
-    words = words.replace(many, one) if count.high == 1 else words
-    needs = {"bedrooms"} if room_type == "bedroom" else set()
+def _counts_bedrooms(condition: Condition) -> bool:
+    match condition:
+        case AnyOf(parts):
+            return all(map(_counts_bedrooms, parts))
+        case Count(Room("bedroom", (), False)) | Feature("studio"):
+            return True
+    return False
+
+
+def query_test(query: NamedQuery) -> Test:
+    """The test that a plan is among those that a named query answers for, or that it finds."""
+    if not query.words:
+        return knows(*query.needs)
+    known = any_of(knows(*query.needs), certain(query.settled))
+    return given(known, certain(f"({query.condition})"))
+
+
+def _feature(name: str) -> Test:
+    if name == "studio":
+        return Test("p:Studio", "(p:Studio OR p:NeedsReview)", logic.lacking("bedrooms"))
+    if name in _FLAGS:
+        return given(knows("building", _FLAGS[name][1]), certain(_FLAGS[name][0]))
+    if name in _ASPECT_PAIRS:
+        apart = logic.within("180 - abs(180 - abs(one - two))", _ASPECT_PAIRS[name])
+        return given(
+            knows("windows"), certain(f"any(one IN {_ASPECTS} WHERE any(two IN {_ASPECTS} WHERE {apart}))")
+        )
+    if name not in named_queries():
+        raise UsageError(f"There is no query called {name!r}.")
+    return query_test(named_queries()[name])
+
+
+def _has_aspects(number: int) -> Test:
+    """So many aspects are each well apart from the next, all round the compass. They are stored in order."""
+    if number * _ASPECTS_APART > 360:
+        return NO
+    test = f"way1 + 360 - way{number} >= {_ASPECTS_APART}"
+    for each in range(number, 1, -1):
+        test = (
+            f"any(way{each} IN p.rfpa_aspects WHERE way{each} - way{each - 1} >= {_ASPECTS_APART} AND {test})"
+        )
+    return certain(f"any(way1 IN {_ASPECTS} WHERE {test})")
+
+
+def _looks_towards(points: Sequence[str]) -> str:
+    """An aspect is towards one of the points. One on a diagonal goes to north or south, as `facing` does."""
     tests = []
-    if quadrants:
-        words += f" in the {' or '.join(COMPASS[side] for side in quadrants)}"
-        tests.append(f"room.quadrant IN {list(quadrants)}")
-    if facing:
-        words += f" facing {' or '.join(COMPASS[side] for side in facing)}"
-        tests.append(f"room.facing[0] IN {list(facing)}")
-    if quadrants or facing:
-        needs.add("north")
-    if area:
-        words += f" of {area.words(' m²')}"
-        tests.append(area.cypher("room.area"))
-        needs.add("area")
-
-    where = f" WHERE {' AND '.join(tests)}" if tests else ""
-    pattern = f"{{ (p)-[:HAS_ROOM]->(room:{ROOM_LABELS[room_type]}:RfpaRoom){where} }}"
-    exists = f"EXISTS {pattern}"
-    if not tests and room_type in ROOM_TYPES[5:]:  # the program names these types where a plan has them
-        exists = f"p.program CONTAINS '-{room_type}'"
-    if room_type == "balcony" and len(quadrants) == len(tests) == 1:
-        exists = f"p:{BALCONY_LABELS[quadrants[0]]}"
-    has_label = room_type == "bedroom" and 0 < count.low == count.high < len(BEDROOM_LABELS)
-    if not tests and has_label:
-        cypher = f"p:{BEDROOM_LABELS[int(count.low)]}"
-    elif not tests and room_type in _COUNT_PROPERTIES:
-        cypher = count.cypher(f"p.{_COUNT_PROPERTIES[room_type]}")
-    else:
-        cypher = {SOME: exists, NONE: f"NOT {exists}"}.get(count) or count.cypher(f"COUNT {pattern}")
-    subject = (room_type, where) if tests else room_type
-    bounds: dict[Hashable, Span] = {room_type: Span(count.low), subject: count}
-    return Condition(words, cypher, frozenset(needs), bounds)
-
-
-def studio() -> Condition:
-    """The plan has a living room and no bedroom."""
-    return Condition("a studio", "p:Studio", frozenset({"bedrooms"}), {"bedroom": NONE, "living": SOME})
-
-
-def area(span: Span) -> Condition:
-    """The plan's area in m², without balconies, is in a range."""
-    return Condition(span.words(" m²"), span.cypher("p.area"), frozenset({"area"}), {"area": span})
-
-
-def storeys(span: Span) -> Condition:
-    """The plan's number of storeys is in a range."""
-    words = f"{span.words()} storey{'s' * (span.high != 1)}"
-    return Condition(words, span.cypher("p.storeys"), bounds={"storeys": span})
-
-
-def in_projects(names: Sequence[str]) -> Condition:
-    """The plan belongs to one of these projects."""
-    key = _parameter("projects", names)
-    return Condition(f"in {' or '.join(names)}", f"p.project IN ${key}", parameters={key: list(names)})
-
-
-def in_category(path: str) -> Condition:
-    """The plan is in a category of any level, such as `1-2-1-1-1/3`. Signatures may replace the numbers."""
-    words = f"in category {path}"
-    program, *numbers = path.strip("/").split("/")
-    if 0 < len(numbers) <= 2 and all(len(each) >= SIGNATURE_LENGTH for each in numbers):
-        signatures = dict(zip(SIGNATURES, [program, *numbers], strict=False))
-        keys = {name: _parameter(name, value) for name, value in signatures.items()}
-        tests = " AND ".join(f"p.{name} = ${key}" for name, key in keys.items())
-        parameters = {keys[name]: value for name, value in signatures.items()}
-        return Condition(words, f"p:Plan AND {tests}", parameters=parameters)
-    if len(numbers) > 2 or not all(number.isascii() and number.isdigit() for number in numbers):
-        raise UsageError(f"{path!r} is no category. They look like 1-2-1-1-1, 1-2-1-1-1/3 or 1-2-1-1-1/3/2.")
-    labels = "".join(map(":{}_{}".format, ("Graph", "Location"), numbers))
-    key = _parameter("program", program)
-    return Condition(words, f"p:Plan{labels} AND p.program = ${key}", parameters={key: program})
-
-
-def with_field(name: str, value: Any) -> Condition:
-    """A property of the plan, such as an own field, has this value."""
-    key, wanted = _parameter("field", name), _parameter("value", value)
-    return Condition(f"{name} = {value}", f"p[${key}] = ${wanted}", parameters={key: name, wanted: value})
-
-
-def feature(query: NamedQuery) -> Condition:
-    """The plan matches a named query, such as `en_suite`."""
-    bounds: dict[Hashable, Span] = {query.name: SOME, **dict.fromkeys(query.excludes, NONE)}
-    return Condition(query.words[0], f"({query.condition})", frozenset(query.needs), bounds)
-
-
-def negated(condition: Condition) -> Condition:
-    """The opposite condition. A plan that lacks a prerequisite matches neither."""
-    some = [subject for subject, span in condition.bounds.items() if span == SOME]
-    bounds = {some[0]: NONE} if len(some) == 1 and condition.cypher.startswith("(") else {}
-    words, cypher = f"not {condition.words}", f"NOT ({condition.cypher})"
-    return Condition(words, cypher, condition.needs, bounds, condition.parameters)
-
-
-def either(a: Condition, b: Condition) -> Condition:
-    """The plan meets one condition or the other."""
-    bounds = {
-        subject: Span(min(span.low, b.bounds[subject].low), max(span.high, b.bounds[subject].high))
-        for subject, span in a.bounds.items()
-        if subject in b.bounds
-    }
-    words, cypher = f"{a.words} or {b.words}", f"({a.cypher} OR {b.cypher})"
-    return Condition(words, cypher, a.needs | b.needs, bounds, {**a.parameters, **b.parameters})
-
-
-def check_possible(conditions: Sequence[Condition]) -> None:
-    """Raise `UsageError` if two conditions contradict each other, as "studio" and "2 bed" do."""
-    for a, b in combinations(conditions, 2):
-        for subject in a.bounds.keys() & b.bounds.keys():
-            first, second = a.bounds[subject], b.bounds[subject]
-            if max(first.low, second.low) > min(first.high, second.high):
-                raise UsageError(
-                    f"The search contradicts itself: no plan has both “{a.words}” and “{b.words}”. "
-                    "Leave one out, or join them with “or”."
-                )
-
-
-def _parameter(kind: str, value: Any) -> str:
-    """A name for a Cypher parameter. Two conditions get the same name only for the same value."""
-    return f"{kind}_{hashlib.sha256(repr(value).encode()).hexdigest()[:8]}"
+    for point in points:
+        off = f"abs(round(way - p.north + {900 - 45 * POINTS.index(point)}, 6) % 360 - 180)"
+        tests.append(
+            f"{off} <= 22.5" if len(point) == 2 else f"{off} <= 45" if point in "NS" else f"{off} < 45"
+        )
+    return f"any(way IN p.rfpa_aspects WHERE {either(*tests)})"

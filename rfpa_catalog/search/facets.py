@@ -1,18 +1,22 @@
 """Counts of a search's plans by bedrooms, area, project and so on, and by category."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rfpa_catalog.metrics.descriptions import describe_location
 from rfpa_catalog.plan import COMPASS
 from rfpa_catalog.search.filters import Search
 from rfpa_catalog.search.find import Found
+from rfpa_catalog.search.options import check_key
 from rfpa_catalog.store.categories import LEVELS
 from rfpa_catalog.store.disclosure import SIGNATURES
+from rfpa_catalog.store.guard import plain
 from rfpa_catalog.store.labels import BALCONY_LABELS
 from rfpa_catalog.store.store import Store
 
 AREA_BAND = 20  # m² in each band of the `area` facet
+FIELD_VALUES = 50  # the most values of an own field that are counted, the commonest first
 _BY_VALUE = {
     "bedrooms": "p.bedrooms",
     "bathrooms": "p.bathrooms",
@@ -31,15 +35,15 @@ _BY_LABEL = {
 class Count(NamedTuple):
     """How many plans have one value."""
 
-    value: int | str
+    value: bool | int | float | str
     plans: int
 
 
-def facets(store: Store, search: Search) -> dict[str, list[Count]]:
+def facets(store: Store, search: Search, fields: Sequence[str] = ()) -> dict[str, list[Count]]:
     """For each facet, the values that the matching plans have, in order. An unknown value is not counted.
 
     The facets are `bedrooms`, `bathrooms`, `balconies`, `storeys`, `area` (the low end of a band),
-    `project`, `balcony_side` and `state`.
+    `project`, `balcony_side`, `state`, and `field:KEY` for each of `fields`.
     """
     values = ", ".join(f"{value} AS {name}" for name, value in _BY_VALUE.items())
     labels = ", ".join(f"count(CASE WHEN p:{label} THEN 1 END) AS {label}" for label in _BY_LABEL.values())
@@ -54,7 +58,23 @@ def facets(store: Store, search: Search) -> dict[str, list[Count]]:
                 counts[name][value] += plans
         for (name, value), count in zip(_BY_LABEL, labelled, strict=True):
             counts[name][value] += count
-    return {name: [Count(*each) for each in sorted((+found).items())] for name, found in counts.items()}
+    usual = {name: [Count(*each) for each in sorted((+found).items())] for name, found in counts.items()}
+    return usual | {f"field:{key}": _field_facet(store, search, key) for key in fields}
+
+
+def _field_facet(store: Store, search: Search, key: str) -> list[Count]:
+    """The commonest values of a field. A plan counts for each item of a list."""
+    check_key(store, key)
+    cypher = f"""
+        MATCH (p:RfpaPlan)
+        WHERE {search.where()}
+        UNWIND p[$key] AS value
+        WITH value, count(DISTINCT p) AS plans ORDER BY plans DESC, value LIMIT {FIELD_VALUES}
+        RETURN value, plans ORDER BY value"""
+    return [
+        Count(plain(value), plans)
+        for value, plans in store.connection.read(cypher, key=key, **search.parameters)
+    ]
 
 
 def branches(store: Store, search: Search, *, parent: str | None, limit: int, offset: int = 0) -> Found:
@@ -65,7 +85,7 @@ def branches(store: Store, search: Search, *, parent: str | None, limit: int, of
     """
     depth = len(parent.strip("/").split("/")) if parent else 0
     if depth >= len(LEVELS):
-        return Found([], reading=search.reading)
+        return Found([], reading=search)
     path = ", ".join(f"p.{key}" for key in SIGNATURES[: depth + 1])
     cypher = f"""
         MATCH (p:RfpaPlan)
@@ -94,4 +114,4 @@ def branches(store: Store, search: Search, *, parent: str | None, limit: int, of
                 "plan_id": example,
             }
         )
-    return Found(rows, total=total, reading=search.reading)
+    return Found(rows, total=total, reading=search)

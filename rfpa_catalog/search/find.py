@@ -1,20 +1,38 @@
 """The plans that a search finds, and those that it had to leave out."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.garbage_collection import collector_paused
-from rfpa_catalog.search.conditions import PREREQUISITES, Condition
+from rfpa_catalog.search import logic, phrases
 from rfpa_catalog.search.filters import Search
+from rfpa_catalog.search.options import check_key
+from rfpa_catalog.search.prerequisites import PREREQUISITES
+from rfpa_catalog.search.tree import Order, Reading
+from rfpa_catalog.store.disclosure import SIGNATURES
+from rfpa_catalog.store.guard import plain
+from rfpa_catalog.store.properties import PLAN
 from rfpa_catalog.store.store import Store
-from rfpa_catalog.text import counted, suggestion
+from rfpa_catalog.text import counted
 
 COLUMNS = (
     *("plan_id", "project", "name", "bedrooms", "bathrooms", "balconies", "area", "storeys"),
     *("north", "category", "review"),
 )
-ORDERS = {"id": "p.plan_id", "area": "p.area, p.plan_id", "bedrooms": "p.bedrooms, p.area, p.plan_id"}
+
+
+class Alternative(NamedTuple):
+    """Another natural reading of a search.
+
+    Attributes:
+        phrase: What to ask in place of the phrase and of `conditions`.
+        differing: Where it swaps a room's quadrant and its outlook, how many matches it would not find.
+    """
+
+    phrase: str
+    differing: int | None = None
 
 
 class Found(list[dict[str, Any]]):
@@ -22,8 +40,12 @@ class Found(list[dict[str, Any]]):
 
     Attributes:
         total: How many there are in all, where the rows are one page.
-        reading: How the search was understood.
+        reading: How the search was understood, with its conventions and other readings in a closing note.
         left_out: How many plans could not be checked, by the fact that they lack, such as `north`.
+        conditions: The words of each condition of its phrases. Each can be asked by itself.
+        conventions: What it took words to mean, such as "the ground floor is 0".
+        alternatives: Its other natural readings.
+        order: What the rows are sorted by, as `find` takes it.
     """
 
     def __init__(
@@ -31,13 +53,18 @@ class Found(list[dict[str, Any]]):
         rows: Iterable[dict[str, Any]],
         *,
         total: int | None = None,
-        reading: str = "",
+        reading: str | Search = "",
         left_out: dict[str, int] | None = None,
     ) -> None:
         super().__init__(rows)
+        said = reading.said if isinstance(reading, Search) else Reading()
         self.total = len(self) if total is None else total
-        self.reading = reading
+        self.reading = reading.reading if isinstance(reading, Search) else reading
         self.left_out = left_out or {}
+        self.conditions = list(map(phrases.words_of, said.conditions))
+        self.conventions = list(said.notes)
+        self.alternatives = list(map(Alternative, said.alternatives))
+        self.order: str | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -46,10 +73,18 @@ class Found(list[dict[str, Any]]):
 
     @property
     def notes(self) -> list[str]:
-        """A sentence for each kind of plan that was left out, saying how to bring it in."""
+        """A sentence for each kind of plan that was left out; then one where quadrant and outlook differ."""
         return [
-            f"Left out {counted(count, 'plan')} whose {PREREQUISITES[need].reason}."
-            for need, count in self.left_out.items()
+            *(
+                f"Left out {counted(n, 'plan')} whose {PREREQUISITES[need].reason}."
+                for need, n in self.left_out.items()
+            ),
+            *(
+                f"Where a room lies and which way it faces differ for {counted(differing, 'plan')} of these. "
+                f"For the other, ask “{phrase}”."
+                for phrase, differing in self.alternatives
+                if differing
+            ),
         ]
 
 
@@ -59,76 +94,122 @@ def check_page(limit: int | None, offset: int) -> None:
         raise UsageError("A limit or an offset cannot be negative.")
 
 
+def read_order(order: str) -> Order:
+    """`area`, or `-area` for the largest first."""
+    return Order(order.removeprefix("-"), order.startswith("-"))
+
+
 @collector_paused()
 def find(
     store: Store,
     search: Search,
     *,
-    order: str = "id",
+    order: str | None = None,
     limit: int | None = None,
     offset: int = 0,
     also: Sequence[str] = (),
 ) -> Found:
-    """A row of `COLUMNS` and the properties in `also` for each plan that matches, or for one page."""
+    """A row of `COLUMNS` and the properties in `also` for each plan that matches, or for one page.
+
+    One pass counts the matches and the plans left out. It also sorts the page, unless so many plans match
+    that reading the id index in order fills it sooner.
+    """
     check_page(limit, offset)
-    paged = limit is not None or offset > 0
-    counts = _counts(store, search, totals=paged)
-    # Where many plans match, reading the id index in order fills a page sooner than sorting all matches.
-    common = bool(limit) and (offset + (limit or 0)) * counts["all"] < counts["total"] ** 2
-    matching = _match_clause(search, order, by_index=common and order == "id" and not search.parameters)
-    page = " SKIP $offset" * paged + " LIMIT $limit" * (limit is not None)
-    values = ", ".join(f"p.{column}" for column in COLUMNS)
-    cypher = f"{matching}{page}\nRETURN collect([{values}] + [key IN $also | p[key]])"
-    rows = store.connection.read(cypher, offset=offset, limit=limit, also=list(also), **search.parameters)
-    return Found(
-        (dict(zip((*COLUMNS, *also), row, strict=True)) for row in rows[0][0]),
-        total=counts.get("total"),
-        reading=search.reading,
-        left_out={need: counts[need] for need in search.needs if counts[need]},
-    )
+    order, sorting, search = _sorting(store, search, order)
+    values = ", ".join(_column(search, column) for column in COLUMNS)
+    page = f"WITH p ORDER BY {sorting} SKIP $offset{' LIMIT $limit' * (limit is not None)}"
+    page += f" RETURN [{values}] + [key IN $also | p[key]]"
+    given = {"offset": offset, "limit": limit, "also": list(also), **search.parameters}
+    by_index = bool(limit) and sorting.removesuffix(" DESC") == "p.plan_id"
+    if by_index and search.where() == "true":  # with no WHERE, Neo4j reads a stored count
+        groups: list[Any] = [("", store.read("types/plan_count")[0][0], 0, None)]
+    else:
+        differs = logic.opposite(search.other_way.test.possible) if search.other_way else "false"
+        few = " AND plans ^ 2 <= ($offset + $limit) * everything" * by_index
+        cypher = f"""{search.candidates()}
+            WITH gaps, count(*) AS plans, collect(p) AS found,
+              count(CASE WHEN {differs} THEN 1 END) AS differing
+            CALL () {{ MATCH (p:RfpaPlan) RETURN count(p) AS everything }}
+            RETURN gaps, plans, differing,
+              CASE WHEN gaps = ''{few} THEN COLLECT {{ UNWIND found AS p {page} }} END"""
+        groups = store.connection.read(cypher, **given)
+    _, total, differing, rows = next((group for group in groups if not group[0]), ("", 0, 0, []))
+    if rows is None:
+        walk = "MATCH (p:RfpaPlan)\nUSING INDEX p:RfpaPlan(plan_id)\nWHERE p.plan_id IS NOT NULL"
+        rows = store.connection.read(f"RETURN COLLECT {{ {walk} AND {search.where()}\n{page} }}", **given)[0][
+            0
+        ]
+    if also:
+        rows = [[*row[: len(COLUMNS)], *map(plain, row[len(COLUMNS) :])] for row in rows]
+    named = (dict(zip((*COLUMNS, *also), row, strict=True)) for row in rows)
+    found = Found(named, total=total, reading=search, left_out=_by_prerequisite(groups))
+    found.order = order
+    if differing and search.other_way:
+        found.alternatives.append(Alternative(search.other_way.words, differing))
+    return found
 
 
 def find_ids(store: Store, search: Search) -> list[str]:
-    """Only the ids of the plans that match."""
-    cypher = f"{_match_clause(search, 'id')}\nRETURN collect(p.plan_id)"
+    """Only the ids of the plans that match, in the phrase's order or else by id."""
+    _, sorting, search = _sorting(store, search, None)
+    cypher = (
+        f"MATCH (p:RfpaPlan)\nWHERE {search.where()}\nWITH p ORDER BY {sorting}\nRETURN collect(p.plan_id)"
+    )
     return list(store.connection.read(cypher, **search.parameters)[0][0])
 
 
 def left_out(store: Store, search: Search) -> dict[str, int]:
     """How many plans the search cannot check, by the prerequisite that they lack."""
-    counts = _counts(store, search)
-    return {need: counts[need] for need in search.needs if counts[need]}
+    if not (lacks := logic.merged(each.test for each in search.conditions)):
+        return {}
+    cypher = f"{search.narrowed(logic.either(*lacks.values())).candidates()}\nRETURN gaps, count(*)"
+    return _by_prerequisite(store.connection.read(cypher, **search.parameters))
 
 
-def cypher_of(search: Search, *, order: str = "id") -> str:
+def cypher_of(store: Store, search: Search, *, order: str | None = None) -> str:
     """The query behind a search, as a user would write it."""
-    values = ", ".join(f"p.{column} AS {column}" for column in COLUMNS)
-    return search.with_values(f"{_match_clause(search, order)}\nRETURN {values}")
+    _, sorting, search = _sorting(store, search, order)
+    values = ", ".join(f"{_column(search, column)} AS {column}" for column in COLUMNS)
+    return search.with_values(
+        f"MATCH (p:RfpaPlan)\nWHERE {search.where()}\nWITH p ORDER BY {sorting}\nRETURN {values}"
+    )
 
 
 def rows_of(store: Store, ids: Sequence[str]) -> list[dict[str, Any]]:
     """A row for each id, in their order. A plan that has been removed meanwhile has none."""
-    chosen = Condition("", "p.plan_id IN $ids", parameters={"ids": list(ids)})
-    found = {row["plan_id"]: row for row in find(store, Search([chosen], store.projects))} if ids else {}
+    chosen = Search([], store.projects).narrowed("p.plan_id IN $ids", ids=list(ids))
+    found = {row["plan_id"]: row for row in find(store, chosen)} if ids else {}
     return [found[plan_id] for plan_id in ids if plan_id in found]
 
 
-def _match_clause(search: Search, order: str, *, by_index: bool = False) -> str:
-    if order not in ORDERS:
-        raise UsageError(
-            f"Plans cannot be sorted by {order!r}.{suggestion(order, ORDERS)} Use {', '.join(ORDERS)}."
-        )
-    index = "USING INDEX p:RfpaPlan(plan_id)\nWHERE p.plan_id IS NOT NULL AND" if by_index else "WHERE"
-    return f"MATCH (p:RfpaPlan)\n{index} {search.where()}\nWITH p ORDER BY {ORDERS[order]}"
+def _sorting(store: Store, search: Search, order: str | None) -> tuple[str, str, Search]:
+    """The order that applies, its ORDER BY, and the search with the parameter that this may need."""
+    by, descending = read_order(order) if order else search.said.order or Order("id")
+    order, way = "-" * descending + by, " DESC" * descending
+    search = search._replace(is_sorted=search.said.order == (by, descending))
+    if by in ("id", "plan_id"):
+        return order, f"p.plan_id{way}", search
+    if by not in COLUMNS:
+        try:
+            check_key(store, by)
+        except UsageError as error:
+            raise UsageError(f"Plans cannot be sorted by {by!r}. {error}") from None
+    keys = [_column(search, by) if by in PLAN else "p[$sorted_by]", *["p.area"] * (by == "bedrooms")]
+    # Neo4j takes a missing value for the largest, and it is to come last either way.
+    sorting = ", ".join(f"{key} IS NULL, {key} DESC" if descending else key for key in keys)
+    return order, f"{sorting}, p.plan_id", search._replace(values={**search.values, "sorted_by": by})
 
 
-def _counts(store: Store, search: Search, *, totals: bool = False) -> dict[str, int]:
-    """How many plans are left out for each prerequisite; with `totals`, also `total` matches and `all`."""
-    tests = {need: search.left_out(need) for need in search.needs}
-    tests |= {"total": search.where(), "all": "true"} if totals else {}
-    calls = []
-    for key, test in tests.items():
-        where = "" if test == "true" else f"WHERE {test}"  # with no WHERE, Neo4j reads a stored count
-        calls.append(f"CALL () {{ MATCH (p:RfpaPlan) {where} RETURN count(p) AS `{key}` }}")
-    cypher = "\n".join([*calls, "RETURN *"])
-    return store.connection.read(cypher, **search.parameters)[0].data() if calls else {}
+def _column(search: Search, key: str) -> str:
+    """A property in Cypher. Category numbers tell of other projects, so a limited viewer gets signatures."""
+    if key == "category" and search.projects is not None:
+        return " + '/' + ".join(f"p.{signature}" for signature in SIGNATURES)
+    return f"p.{key}"
+
+
+def _by_prerequisite(groups: Iterable[Sequence[Any]]) -> dict[str, int]:
+    """The plans that lack each prerequisite, from rows of `gaps` and a count."""
+    counts: Counter[str] = Counter()
+    for gaps, plans, *_ in groups:
+        counts.update(dict.fromkeys(gaps.split(), plans))
+    return {need: counts[need] for need in PREREQUISITES if counts[need]}

@@ -19,9 +19,9 @@ from rfpa_catalog.footprint.orientations import TurnedOutline, corner_cut, turne
 from rfpa_catalog.footprint.placing import Placement, Sides, placements
 from rfpa_catalog.geometry.wall_direction import outline_directions
 from rfpa_catalog.plan import COMPASS, Plan, Point
-from rfpa_catalog.search.conditions import Condition
-from rfpa_catalog.search.filters import Search
+from rfpa_catalog.search.filters import Clause, Search
 from rfpa_catalog.search.find import Found, left_out, rows_of
+from rfpa_catalog.search.logic import YES, knows
 from rfpa_catalog.store.store import Store
 from rfpa_catalog.text import suggestion
 from rfpa_cypher import statement
@@ -66,7 +66,7 @@ def fit(
     }
     rows = [{"plan_id": row["plan_id"], **best[row["plan_id"]], **row} for row in rows_of(store, list(best))]
     missed = ({"area": unscaled} if unscaled else {}) | left_out(store, search)
-    return Found(rows, reading=search.reading, left_out=missed)
+    return Found(rows, reading=search, left_out=missed)
 
 
 def placed(plan: Plan, row: Mapping[str, Any]) -> Plan:
@@ -110,7 +110,7 @@ def _in_words(sides: str, conjunction: str) -> str:
     return f" {conjunction} ".join(COMPASS[side] for side in sides)
 
 
-def _conditions(outline: Polygon, sides: Sides) -> Iterator[Condition]:
+def _conditions(outline: Polygon, sides: Sides) -> Iterator[Clause]:
     """Conditions that only put the request in words and name what a plan must know. All plans pass them."""
     angle = outline_directions(get_coordinates(outline.exterior))[0]
     squared = affinity.rotate(outline, -angle, use_radians=True)
@@ -118,12 +118,12 @@ def _conditions(outline: Polygon, sides: Sides) -> Iterator[Condition]:
     size = f"{round(east - west, 2):g} × {round(north - south, 2):g} m"
     rectangular = outline.area > 0.999 * squared.envelope.area
     words = size if rectangular else f"an outline of {outline.area:,.1f} m², {size} overall"
-    yield Condition(f"fits {words}", "true")
+    yield Clause(f"fits {words}", YES)
     if sides.entrance:
-        yield Condition(f"entrance to the {COMPASS[sides.entrance]}", "true", frozenset({"entrance"}))
+        yield Clause(f"entrance to the {COMPASS[sides.entrance]}", knows("entrance"))
     if sides.windows:
         words = f"windows only to the {_in_words(sides.windows, 'or')}"
-        yield Condition(words, "true", frozenset({"windows"}))
+        yield Clause(words, knows("windows"))
 
 
 def _read(store: Store, name: str, search: Search, **parameters: Any) -> list[Any]:

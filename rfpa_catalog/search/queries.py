@@ -6,10 +6,10 @@ from typing import Any
 
 from rfpa_catalog.errors import NotFoundError, RefusedError, UsageError
 from rfpa_catalog.plan import Plan
-from rfpa_catalog.search.conditions import Condition
+from rfpa_catalog.search.conditions import query_test
 from rfpa_catalog.search.filters import Search
-from rfpa_catalog.search.find import Found, left_out
-from rfpa_catalog.search.named_queries import named_queries
+from rfpa_catalog.search.find import Found, check_page, left_out, read_order
+from rfpa_catalog.search.named_queries import NamedQuery, named_queries
 from rfpa_catalog.store.guard import run_query
 from rfpa_catalog.store.store import BATCH, Store, batches
 from rfpa_catalog.text import suggestion
@@ -20,32 +20,79 @@ _ALL_PLANS = "\nMATCH (p:RfpaPlan)\n"
 def query(
     store: Store,
     text: str,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, Any] | None,
+    search: Search,
     *,
     write: bool = False,
     timeout: float | None = None,
+    order: str | None = None,
     limit: int | None = None,
+    offset: int = 0,
 ) -> Found:
-    """The rows of a Cypher statement or of a query's name. Cypher may only read, unless `write` is set."""
-    if not re.fullmatch(r"[\w.-]+", text.strip()):
-        if store.projects is not None:
-            raise RefusedError("Free Cypher sees every project, so it is closed to a user limited to some.")
-        rows = run_query(store.connection, text, parameters, write=write, timeout=timeout, limit=limit)
-        if write:
-            store.write(lambda _: None)  # moves the revision on, so that nothing cached outlives the change
-        return Found(rows)
-    named = named_queries().get(text.strip().removesuffix(".cypher").replace("-", "_"))
-    if named is None:
-        hint = suggestion(text, named_queries())
-        raise NotFoundError(f"There is no query called {text!r}.{hint} `rfpa query --list` lists them.")
-    scope = Search([Condition("", "true", frozenset(named.needs))], store.projects)
-    cypher = named.cypher
+    """The rows of a Cypher statement or of a query's name. Cypher may only read, unless `write` is set.
+
+    A named query is asked of the plans that `search` finds, and can be sorted by any of its columns.
+    """
+    check_page(limit, offset)
+    if re.fullmatch(r"[\w.-]+", text.strip()):
+        named = named_queries().get(text.strip().removesuffix(".cypher").replace("-", "_"))
+        if named is None:
+            hint = suggestion(text, named_queries())
+            raise NotFoundError(f"There is no query called {text!r}.{hint} `rfpa query --list` lists them.")
+        return _named(store, named, parameters or {}, search, timeout, order, limit, offset)
     if store.projects is not None:
-        before, after = cypher.split(_ALL_PLANS)
-        cypher = f"{before}{_ALL_PLANS}WHERE p.project IN $projects\nWITH p\n{after}"
-    given = {**(parameters or {}), **scope.parameters}
-    rows = run_query(store.connection, cypher, given, timeout=timeout, limit=limit)
-    return Found(rows, reading=named.answers, left_out=left_out(store, scope))
+        raise RefusedError("Free Cypher sees every project, so it is closed to a user limited to some.")
+    if search.conditions or search.said.order or order or offset:
+        raise UsageError(
+            "Only a named query takes a search, an order or an offset. Write them in your Cypher."
+        )
+    rows = run_query(store.connection, text, parameters, write=write, timeout=timeout, limit=limit)
+    if write:
+        store.write(lambda _: None)  # moves the revision on, so that nothing cached outlives the change
+    return Found(rows)
+
+
+def _named(
+    store: Store,
+    named: NamedQuery,
+    values: Mapping[str, Any],
+    search: Search,
+    timeout: float | None,
+    order: str | None,
+    limit: int | None,
+    offset: int,
+) -> Found:
+    named, columns = named.with_values(values), named.columns
+    before, after = named.cypher.split(_ALL_PLANS)
+    among = "" if search.where() == "true" else f"WHERE {search.where()}\nWITH p\n"
+    sorting, search = "", search._replace(is_sorted=not order)
+    if chosen := read_order(order) if order else search.said.order:
+        if chosen.by not in columns:
+            raise UsageError(f"{named.name} cannot be sorted by {chosen.by!r}. Use {', '.join(columns)}.")
+        first = f"{chosen.by} IS NULL, {chosen.by} DESC" if chosen.descending else chosen.by
+        sorting = f"WITH * ORDER BY {', '.join([first, *(each for each in columns if each != chosen.by)])}\n"
+    cypher = (
+        f"CALL () {{\n{before}{_ALL_PLANS}{among}{after}\n}}\n{sorting}"
+        f"WITH collect([{', '.join(columns)}]) AS rows\n"
+        f"RETURN size(rows) AS total, rows[$offset..{'$offset + $limit' * (limit is not None)}] AS rows"
+    )
+    given = {**search.parameters, "offset": offset, "limit": limit}
+    (page,) = run_query(store.connection, cypher, given, timeout=timeout)
+    rows = (dict(zip(columns, row, strict=True)) for row in page["rows"])
+    found = Found(
+        rows,
+        total=page["total"],
+        reading=search,
+        left_out=left_out(store, search.narrowed(query_test(named))),
+    )
+    changed = ", ".join(f"{key} = {value:g}" for key, value in values.items())
+    found.reading = (
+        named.answers
+        + f" With {changed}." * bool(changed)
+        + f" Among: {search.reading}" * bool(search.conditions)
+    )
+    found.order = chosen and "-" * chosen.descending + chosen.by
+    return found
 
 
 def add_rfp_iou(store: Store, rows: list[dict[str, Any]], plan: Plan) -> None:

@@ -23,7 +23,6 @@ from rfpa_catalog.metrics.orientation import Orientation, orientations
 from rfpa_catalog.metrics.program import program
 from rfpa_catalog.metrics.sizes import sizes_text
 from rfpa_catalog.plan import Plan, Room
-from rfpa_catalog.search.conditions import Condition
 from rfpa_catalog.search.differences import NO_DIFFERENCE, differences
 from rfpa_catalog.search.filters import Search
 from rfpa_catalog.search.find import COLUMNS, Found, left_out
@@ -97,8 +96,7 @@ def similar(
     if not isinstance(k, int | np.integer) or k < 1:
         raise UsageError(f"k is how many plans to find, so it is a whole number from 1 up, not {k!r}.")
     plan = plan if isinstance(plan, Plan) else store.plans([plan])[0]
-    itself = Condition("another plan", "p.plan_id <> $itself", parameters={"itself": plan.plan_id})
-    others = search._replace(conditions=[*search.conditions, itself])
+    others = search.narrowed("p.plan_id <> $itself", itself=plan.plan_id)
     reference = _Reference(plan, any_orientation)
 
     nearest: dict[str, tuple[TiedCategories, _Scored]] = {}
@@ -129,7 +127,7 @@ def similar(
     for row in rows if one_per_type else ():
         copies = types.of(row["plan_id"])
         row.update(instances=len(copies), is_copy=plan.plan_id in copies)
-    found = Neighbours(rows, reading=search.reading, left_out=left_out(store, others))
+    found = Neighbours(rows, reading=search, left_out=left_out(store, others))
     found.reference, found.plans = plan, plans
     return found
 

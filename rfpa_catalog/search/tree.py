@@ -31,15 +31,6 @@ class Span(NamedTuple):
             return f"at least {low}{unit}"
         return f"{low} to {high}{unit}" if self.low else f"at most {high}{unit}"
 
-    def cypher(self, value: str) -> str:
-        """A Cypher test that the expression `value` lies in the range."""
-        low, high = f"{self.low:.10g}", f"{self.high:.10g}"
-        if self.low == self.high:
-            return f"{value} = {low}"
-        if self.high == math.inf:
-            return f"{value} >= {low}"
-        return f"{low} <= {value} <= {high}" if self.low else f"{value} <= {high}"
-
 
 SOME = Span(1)
 NONE = Span(0, 0)
@@ -110,7 +101,10 @@ class Measure:
 
 @dataclass(frozen=True)
 class Quarter:
-    """The area is in the library's largest quarter, or its smallest: of plans, or of rooms of that kind."""
+    """The area is in the library's largest quarter, or its smallest: of plans, or of rooms of that kind.
+
+    Where the search also counts bedrooms, a plan is compared only with those that have so many.
+    """
 
     largest: bool
 

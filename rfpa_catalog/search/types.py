@@ -9,7 +9,6 @@ from typing import Any
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.garbage_collection import collector_paused
-from rfpa_catalog.search.conditions import Condition
 from rfpa_catalog.search.filters import Search
 from rfpa_catalog.search.find import Found, left_out, rows_of
 from rfpa_catalog.store.store import Store, batches
@@ -51,7 +50,7 @@ def types(store: Store, search: Search, *, limit: int | None = None, offset: int
         for row in rows_of(store, list(page))
         for ids in [page[row["plan_id"]]]
     ]
-    return Found(rows, total=len(groups), reading=search.reading, left_out=left_out(store, search))
+    return Found(rows, total=len(groups), reading=search, left_out=left_out(store, search))
 
 
 def instances(store: Store, plan_id: str) -> Found:
@@ -64,8 +63,7 @@ def instances(store: Store, plan_id: str) -> Found:
 def one_per_type(store: Store, search: Search) -> Search:
     """The search, less each plan that repeats an earlier match."""
     repeats = [each for group in _types_among(store, _matching_rows(store, search)) for each in group[1:]]
-    only = Condition("one plan a type", "NOT p.plan_id IN $repeats", parameters={"repeats": repeats})
-    return search._replace(conditions=[*search.conditions, only])
+    return search.narrowed("NOT p.plan_id IN $repeats", "one plan a type", repeats=repeats)
 
 
 def earlier_copies(store: Store, added: Collection[str]) -> list[tuple[list[str], dict[str, str]]]:

@@ -74,7 +74,7 @@ def test_a_workbook_has_numbers_and_text_only_and_runs_on_to_more_sheets(library
     assert set(book.sheetnames) >= {"Plans", "Rooms", "Rooms 2", "Links"}
     assert {cell.data_type for sheet in book for cells in sheet for cell in cells} == {"s", "n", "b"}
     flat = dict(zip(*list(book["Plans"].values)[:2], strict=False))
-    assert (flat["bedrooms"], flat["area"], flat["fields"]) == (2, 69.75, "status: built")
+    assert (flat["bedrooms"], flat["area"], flat["status"]) == (2, 69.75, "built")
     assert [cells[2] for cells in book["Rooms"].values][-2:] == NAMES[:2]
     assert book["Rooms 2"].max_row == 3
 

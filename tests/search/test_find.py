@@ -46,9 +46,11 @@ def oriented(plan):
 
 QUESTIONS = {
     "two-bed plans with south balcony": lambda p: beds(p) == 2 and oriented(p) and "S" in sides(p, "balcony"),
-    "at least three bedrooms, 2 bath": lambda p: (beds(p) or 0) >= 3 and p.count("bathroom") == 2,
+    "at least three bedrooms, 2 bath": lambda p: (beds(p) or 0) >= 3 and p.count("bathroom") - p.wcs == 2,
     "1 or 3 bed without study": lambda p: beds(p) in (1, 3) and not p.count("study"),
-    "without north kitchen": lambda p: oriented(p) and "N" not in sides(p, "kitchen"),
+    "without north kitchen": lambda p: (
+        "N" not in sides(p, "kitchen") if oriented(p) else not p.count("kitchen")
+    ),
     "with storage or a dining room": lambda p: p.count("storage") or p.count("dining"),
     "east or west balcony": lambda p: oriented(p) and sides(p, "balcony") & {"E", "W"},
     "west-facing balcony": lambda p: (
@@ -74,9 +76,10 @@ def test_a_phrase_finds_exactly_the_plans_that_match(library, phrase, matches):
 def test_what_cannot_be_told_is_counted(library):
     catalog, plans = library
     found = catalog.find("2 bed, south balcony")
+    maybe = [p for p in plans if ("S" in sides(p, "balcony") if oriented(p) else p.count("balcony"))]
     assert found.left_out == {
-        "bedrooms": sum(beds(p) is None and (not oriented(p) or "S" in sides(p, "balcony")) for p in plans),
-        "north": sum(not oriented(p) and beds(p) in (2, None) for p in plans),
+        "bedrooms": sum(beds(p) is None for p in maybe),
+        "north": sum(not oriented(p) and beds(p) in (2, None) for p in maybe),
     }
     assert "rfpa set PLAN --north" in found.notes[1]
     assert catalog.find("2 bath").left_out == {}

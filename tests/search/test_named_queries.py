@@ -6,7 +6,6 @@ import pytest
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search.named_queries import named_queries
-from rfpa_catalog.search.phrase import read_phrase
 from tests.conftest import emptied
 from tests.support.command import Command
 from tests.support.query_plans import CASES, row
@@ -94,44 +93,38 @@ def test_a_query_runs_as_pasted_and_scans_no_more_than_plans(library, name):
     ), scans
 
 
+def test_a_query_takes_parameters_and_a_search_and_is_sorted_and_paged(library):
+    own = library.acting_as("tester", projects=["dual_aspect", "mix"])
+    assert names(own.query_rows("dual_aspect", {"angle": 150})) == {"through", "balcony door"}
+    assert names(own.query_rows("dual_aspect", phrase="1 bed", project="dual_aspect")) == {"through"}
+    rows = own.query_rows("least_hallway", order="-hall_share")
+    assert names(rows[:1]) == {"doubted"}
+    page = own.query_rows("least_hallway", order="-hall_share", offset=1, limit=1)
+    assert (page, page.total) == (rows[1:2], 3)
+    (row,) = own.query_rows("unit_mix", project="mix", bedrooms=1, order="-plans")
+    assert (row["plans"], row["share"]) == (3, 1)
+    assert own.query_rows("unit_mix", project="mix", bedrooms=1).left_out == {"bedrooms": 1}
+
+
+@pytest.mark.parametrize("name", named_queries())
+def test_a_querys_columns_and_defaults_are_those_of_its_file(library, name):
+    query = named_queries()[name]
+    defaults = {key: each.default for key, each in query.parameters.items()}
+    assert library.query_rows(name, defaults) == library.query_rows(query.cypher)
+
+
 @pytest.mark.parametrize(
-    ("phrase", "reading"),
+    ("text", "options", "message"),
     [
-        ("2 bed with en-suite", "2 bedrooms; en-suite"),
-        (
-            "two-bed flats with an ensuite bathroom and a south balcony",
-            "2 bedrooms; en-suite; a balcony in the south",
-        ),
-        (
-            "dual-aspect 3 bed over 80 m² with a second WC",
-            "dual aspect; 3 bedrooms; at least 80 m²; second WC",
-        ),
-        ("open plan studio", "open kitchen; a studio"),
-        ("1 bed without en suite or open-plan kitchen", "1 bedroom; not en-suite; not open kitchen"),
-        ("en-suite or 2nd toilet", "en-suite or second WC"),
-        ("no windowless rooms, not single aspect", "not habitable room with no window; not single aspect"),
-        ("habitable rooms with no windows", "habitable room with no window"),
-        ("2 bed, only north facing", "2 bedrooms; only north-facing"),
-        ("2 bed north-facing only", "2 bedrooms; only north-facing"),
-        ("a WC opening onto the kitchen or the living room", "WC opening onto a kitchen or living room"),
-        ("maisonettes with a bedroom at entrance level", "maisonette with a bedroom at entrance level"),
-        (
-            "separate kitchen with kitchen and bathroom sharing a wall",
-            "closed kitchen; kitchen and bathroom sharing a wall",
-        ),
+        ("dual_aspect", {"parameters": {"angel": 90}}, "Did you mean 'angle'"),
+        ("dual_aspect", {"parameters": {"angle": "1 OR true"}}, "a number"),
+        ("dual_aspect", {"order": "cost"}, "Use plan_id, bedrooms, area"),
+        ("MATCH (p:Plan) RETURN p", {"phrase": "2 bed"}, "Only a named query"),
     ],
 )
-def test_phrases_mix_with_the_rest_of_the_grammar(phrase, reading):
-    assert "; ".join(each.words for each in read_phrase(phrase)) == reading
-
-
-def test_every_phrase_reaches_its_own_query():
-    for query in named_queries().values():
-        for words in query.words:
-            assert [each.words for each in read_phrase(f"2 bed with {words}")] == [
-                "2 bedrooms",
-                query.words[0],
-            ]
+def test_a_query_refuses_what_it_cannot_take(library, text, options, message):
+    with pytest.raises(UsageError, match=message):
+        library.query_rows(text, **options)
 
 
 @pytest.mark.parametrize(
@@ -140,9 +133,6 @@ def test_every_phrase_reaches_its_own_query():
         ("open kitchen and separate kitchen", "contradicts itself"),
         ("en-suite without ensuite", "contradicts itself"),
         ("single aspect, dual aspect", "contradicts itself"),
-        ("2 en-suites", "cannot be counted"),
-        ("dual aspect living room", "whole plan"),
-        ("2 bed with ensuit", "Did you mean 'ensuite'"),
     ],
 )
 def test_a_phrase_that_cannot_be_met_says_why(library, phrase, message):

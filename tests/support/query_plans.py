@@ -173,7 +173,7 @@ CASES = {
     ),
     "entrance_level_bedroom": (
         {"below": _maisonette("bedroom", "living"), "entered above": _maisonette("living", "bedroom", entered=1)},
-        {"above": _maisonette("living", "bedroom"), "flat": row("living", "bedroom")},
-        {"entrance": _maisonette("bedroom", "living", entered=None), "bedrooms": _DOUBTED},
+        {"above": _maisonette("living", "bedroom"), "flat": row("living", "bedroom"), "doubted flat": _DOUBTED},
+        {"entrance": _maisonette("bedroom", "living", entered=None), "bedrooms": replace(_maisonette("bedroom", "living"), doubts=("unsure",))},
     ),
 }  # fmt: skip

@@ -1,6 +1,7 @@
 // Plans with a bedroom that is reached only through another room.
 // words: bedroom reached only through another room, bedroom only reached through another room, bedroom reached through another room, bedroom through another room, inner bedroom, captive bedroom
 // needs: bedrooms, doors
+// settled: coalesce(p.bedrooms = 0, false)
 MATCH (p:RfpaPlan)
 WHERE p.doors_known AND NOT p:NeedsReview AND EXISTS {
     // Most bedrooms open off the room with the front door, and need no walk.

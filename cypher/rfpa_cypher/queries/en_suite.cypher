@@ -1,6 +1,7 @@
 // Plans with a bathroom that is entered only from one bedroom, perhaps through a dressing room.
-// words: en-suite, ensuite, en-suite bathroom, ensuite bathroom, en-suite bath, ensuite bath, en-suite shower room, ensuite shower room, en-suite bedroom, ensuite bedroom, bathroom en-suite, master en-suite, master ensuite
+// words: en-suite, ensuite, en-suite bathroom, ensuite bathroom, en-suite bath, ensuite bath, en-suite shower room, ensuite shower room, bathroom en-suite
 // needs: bedrooms, doors
+// settled: p.bathrooms = 0 OR coalesce(p.bedrooms = 0, false)
 MATCH (p:RfpaPlan)
 WHERE p.doors_known AND NOT p:NeedsReview AND EXISTS {
     MATCH (p)-[:HAS_ROOM]->(bath:Bathroom:RfpaRoom)

@@ -1,6 +1,7 @@
 // Maisonettes and houses with a bedroom on the storey of the entrance.
 // words: maisonette with a bedroom at entrance level, bedroom at entrance level, bedroom on the entrance level, bedroom at entry level, bedroom on the entrance floor, entrance-level bedroom, entry-level bedroom
 // needs: bedrooms, entrance
+// settled: p.storeys < 2 OR coalesce(p.bedrooms = 0, false)
 MATCH (p:RfpaPlan)
 WHERE p.storeys >= 2 AND NOT p:NeedsReview AND EXISTS {
     MATCH (p)-[:HAS_ROOM]->(way_in:RfpaRoom {entrance: true})

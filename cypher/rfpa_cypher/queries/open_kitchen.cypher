@@ -2,11 +2,13 @@
 // words: open kitchen, open-plan kitchen, open-plan, open-plan living, open-plan living room, kitchen open to living room
 // needs: doors, kitchen
 // excludes: closed_kitchen
+// settled: EXISTS { (p)-[:HAS_ROOM]->(:RfpaRoom {has_kitchen: true}) }
+// $width: the narrowest opening, in metres, that makes two rooms one
 MATCH (p:RfpaPlan)
-WHERE p.doors_known AND EXISTS {
+WHERE EXISTS {
     MATCH (p)-[:HAS_ROOM]->(cook:RfpaRoom)
     WHERE cook.has_kitchen OR (cook:Kitchen AND EXISTS {
-      MATCH (cook)-[gap:DOOR {rfpa: true, kind: 'open'} WHERE gap.width >= 1.199]-{1,2}(shared)
+      MATCH (cook)-[gap:DOOR {rfpa: true, kind: 'open'} WHERE gap.width >= /*$width*/ 1.2 - 0.001]-{1,2}(shared)
       WHERE shared:Living OR shared:Dining
     })
   }
