@@ -1,6 +1,6 @@
 """Search phrases: from an architect's words to a tree of conditions, and back.
 
-    phrase → `words` → `context`, `attachment` → `grammar` → `meaning`, `rooms`, `figures` → tree → `wording`
+    phrase → `words` → `context` → `grammar` → `meaning`, `rooms`, `figures` → tree → `wording`
 
 The words are in `vocabulary.toml`, and the ways to put them together in `grammar.lark`.
 """

@@ -1,14 +1,24 @@
 """The ranges that a phrase's counts, sizes and directions mean."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from rfpa_catalog.search.phrases.grammar import Node
+from rfpa_catalog.search.phrases.logic import all_of, any_of
 from rfpa_catalog.search.phrases.words import Choices, UnreadError
-from rfpa_catalog.search.tree import NONE, SOME, STEP, AllOf, AnyOf, Condition, Count, Measure, Not, Span
+from rfpa_catalog.search.tree import (
+    STEP,
+    Condition,
+    Count,
+    Every,
+    Faces,
+    Measure,
+    Room,
+    Span,
+)
 
 SIZE_TOLERANCE = 0.05  # "70 m²" is within this share of 70, and "about 70 m²" within twice that
+SMALLEST_PLAN = 15  # m²
 _EXACT_TOLERANCE = 0.005
 _LARGEST_NUMBER = 1e6
 _LARGEST_BARE_AREA = 300  # m²; with no unit, a larger figure is more likely square feet
@@ -21,36 +31,6 @@ class Size(NamedTuple):
 
     name: str
     spans: list[Span]
-
-
-def any_of(conditions: Iterable[Condition]) -> Condition:
-    """One or another of some conditions, with no choice nested in the choice."""
-    flat = [each for one in conditions for each in (one.conditions if isinstance(one, AnyOf) else [one])]
-    unique = tuple(dict.fromkeys(flat))
-    return unique[0] if len(unique) == 1 else AnyOf(unique)
-
-
-def all_of(conditions: Iterable[Condition]) -> Condition:
-    """All of some conditions, as one."""
-    unique = tuple(dict.fromkeys(each for one in conditions for each in parts_of(one)))
-    return unique[0] if len(unique) == 1 else AllOf(unique)
-
-
-def parts_of(condition: Condition) -> tuple[Condition, ...]:
-    """The conditions that must all hold for this one to."""
-    return condition.conditions if isinstance(condition, AllOf) else (condition,)
-
-
-def negated(condition: Condition) -> Condition:
-    """The opposite, in its plainest form: that of "a balcony" is "no balcony"."""
-    match condition:
-        case Not(opposite):
-            return opposite
-        case Count(room, span) if span in (SOME, NONE):
-            return Count(room, NONE if span == SOME else SOME)
-        case Measure("windows", span) if span in (SOME, NONE):
-            return Measure("windows", NONE if span == SOME else SOME)
-    return Not(condition)
 
 
 def counts(node: Node, *after: Node, least: float = 0, halves: bool = False) -> list[Span]:
@@ -133,7 +113,8 @@ def _span(
             tolerance = _EXACT_TOLERANCE
     if len(ends) > 1 or not tolerance:
         return Span(low, high)
-    return Span(round(low * (1 - tolerance), 3), round(high * (1 + tolerance), 3))
+    decimals = 1 if low >= SMALLEST_PLAN else 3
+    return Span(round(low * (1 - tolerance), decimals), round(high * (1 + tolerance), decimals))
 
 
 def sizes(node: Node, choices: Choices) -> list[Size]:
@@ -143,9 +124,11 @@ def sizes(node: Node, choices: Choices) -> list[Size]:
     name = named[0].value if named else "area"
     numbers, is_plain = form.words("NUMBER"), not form.words("CMP", "AFTER", "TO", "OR")
     if form.rule == "unitless":
-        if form.words("LENGTH"):
+        units = {word.value for word in form.words("LENGTH")}
+        if units and (units != {1} or min(word.value for word in numbers) < SMALLEST_PLAN):
             raise node.refuse("Say “m²” for an area, or “wide”, “deep” or “high” for a length.")
-        if named[0].kind == "DIMENSION" or max(word.value for word in numbers) > _LARGEST_BARE_AREA:
+        choices.notes += ["“m” is taken as m²"] * bool(units)
+        if form.words("DIMENSION") or max(word.value for word in numbers) > _LARGEST_BARE_AREA:
             raise node.refuse("Give its unit: m, ft, m² or sq ft.")
     if form.rule in ("area", "unitless"):
         return [Size(name, spans(form, tolerance=SIZE_TOLERANCE))]
@@ -167,3 +150,33 @@ def sizes(node: Node, choices: Choices) -> list[Size]:
     if is_plain and choices.either(True):  # who asks for a balcony 1.5 m deep will take a deeper one
         return [Size(size.name, [Span(round(sum(size.spans[0]) / 2, 3))]) for size in said]
     return said
+
+
+def plan_size(node: Node, size: Size) -> Condition:
+    """A size that is said of the whole plan. A ceiling's height is that of each habitable room."""
+    if size.name == "high":
+        return Every(Room("habitable"), (any_of(Measure("height", span) for span in size.spans),))
+    if size.name not in ("area", "gia"):
+        raise node.refuse("Say which room is that long or wide. For a whole plan's outline, use `fit`.")
+    if not node.words("EXTENT") and any(
+        0 < (span.low if span.high == math.inf else span.high) < SMALLEST_PLAN for span in size.spans
+    ):
+        raise node.refuse("No dwelling is that small. Put the room before it: “balcony over 6 m²”.")
+    return any_of(Measure(size.name, span) for span in size.spans)
+
+
+def sides_of(node: Node) -> list[tuple[str, ...]]:
+    """The sides that a direction asks for: one of each group. "East and west" is two groups."""
+    groups: list[list[str]] = [[]]
+    for word in node.words("SIDE", "AND"):
+        if word.kind == "AND":
+            groups.append([])
+        else:
+            groups[-1].append(word.value)
+    return [tuple(dict.fromkeys(group)) for group in groups]
+
+
+def plan_facing(node: Node) -> Condition:
+    """A plan faces the way that its living room does; one that faces two ways has those aspects."""
+    groups = sides_of(node)
+    return Count(Room("living", (Faces(groups[0]),))) if len(groups) == 1 else all_of(map(Faces, groups))

@@ -1,5 +1,6 @@
 """Parsing settled words by `grammar.lark`."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any, NamedTuple
 
 from rfpa_catalog.search.phrases.words import QUOTATION, UnreadError, Word
 
+_MOST_WORDS = 60  # between two commas
+_MOST_OF_A_KIND = 12
 _ADVICE = {
     "SIDE": "Say what lies {0}: “{0} balcony”, or “{0}-facing”.",
     "LINK": "Say which room is “{0}” which, as in “balcony off the living room”.",
@@ -48,6 +51,7 @@ class Node(NamedTuple):
 
 def parse(words: Sequence[Word]) -> Node:
     """The best parse of the words. Raises `UnreadError`, naming the word at which none goes on."""
+    _check_length(words)
     tree = _tree(tuple(word.kind for word in words))
     if isinstance(tree, int):
         raise _error(words, tree)
@@ -57,6 +61,20 @@ def parse(words: Sequence[Word]) -> Node:
         return Node(str(tree.data), parts)
 
     return node(tree)
+
+
+def _check_length(words: Sequence[Word]) -> None:
+    """Refuse what nobody means to ask. The time to parse grows with the cube of the words between commas."""
+    seen: Counter[str] = Counter()
+    for word in words:
+        if word.kind == "COMMA":
+            seen = Counter(OPEN=seen["OPEN"])
+        seen[word.kind] += 1
+        seen["OPEN"] -= word.kind == "CLOSE"
+        if seen[word.kind] > _MOST_OF_A_KIND or seen.total() > _MOST_WORDS:
+            raise UnreadError(
+                f"Too much is said at once, up to {QUOTATION}. Part the conditions with commas.", word
+            )
 
 
 @lru_cache(maxsize=256)  # a phrase's other readings, and its completions, often have the same terminals

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 
 from rfpa_catalog.search.phrases import figures
-from rfpa_catalog.search.phrases.figures import all_of, any_of, negated, parts_of
+from rfpa_catalog.search.phrases.figures import plan_facing, plan_size, sides_of
 from rfpa_catalog.search.phrases.grammar import Node
-from rfpa_catalog.search.phrases.rooms import Phrase, plan_facing, plan_size, read_rooms, sides_of
+from rfpa_catalog.search.phrases.logic import all_of, any_of, negated, parts_of
+from rfpa_catalog.search.phrases.rooms import Phrase, read_rooms
 from rfpa_catalog.search.phrases.words import Choices, UnreadError, Word
 from rfpa_catalog.search.tree import (
     AllOf,
@@ -97,6 +98,8 @@ def _denial(node: Node, phrase: Phrase) -> Condition:
         denied += (
             condition.conditions if isinstance(condition, AnyOf) and term.rule != "group" else [condition]
         )
+    if AllOf(()) in denied:
+        raise node.refuse("Say how many bedrooms are not wanted.")
     return all_of(map(negated, denied))
 
 
@@ -250,6 +253,12 @@ def _word(node: Node, phrase: Phrase) -> Condition:
     if word.kind == "NAME":
         named: Condition = word.value
         return named
+    if (word.kind, word.value) == (
+        "FACT",
+        "family",
+    ):  # by London's custom, unless the phrase counts the bedrooms itself
+        is_counted = any(each.kind == "BED" or each.value == "bedroom" for each in phrase.words)
+        return AllOf(()) if is_counted else Count(_BEDROOM, Span(3))
     if word.kind != "TRAIT":
         return Feature(word.value)
     if word.value == "open" and word.text.lower() != "open":

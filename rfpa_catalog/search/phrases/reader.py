@@ -8,7 +8,7 @@ from functools import cache
 from rfpa_catalog import limits
 from rfpa_catalog.errors import PhraseError, UsageError
 from rfpa_catalog.search.phrases import vocabulary
-from rfpa_catalog.search.phrases.attachment import settle
+from rfpa_catalog.search.phrases.context import settle
 from rfpa_catalog.search.phrases.grammar import parse
 from rfpa_catalog.search.phrases.meaning import meaning
 from rfpa_catalog.search.phrases.names import all_names, marked_names, name_at
@@ -23,7 +23,6 @@ from rfpa_catalog.search.phrases.words import (
     plain,
 )
 from rfpa_catalog.search.tree import Names, Reading
-from rfpa_catalog.text import suggestion
 
 EXAMPLE = "two-bed plans with south balcony, 60 to 75 m²"
 _MOST_ALTERNATIVES = 3
@@ -78,17 +77,22 @@ def _usual_reading(phrase: str, names: Callable[[], Names]) -> tuple[Reading, li
             return _read(phrase, settled, choices), settled, choices.doubts
         except UnreadError as error:
             found = name_at(phrase, error.start, names())
-            said = phrase[error.start : error.end]
-            if (
-                not found
-                and isinstance(error, UnknownWordError)
-                and (meant := vocabulary.mended(plain(said)))
-            ):
-                found = [Word("MENDED", meant, error.start, error.end, said)]
+            if not found and isinstance(error, UnknownWordError):
+                found = _mended(phrase, error.start)
             overlaps = any(old.start < new.end and new.start < old.end for old in settled for new in found)
             if not found or overlaps or len(settled) > _MOST_RETRIES:
                 raise
             settled += found
+
+
+def _mended(phrase: str, at: int) -> list[Word]:
+    """The misspelt word at a place, mended; or the next, if the two are read together: "dual apsect"."""
+    for word in list(re.compile("[a-z]+").finditer(plain(phrase), at))[:2]:
+        if meant := vocabulary.mended(word[0]):
+            return [Word("MENDED", meant, *word.span(), phrase[slice(*word.span())])]
+        if word[0] not in vocabulary.known_words():
+            break
+    return []
 
 
 def _refusal(error: UnreadError, phrase: str, names: Callable[[], Names]) -> PhraseError:
@@ -96,8 +100,7 @@ def _refusal(error: UnreadError, phrase: str, names: Callable[[], Names]) -> Phr
     said = phrase[error.start : error.end]
     message = str(error).replace(QUOTATION, f"“{said}”", 1)
     if isinstance(error, UnknownWordError):
-        known = [*all_names(names()), *sorted(word for word in vocabulary.known_words() if len(word) > 2)]
-        message += suggestion(said, known) or f" A phrase looks like “{EXAMPLE}”."
+        message += vocabulary.advice(plain(said), all_names(names())) or f" A phrase looks like “{EXAMPLE}”."
     advised = [quoted or meant for quoted, meant in re.findall(r"“(.+?)”|Did you mean '(.+)'", message)]
     mends = [words for words in advised if words not in (said, EXAMPLE)][:_MOST_ALTERNATIVES]
     phrases = [f"{phrase[: error.start]}{words}{phrase[error.end :]}" for words in mends]

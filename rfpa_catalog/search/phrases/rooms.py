@@ -7,10 +7,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from rfpa_catalog.plan import COMPASS
 from rfpa_catalog.search.phrases import figures
-from rfpa_catalog.search.phrases.attachment import holds
-from rfpa_catalog.search.phrases.figures import Size, all_of, any_of, negated, parts_of
+from rfpa_catalog.search.phrases.context.attachment import holds
+from rfpa_catalog.search.phrases.figures import plan_facing, plan_size, sides_of
 from rfpa_catalog.search.phrases.grammar import Node
+from rfpa_catalog.search.phrases.logic import BEDSPACES, all_of, any_of, has_link, in_order, negated, parts_of
 from rfpa_catalog.search.phrases.vocabulary import family
 from rfpa_catalog.search.phrases.words import Choices, UnreadError, Word
 from rfpa_catalog.search.tree import (
@@ -34,12 +36,13 @@ from rfpa_catalog.search.tree import (
 )
 
 SHARED = ("lift", "common_stair", "common_corridor", "shaft")
-SMALLEST_PLAN = 15  # m²
-BEDSPACES = {"single": Measure("bedspaces", Span(1, 1)), "double": Measure("bedspaces", Span(2, 2))}
 # The m² up to which a size after a room is that room's: for "under" or a range, and for "over"
 _LARGEST_ROOM = {"living": (50, 60), "bedroom": (25, 30), "kitchen": (25, 30), "dining": (25, 30)}
 _LARGEST_ROOM |= {"room": (25, 40), "terrace": (25, 49), "roof_terrace": (25, 49), "kitchen_diner": (30, 45)}
+_LARGEST_LIVING_AREA = 45  # on the Continent, "living area" is the whole dwelling's
+_SMALLEST_IN_DOUBT = 20
 _LARGEST_OTHER = (20, 29)
+_PLAIN_KINDS = {"storage_space": "storage", "any_stair": "stair"}
 _KITCHENS = {"open": Feature("open_kitchen"), "separate": Feature("closed_kitchen")}
 _LENGTHS = {"wide": "clear_width", "across": "width", "long": "depth", "deep": "depth", "high": "height"}
 
@@ -57,56 +60,6 @@ class Phrase:
     choices: Choices
     beside: list[Condition] = field(default_factory=list)
     by_bedspaces: list[Condition] = field(default_factory=list)
-
-
-def room_of(kind: str, tests: Sequence[Condition] = (), *, largest: bool = False) -> Room:
-    """A `Room` with its tests in the one order in which they are worded."""
-    return Room(kind, in_order(tests), largest)
-
-
-def in_order(tests: Sequence[Condition]) -> tuple[Condition, ...]:
-    """Tests of a room, with those first that are worded before its name, and its links last."""
-
-    def rank(test: Condition) -> int:
-        return 0 if isinstance(test, Quarter) else 1 if test in BEDSPACES.values() else 2 + _has_link(test)
-
-    return tuple(sorted(dict.fromkeys(each for test in tests for each in parts_of(test)), key=rank))
-
-
-def _has_link(test: Condition) -> bool:
-    if isinstance(test, AllOf | AnyOf):
-        return any(map(_has_link, test.conditions))
-    return _has_link(test.condition) if isinstance(test, Not) else isinstance(test, Linked)
-
-
-def plan_size(node: Node, size: Size) -> Condition:
-    """A size that is said of the whole plan. A ceiling's height is that of each habitable room."""
-    if size.name == "high":
-        return Every(Room("habitable"), (any_of(Measure("height", span) for span in size.spans),))
-    if size.name not in ("area", "gia"):
-        raise node.refuse("Say which room is that long or wide. For a whole plan's outline, use `fit`.")
-    if not node.words("EXTENT") and any(
-        0 < (span.low if span.high == math.inf else span.high) < SMALLEST_PLAN for span in size.spans
-    ):
-        raise node.refuse("No dwelling is that small. Put the room before it: “balcony over 6 m²”.")
-    return any_of(Measure(size.name, span) for span in size.spans)
-
-
-def sides_of(node: Node) -> list[tuple[str, ...]]:
-    """The sides that a direction asks for: one of each group. "East and west" is two groups."""
-    groups: list[list[str]] = [[]]
-    for word in node.words("SIDE", "AND"):
-        if word.kind == "AND":
-            groups.append([])
-        else:
-            groups[-1].append(word.value)
-    return [tuple(dict.fromkeys(group)) for group in groups]
-
-
-def plan_facing(node: Node) -> Condition:
-    """A plan faces the way that its living room does; one that faces two ways has those aspects."""
-    groups = sides_of(node)
-    return Count(Room("living", (Faces(groups[0]),))) if len(groups) == 1 else all_of(map(Faces, groups))
 
 
 def read_rooms(node: Node, phrase: Phrase) -> Condition:
@@ -167,9 +120,7 @@ class _Description:
                 )
         if self._kind == "toilet":
             self._kind = self._toilet()
-        return room_of(
-            "storage" if self._kind == "storage_space" else self._kind, tests, largest=self._largest
-        )
+        return Room(_PLAIN_KINDS.get(self._kind, self._kind), in_order(tests), self._largest)
 
     def _toilet(self) -> str:
         """ "A WC" is a room of its own. "2 toilets" counts the bathrooms too, unless they are named."""
@@ -193,12 +144,13 @@ class _Description:
     def _each(self) -> Condition | None:
         """ "All bedrooms over 12 m²"; and the same without "all", where that is what people mean."""
         tests = self._after or self._before
+        has_article = self._node.words()[0].article
         if not self._is_each:
-            if self._number or self._largest or not tests or self._word.article or self._is_denied():
+            if self._number or self._largest or not tests or has_article or self._is_denied():
                 return None
-            is_shunned = any(
-                isinstance(test, Not) and _has_link(test) for test in tests
-            ) and not self._node.words("OWN")
+            is_shunned = any(isinstance(test, Not) and has_link(test) for test in tests) and bool(
+                self._node.words("LINK")
+            )
             is_wanted = not any(map(_is_fault, tests))
             is_general = family(self._kind) in ("bedroom", "room") or Measure("windows", SOME) in tests
             if not (self._word.plural or is_shunned) or not self._choices.either(
@@ -259,7 +211,7 @@ class _Description:
 
     def _trait(self, word: Word) -> list[Condition]:
         kind, trait = family(self._kind), word.value
-        if trait == "total":
+        if word.kind == "TOTAL":
             self._is_total = True
         elif trait in ("big", "small") and self._kind != "window":
             return [Quarter(trait == "big")]
@@ -285,6 +237,9 @@ class _Description:
             return [Not(Linked("open", Room("living")))]
         elif trait == "private" and self._kind in ("full_bathroom", "toilet", "shower"):
             return [Linked("door", Room("bedroom"))]
+        elif trait == "common" and self._kind in ("full_bathroom", "toilet", "shower"):
+            self._kind = "bathroom" if self._kind == "toilet" else self._kind
+            return [Not(Linked("door", Room("bedroom")))]
         elif trait == "separate" and self._kind == "toilet":
             self._kind = "wc"
         elif trait == "neighbouring":
@@ -296,9 +251,12 @@ class _Description:
     def _direction(self, node: Node, *, faces: bool) -> list[Condition]:
         groups = sides_of(node)
         if not faces and any(len(side) > 1 for group in groups for side in group):
-            if node.rule == "lying" and self._kind != "window":
+            is_within = any(word.text.lower() in ("in", "at") for word in node.own("TO"))
+            if is_within and family(self._kind) not in ("window", "balcony"):
+                side = next(word.value for word in node.words("SIDE") if len(word.value) > 1)
+                one, other = (COMPASS[letter] for letter in side)
                 raise node.refuse(
-                    "Rooms lie north, east, south or west. Say “south or west”, or “facing south-west”."
+                    f"Rooms lie in four quadrants. Say “in the {one} or {other}”, or “facing {one}-{other}”."
                 )
             faces = True
         tests: list[Condition] = [
@@ -314,7 +272,7 @@ class _Description:
         sizes = figures.sizes(node, self._choices)
         if sizes[0].name in ("area", "gia"):
             if sizes[0].name == "gia" or not self._has_area(
-                sizes[0].spans, is_tied=is_tied or any(word.tied for word in node.words()[:1])
+                sizes[0].spans, is_tied=is_tied or any(word.tied for word in node.words()[:2])
             ):
                 return plan_size(node, sizes[0]), False
             self._is_total |= bool(node.words("TOTAL"))
@@ -332,9 +290,11 @@ class _Description:
             is_least
         ]
         is_sole = self._phrase.words[0] is self._node.words()[0] and not self._number
-        if is_least and is_sole:
+        if self._kind == "living" and self._word.text.lower().endswith(("area", "space")):
+            largest, is_tied = _LARGEST_LIVING_AREA, False
+        elif is_least and is_sole:
             largest *= 2
-        if figure < SMALLEST_PLAN + 5 or (self._is_each or (self._is_total and is_tied)):
+        if figure < _SMALLEST_IN_DOUBT or (self._is_each or (self._is_total and is_tied)):
             return True
         return self._choices.either(is_tied or figure <= largest)
 
@@ -388,7 +348,8 @@ class _Description:
                 raise node.refuse(
                     "It is unclear what is said of the room. Put a comma before what is said of the plan."
                 )
-            return (any_of(tests) if node.own("OR") else all_of(tests)), owners[0]
+            joined = any_of(tests) if node.own("OR") else all_of(tests)
+            return (negated(joined) if node.own("NO") else joined), owners[0]
         part = next(iter(node.nodes()), None)
         if part is None:
             word = node.words()[-1]
@@ -400,6 +361,9 @@ class _Description:
                 return test, True
         elif part.rule == "link":
             test, is_own = self._link(part, handed), True
+        elif part.rule == "people":
+            test = any_of(Measure("bedspaces", span) for span in figures.counts(part))
+            is_own = self._kind == "bedroom" and (not self._number or self._is_each or part.words()[0].tied)
         elif part.rule == "size_after":
             size = part.nodes()[0]
             is_area = size.nodes()[0].rule == "area"
@@ -408,7 +372,7 @@ class _Description:
                 if is_loose and is_area
                 else self._size(size)
             )
-        elif part.rule == "facing" and (is_loose or not self._may_face(part, node)):
+        elif part.rule == "facing" and (is_loose or not self._may_face(part)):
             test, is_own = plan_facing(part), False
         else:
             test, is_own = all_of(self._direction(part, faces=part.rule == "facing")), True
@@ -416,18 +380,22 @@ class _Description:
             raise node.refuse("Say what the room should be.")
         return (negated(test) if node.own("NO") else test), is_own
 
-    def _may_face(self, facing: Node, test: Node) -> bool:
+    def _may_face(self, facing: Node) -> bool:
         """In "2 bed 2 bath south facing" it is the plan that faces south."""
-        if test.words()[0].tied or self._is_each or self._is_other or self._kind == "window":
-            return True
         is_trailing = facing.words()[0].kind == "SIDE"
+        is_tied = any(each.words()[0].tied for each in self._node.nodes("test")) or (
+            self._after and not is_trailing
+        )
+        if is_tied or self._is_each or self._is_other or self._kind == "window":
+            return True
         kind = family(self._kind)
         if self._number:
             return self._choices.either(kind in ("bedroom", "balcony", "room"))
         is_service = kind in ("storage", "other", "hall") or self._kind in ("en_suite", "wc")
-        if self._phrase.words[0] is self._node.words()[0] or not (is_trailing or is_service):
+        if self._phrase.words[0] is self._node.words()[0]:
             return True
-        return self._choices.either(not (is_service or self._is_denied() or self._facts))
+        is_apart = is_service or (is_trailing and (self._is_denied() or bool(self._facts)))
+        return not (is_trailing or is_service or self._is_denied()) or self._choices.either(not is_apart)
 
     def _link(self, node: Node, handed: Sequence[Node]) -> Condition:
         (other,) = node.nodes("other")
@@ -482,6 +450,8 @@ class _Description:
                 raise node.refuse("Ask what lies “next to” it.")
             by = "party_wall"
         self._phrase.beside += other._facts
+        if other._kind == "any_stair" and by == "wall" and not tests:  # its own, or the building's
+            return AnyOf((Linked("party_wall", Room("common_stair")), Linked("wall", Room("stair"))))
         return any_of(
             Not(Linked(by, other._room())) if span == NONE else Linked(by, other._room(), span)
             for span in spans
@@ -489,11 +459,7 @@ class _Description:
 
     def _fitted(self, node: Node, fitting: str) -> Condition:
         """A "bathroom with a tub" is a kind of bathroom."""
-        if (
-            self._kind not in ("full_bathroom", "bathroom", "toilet")
-            or len(self._node.words("OWN")) > 1
-            or node.words("EITHER")
-        ):
+        if self._kind not in ("full_bathroom", "bathroom", "toilet") or node.words("EITHER"):
             raise node.refuse("Ask for “bathtub” or “shower room”.")
         self._kind = fitting
         return AllOf(())

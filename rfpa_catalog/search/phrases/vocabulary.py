@@ -3,22 +3,24 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from rfpa_catalog.plan import SUBTYPES
 from rfpa_catalog.search.named_queries import named_queries
+from rfpa_catalog.text import suggestion
 
-ARTICLES = ("a", "an", "the")
+ARTICLES = ("a", "an", "the", "any", "some")
+PASSED_OVER = (*ARTICLES, "direct", "directly")  # these do not count within an entry
 PIECE = re.compile(r"[0-9]+(?:\.[0-9]+)?|[^\W0-9_]+(?:'[a-z]{1,2}\b)?|[<>=]=|=[<>]|\.\.|[^\s_-]")
-_SHORTEST_MENDED = 6  # letters; in a word of one fewer, only two letters that changed places
+_SHORTEST_MENDED = 6  # letters; in a word of one fewer, only a swap, or a letter missing from a room
 _SHORTEST_TWICE_MENDED = 10
 _FAMILIES = {
     **dict.fromkeys(("full_bathroom", "en_suite", "toilet"), "bathroom"),
     **dict.fromkeys(("living_dining", "living_kitchen"), "living"),
-    **{"kitchen_diner": "kitchen", "storage_space": "storage", "habitable": "room"},
+    **{"kitchen_diner": "kitchen", "storage_space": "storage", "habitable": "room", "any_stair": "stair"},
 }
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -51,7 +53,7 @@ def stem(word: str) -> str:
 
 def key_of(words: str) -> str:
     """What the ways to write some words share: `en-suites` and `an ensuite` both give `ensuite`."""
-    return "".join(stem(piece) for piece in PIECE.findall(folded(words)) if piece not in ARTICLES)
+    return "".join(stem(piece) for piece in PIECE.findall(folded(words)) if piece not in PASSED_OVER)
 
 
 def family(kind: str) -> str:
@@ -99,6 +101,17 @@ def known_words() -> frozenset[str]:
     )
 
 
+def advice(word: str, names: Iterable[str]) -> str:
+    """A sentence on what an unknown word may have meant; empty where nothing is near."""
+    from rapidfuzz.distance import OSA
+
+    listed = [entry.spelling for entry in entries().values() if entry.kind not in ("POLITE", "REFUSED")]
+    if longer := [spelling for spelling in listed if word in re.split("[ -]", folded(spelling))]:
+        return f" It is read only with others, as in “{min(longer, key=len)}”."
+    near = [each for each in listed if OSA.distance(word, folded(each)) <= len(word) // 4 + 1]
+    return suggestion(word, [*names, *near])
+
+
 def mended(word: str) -> str | None:
     """The known word that a misspelling stands for; None for a real word, or with a close rival.
 
@@ -113,7 +126,12 @@ def mended(word: str) -> str | None:
     near = sorted(
         (min(OSA.distance(word, known), OSA.distance(stem(word), known)), -len(known), known)
         for known in known_words() | joined
-        if known[0] == word[0] and (len(word) >= _SHORTEST_MENDED or sorted(known) == sorted(word))
+        if known[0] == word[0]
+        and (
+            len(word) >= _SHORTEST_MENDED
+            or sorted(known) == sorted(word)
+            or (len(known) > len(word) and _meaning(known)[0] == "ROOM")
+        )
     )
     if not near or near[0][0] > (1 if len(word) < _SHORTEST_TWICE_MENDED else 2):
         return None

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from rfpa_catalog.search.named_queries import named_queries
-from rfpa_catalog.search.phrases.rooms import BEDSPACES, SMALLEST_PLAN
+from rfpa_catalog.search.phrases.figures import SMALLEST_PLAN
+from rfpa_catalog.search.phrases.logic import BEDSPACES
 from rfpa_catalog.search.phrases.vocabulary import family, known_words, noun, spellings
 from rfpa_catalog.search.tree import (
     NONE,
@@ -87,12 +88,10 @@ def words_of(condition: Condition) -> str:
             return _NAMED[what].format(name)
         case Not(Feature("en_suite")):
             return "no en-suite"
+        case Not(Field() as field) if not isinstance(field.value, Span):
+            return f"{_key(field.key)} is not{_field(field).removeprefix(f'{_key(field.key)} is')}"
         case Not(opposite):
-            return (
-                f"not ({words_of(opposite)})"
-                if isinstance(opposite, AnyOf | Not)
-                else f"not {words_of(opposite)}"
-            )
+            return _not(words_of(opposite), is_bracketed=isinstance(opposite, AnyOf | Not))
         case AllOf(parts):
             return f"({'; '.join(map(words_of, parts))})"
         case AnyOf(parts):
@@ -100,6 +99,11 @@ def words_of(condition: Condition) -> str:
                 words_of(part) if _is_one_term(part) else f"({words_of(part)})" for part in parts
             )
     raise TypeError(f"{condition} is said of a room, not of a plan.")
+
+
+def _not(words: str, *, is_bracketed: bool = False) -> str:
+    """ "Not over 70" would be read as "at most 70", so a comparison is put in brackets."""
+    return f"not ({words})" if is_bracketed or words.startswith(("over", "under")) else f"not {words}"
 
 
 def _is_one_term(condition: Condition) -> bool:
@@ -276,7 +280,7 @@ def _test(test: Condition, room: Room) -> str:
         case Not(Linked() as link):
             return _link(link, _LINKS[link.by][1])
         case Not(opposite):
-            return f"not {_test(opposite, room)}"
+            return _not(_test(opposite, room))
         case AllOf(parts) | AnyOf(parts):
             joint = " or " if isinstance(test, AnyOf) else " and "
             return f"({joint.join(_test(part, room) for part in parts)})"

@@ -6,7 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from rfpa_catalog.errors import UsageError
-from rfpa_catalog.search.phrases.vocabulary import ARTICLES, PIECE, Entry, entries, folded, notes, stem
+from rfpa_catalog.search.phrases.vocabulary import (
+    ARTICLES,
+    PASSED_OVER,
+    PIECE,
+    Entry,
+    entries,
+    folded,
+    notes,
+    stem,
+)
 
 QUOTATION = "“…”"  # in an error's message, this stands for the words at fault
 _LONGEST_ENTRY = 9  # pieces
@@ -35,7 +44,7 @@ class Word:
     Attributes:
         kind: A terminal of the grammar, or a table of the vocabulary.
         start, end: Where it stands in the phrase.
-        article: "A" or "the" stood before it.
+        article: "A" or "some" stood before it, or "the" before a singular.
         tied: "Of", "that" or "is" stood before it, and ties it to what went before.
     """
 
@@ -98,29 +107,32 @@ def plain(phrase: str) -> str:
 def cut(phrase: str, settled: Sequence[Word], choices: Choices) -> list[Word]:
     """The words of a phrase. `settled` are its names, and its misspellings as words of the kind `MENDED`."""
     pieces, words = list(_pieces(plain(phrase), settled)), list[Word]()
-    at, article, tied = 0, False, False
+    at, article, tied = 0, "", False
     while at < len(pieces):
         first = pieces[at]
-        if first.text in ARTICLES:
+        if first.text in PASSED_OVER:
             if at + 1 == len(pieces) or pieces[at + 1].text in (",", ";", "with", "or", "and", "in"):
                 raise UnreadError(f"Say what follows “{first.text}”.", first)
-            at, article = at + 1, True
+            at, article = at + 1, first.text if first.text in ARTICLES else article
             continue
         entry, count = _longest_entry(pieces[at:], words[-1] if words else None)
         end = pieces[at + count - 1].end
-        word = Word("", None, first.start, end, phrase[first.start : end], article=article, tied=tied)
+        word = Word("", None, first.start, end, phrase[first.start : end], article=bool(article), tied=tied)
         if entry:
-            said = [piece.text for piece in pieces[at : at + count] if piece.text not in ARTICLES]
+            said = [piece.text for piece in pieces[at : at + count] if piece.text not in PASSED_OVER]
             plural = any(stem(each) != each for each in said) and not entry.spelling.endswith("s")
             if note := notes().get("".join(map(stem, said))):
                 choices.notes.append(note)
-            meant = _meaning(entry, replace(word, plural=plural))
+            meant = _meaning(
+                entry,
+                replace(word, plural=plural, article=word.article and not (plural and article == "the")),
+            )
         elif first.word:
             meant = [word.as_a(first.word.kind, first.word.value)]
         else:
             raise UnknownWordError(f"The word {word.text!r} is not known.", word)
-        at, article = at + count, article and not meant
-        tied = bool(entry and (entry.kind == "TIE" or (tied and not meant)))
+        at, article = at + count, "" if meant else article
+        tied = bool(entry and (entry.kind == "TIE" or entry.value == "totalling" or (tied and not meant)))
         words += meant
     return _whole_numbers(words)
 
@@ -181,8 +193,12 @@ def _longest_entry(pieces: Sequence[_Piece], before: Word | None) -> tuple[Entry
     """The longest entry that the pieces begin with, and how many of them it takes."""
     for count in range(min(len(pieces), _LONGEST_ENTRY), 0, -1):
         taken, rest = pieces[:count], pieces[count:]
-        entry = entries().get("".join(stem(piece.text) for piece in taken if piece.text not in ARTICLES))
-        if entry and taken[-1].text not in ARTICLES and (count == 1 or _is_whole(entry, taken, before, rest)):
+        entry = entries().get("".join(stem(piece.text) for piece in taken if piece.text not in PASSED_OVER))
+        if (
+            entry
+            and taken[-1].text not in PASSED_OVER
+            and (count == 1 or _is_whole(entry, taken, before, rest))
+        ):
             return entry, count
     return None, 1
 
@@ -196,6 +212,11 @@ def _is_whole(entry: Entry, taken: Sequence[_Piece], before: Word | None, rest: 
         return following not in ("than", "to") and not (is_figure and kinds[-1] == "CMP")
     if entry.kind == "AREA":  # "3 m 2 bathrooms"
         return last.text != "2" or last.start == taken[-2].end or _kind(following) not in ("ROOM", "BED")
+    if "half" in entry.spelling or entry.spelling.startswith(("½", "1/2")):  # "1½ baths", "and a half bath"
+        return (entry.kind == "NUMERAL") == bool(before and before.kind == "NUMBER") or taken[0].text in (
+            "half",
+            "bath",
+        )
     if entry.kind != "QUERY":
         return True
     # A named query's words may be only part of what is said of a room: "master bedroom next to a lift".

@@ -1,23 +1,11 @@
-"""Settling what a joining word joins: the "with" of "bedroom with balcony" is a door, and that of "2 bed with
-balcony" is only "and". The rules have the form that `context` describes.
+"""What a joining word joins: the "with" of "bedroom with balcony" is a door, and that of "2 bed with balcony"
+is only "and".
 """
 
-from dataclasses import replace
-
-from rfpa_catalog.search.phrases import context
-from rfpa_catalog.search.phrases.context import (
-    EDGE,
-    ENDS,
-    FIGURE,
-    MEASURES,
-    QUALITIES,
-    UNITS,
-    Place,
-    Rules,
-    counts_bedrooms,
-)
+from rfpa_catalog.search.phrases.context.place import EDGE, FIGURE, MEASURES, QUALITIES, UNITS, Place, Rules
+from rfpa_catalog.search.phrases.figures import SMALLEST_PLAN
 from rfpa_catalog.search.phrases.vocabulary import family
-from rfpa_catalog.search.phrases.words import Choices, UnreadError, Word
+from rfpa_catalog.search.phrases.words import UnreadError, Word
 
 # What a room can be said to have, besides a window, by the family of either or by its own kind
 _HOLDS = {
@@ -32,13 +20,6 @@ _IN_EVERY_HOME = ("living", "bedroom", "kitchen", "bathroom")
 _BEFORE_ROOM = (*QUALITIES, *FIGURE, *UNITS, "DIMENSION", "OR", "ALL")
 _WITHIN_ROOMS = (*_BEFORE_ROOM, *MEASURES, "NO", "AND", "TIMES", "TOTAL", "OPEN", "BEGIN", "CLOSE")
 _JOINTS = ("LINK", "OWN", "EITHER", "BOTH")
-
-
-def settle(words: list[Word], choices: Choices) -> list[Word]:
-    """The words as terminals of the grammar."""
-    for rules in (context.SPACES, context.SIGNS, context.NOUNS, _PLACES, _JOINS, _SCOPES):
-        words = context.apply_rules(rules, words, choices)
-    return words
 
 
 def holds(room: str, other: str) -> bool:
@@ -68,70 +49,6 @@ def _count_of(place: Place, room: Word) -> Word:
     before = place.behind(room)
     number = before.back(*QUALITIES, "AFTER", "OR")
     return number if number.kind == "NUMBER" and before.back(*QUALITIES, *FIGURE).kind != "ALL" else EDGE
-
-
-def _preposition(place: Place) -> list[Word]:
-    """ "In", "on" or "to": before a side, a floor, a name, or a room that holds the one before."""
-    word, before, after = place.word, place.back(), place.ahead()
-    room = place.ahead("ALL", "NUMBER", "TRAIT", "EXTREME")
-    if word.kind == "TO" and after.kind in ("NUMBER", "ORDINAL", "VALUE"):
-        return [word]
-    if after.kind == "SIDE":
-        if not after.article and word.text.lower() in ("in", "at") and place.ahead("SIDE").kind == "ROOM":
-            raise UnreadError(f"Say what lies {after.text}, as in “{after.text} balcony”.", after)
-        return [word.as_a("TO")]
-    if before.kind == "ROOM" and room.kind == "ROOM":
-        return [word.as_a("LINK", "in")]
-    if before.value == "window" and place.ahead(*FIGURE, "OR").kind == "SIDES":  # "windows on two sides"
-        place.done.pop()
-        return []
-    if word.text.lower() == "from" and after.kind in ("NUMBER", "VALUE"):
-        return [] if place.ahead("NUMBER", "VALUE", *UNITS).kind == "TO" else [word.as_a("CMP", "at_least")]
-    if after.kind == "ROOM" or after.kind in ENDS or word.kind == "TO":
-        raise UnreadError(
-            f"It is unclear what “{word.text} {after.text}” is said of.", word if after is EDGE else after
-        )
-    if before.kind == "ROOM" and after.kind == "ORDINAL":
-        _check_floor(place.behind(before), after, is_before=False)
-    return []
-
-
-def _check_floor(room: Place, ordinal: Word, *, is_before: bool) -> None:
-    """Refuse a floor that is said of one room. Only a plan's floor is known."""
-    kind = family(room.word.value)
-    if kind in ("balcony", "other") or room.back(*QUALITIES).kind == "NUMBER":
-        return
-    has_storeys = any(
-        word.value == "house" or (word.kind == "FLOOR" and word.plural) for word in room.done + room.rest
-    )
-    if is_before or has_storeys or kind == "bedroom" or room.back(*QUALITIES, "WITH", "NO") is EDGE:
-        raise UnreadError(
-            f"“{ordinal.text}” is the floor of a whole plan, not of its {room.word.text}. Put a comma "
-            "between them, or ask for “bedroom at entrance level”.",
-            ordinal,
-        )
-
-
-def _ordinal(place: Place) -> list[Word]:
-    """A "ground floor bedroom" is one at the level of the front door."""
-    word, floor = place.word, place.ahead()
-    room = place.beyond(floor).ahead() if floor.kind == "FLOOR" else EDGE
-    if word.value == 0 and room.value == "bedroom":
-        del place.rest[:2]
-        return [word.as_a("FACT", "entrance_level_bedroom")]
-    if room.kind == "ROOM" and not room.article:
-        _check_floor(place.beyond(room), word, is_before=True)
-    return [word]
-
-
-def _bedroom_downstairs(place: Place) -> list[Word]:
-    """And so is a "bedroom on the ground floor"."""
-    following = [(word.kind, word.value) for word in place.rest[:3]]
-    is_plain = place.word.value == "bedroom" and place.back().kind not in (*QUALITIES, "NUMBER", "ALL")
-    if is_plain and following == [("AT", "at"), ("ORDINAL", 0), ("FLOOR", "floor")]:
-        del place.rest[:3]
-        return [place.word.as_a("FACT", "entrance_level_bedroom")]
-    return [place.word]
 
 
 def _link(place: Place) -> list[Word]:
@@ -204,7 +121,11 @@ def _no(place: Place) -> list[Word]:
     if place.back().kind == "WITH" and place.word.value == "no":
         place.done.pop()
     is_own = place.word.value != "not" and _is_own(place, denied=True)
-    is_window = place.ahead().value == "window"
+    is_window = (
+        place.ahead().value == "window"
+        and place.back().value == "list"
+        and not _is_described(place.beyond(place.ahead()))
+    )
     if is_own or (
         is_window
         and place.back().kind == "COMMA"
@@ -261,7 +182,10 @@ def _and(place: Place) -> list[Word]:
             if place.choices.either(denial.value == "without" and other.kind == "ROOM")
             else word
         ]
-    if rooms == [before] and other.kind == "ROOM" and _shares_description(place, other):
+    is_beside = before.value == "full_bathroom" and place.ahead("NUMBER").value == "en_suite"
+    if is_beside and place.behind(before).back().kind != "TRAIT" and place.choices.either(True):
+        place.done.insert(-1, before.as_a("TRAIT", "common"))  # "1 bathroom and 1 en-suite" are two
+    elif rooms == [before] and other.kind == "ROOM" and _shares_description(place, other):
         return [word.as_a("BOTH")]
     return [word]
 
@@ -270,17 +194,18 @@ def _shares_description(place: Place, other: Word) -> bool:
     """In "kitchen and bathroom with windows", to ask only for a kitchen would say nothing."""
     room, after = place.back(), place.ahead()
     are_usual = {family(room.value), family(other.value)} <= {*_IN_EVERY_HOME, "dining"}
-    if (
-        not are_usual
-        or _count_of(place, room) is not EDGE
-        or (after is not other and after.value != "master")
-    ):
+    if _count_of(place, room) is not EDGE or (after is not other and after.value != "master"):
         return False
     has_first = (
         place.behind(room).back().kind in ("SIDE", "FACING", "ALL")
         or place.behind(room).back().value == "windowless"
     )
-    return (has_first or _is_described(place.beyond(other))) and place.choices.either(True)
+    if are_usual:
+        return (has_first or _is_described(place.beyond(other))) and place.choices.either(True)
+    faces = place.beyond(other).ahead("SIDE").kind == "FACING"
+    return (faces or has_first) and place.choices.either(
+        faces and family(room.value) in ("living", "bedroom")
+    )
 
 
 def _or(place: Place) -> list[Word]:
@@ -317,6 +242,13 @@ def _comma(place: Place) -> list[Word]:
             return _or(place._replace(word=word.as_a("OR")))
     if place.ahead(*FIGURE, "DIMENSION").kind == "LENGTH" and place.ahead(*_BEFORE_ROOM).kind != "ROOM":
         return [word] if "high" in (each.value for each in place.rest[:4]) else []
+    if (unit := place.ahead(*FIGURE)).kind == "AREA" and place.ahead(*_BEFORE_ROOM, "TOTAL").kind != "ROOM":
+        is_tiny = (
+            place.beyond(unit).back("AFTER").value * unit.value < SMALLEST_PLAN
+            if place.ahead("CMP").kind == "NUMBER"
+            else False
+        )
+        return [] if is_tiny or (before.value == "living" and place.choices.either(False)) else [word]
     return [word]
 
 
@@ -327,6 +259,14 @@ def _room(place: Place) -> list[Word]:
         is_listed = word.value in ("full_bathroom", "toilet", "storage", "utility", "dining", "kitchen")
         if not is_listed and _is_own(place._replace(rest=[word, *place.rest])):
             return [word.as_a("OWN"), word]
+    earlier = place.back(*QUALITIES, *FIGURE, "AREA")
+    if (
+        place.back(*QUALITIES).kind == "AREA"
+        and earlier.kind == "ROOM"
+        and _count_of(place, earlier) is not EDGE
+        and not _is_described(place)
+    ):
+        place.done.insert(place.done.index(earlier) + 1, word.as_a("COMMA"))  # "2 bedrooms 25 m² living room"
     is_sided = word.value in ("living", "bedroom", "kitchen", "living_dining", "living_kitchen", "room")
     if before.kind == "ASPECT" and (is_sided or before.value in ("corner", "through")):
         raise UnreadError(
@@ -342,84 +282,7 @@ def _aspect(place: Place) -> list[Word]:
     return [place.word]
 
 
-def _open(place: Place) -> list[Word]:
-    """A bracket after "off" or "every" holds a room, not a group of conditions."""
-    return [place.word.as_a("BEGIN") if place.back(*FIGURE).kind in ("LINK", "ALL") else place.word]
-
-
-def _bedroom_counts(place: Place) -> list[Word]:
-    """No plan is both, so "studios and 1 beds" is either."""
-    if place.word.value in ("stop", "but") or place.back("HOME", "PEOPLE", "NUMBER").kind not in (
-        "BED",
-        "STUDIO",
-    ):
-        return [place.word]
-    if place.ahead().kind == "AND" and counts_bedrooms(place.beyond(place.ahead())):
-        return []
-    is_plain = place.ahead().kind != "CMP" and place.back("HOME", "BED", "NUMBER").kind not in (
-        "CMP",
-        "AFTER",
-    )
-    is_denied = place.word.kind == "COMMA" and place.back("HOME", "BED", "STUDIO", "NUMBER").kind == "NO"
-    return [place.word.as_a("OR") if counts_bedrooms(place) and is_plain and not is_denied else place.word]
-
-
-def _parallel(place: Place) -> list[Word]:
-    """ "1 bed with study or 2 bed with balcony" has two halves, each of which begins with its bedrooms."""
-    if not counts_bedrooms(place):
-        return [place.word]
-    start = max((at + 1 for at, word in enumerate(place.done) if word.kind in ("COMMA", "OPEN")), default=0)
-    end = next((at for at, word in enumerate(place.rest) if word.kind in ("COMMA", "CLOSE")), len(place.rest))
-    halves = place.done[start:], place.rest[:end]
-    said = [
-        [word.kind for word in half if word.kind not in (*FIGURE, "BED", "STUDIO", "PEOPLE", "OR", "NAME")]
-        for half in halves
-    ]
-    has_house = "FACT" in said[1][:1] and said[0] == ["HOME"]
-    if not (has_house or all(set(each) - {"HOME"} for each in said)) or not counts_bedrooms(
-        place._replace(rest=halves[0])
-    ):
-        return [place.word]
-    place.done.insert(start, place.word.as_a("OPEN"))
-    place.rest.insert(end, place.word.as_a("CLOSE"))
-    return [place.word.as_a("CLOSE"), place.word, place.word.as_a("OPEN")]
-
-
-def _denied_plans(place: Place) -> list[Word]:
-    """ "No ground floor studios" leaves out the plans that are both."""
-    run = []
-    for word in place.rest:
-        if word.kind not in (
-            "ASPECT",
-            "SIDE",
-            "FACING",
-            "ORDINAL",
-            "FLOOR",
-            "FACT",
-            "NUMBER",
-            "BED",
-            "STUDIO",
-            "HOME",
-        ):
-            break
-        run.append(word)
-        if word.kind in ("HOME", "STUDIO", "BED") or word.value == "house":
-            terms = sum(each.kind in ("ASPECT", "FACING", "FLOOR", "FACT", "BED", "STUDIO") for each in run)
-            is_head = word.plural or place.beyond(word).ahead().kind == "HOME" or word.kind == "HOME"
-            if terms > 1 and place.choices.either(place.word.value == "no" and is_head):
-                place.rest.insert(len(run), word.as_a("CLOSE"))
-                return [place.word, replace(place.word, kind="OPEN")]
-            if is_head:
-                break
-    return [place.word]
-
-
-_PLACES: Rules = {
-    **{"AT": _preposition, "TO": _preposition, "ORDINAL": _ordinal, "ROOM": _bedroom_downstairs},
-    "OPEN": _open,
-}
-_JOINS: Rules = {
+JOINS: Rules = {
     **{"LINK": _link, "WITH": _with, "NO": _no, "AND": _and, "OR": _or, "COMMA": _comma},
     **{"ROOM": _room, "ASPECT": _aspect},
 }
-_SCOPES: Rules = {"AND": _bedroom_counts, "COMMA": _bedroom_counts, "OR": _parallel, "NO": _denied_plans}
