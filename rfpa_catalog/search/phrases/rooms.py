@@ -42,6 +42,7 @@ _LARGEST_ROOM |= {"room": (25, 40), "terrace": (25, 49), "roof_terrace": (25, 49
 _LARGEST_LIVING_AREA = 45  # on the Continent, "living area" is the whole dwelling's
 _SMALLEST_IN_DOUBT = 20
 _LARGEST_OTHER = (20, 29)
+_ONE_SPACE = ("living_dining", "living_kitchen", "kitchen_diner")  # their areas are sums already
 _PLAIN_KINDS = {"storage_space": "storage", "any_stair": "stair"}
 _KITCHENS = {"open": Feature("open_kitchen"), "separate": Feature("closed_kitchen")}
 _LENGTHS = {"wide": "clear_width", "across": "width", "long": "depth", "deep": "depth", "high": "height"}
@@ -60,6 +61,11 @@ class Phrase:
     choices: Choices
     beside: list[Condition] = field(default_factory=list)
     by_bedspaces: list[Condition] = field(default_factory=list)
+
+
+def has_no_outlook(kind: str) -> bool:
+    """Whether people seldom ask which way such a room faces, so that a side after it is the plan's."""
+    return family(kind) in ("storage", "other", "hall") or kind in ("en_suite", "wc")
 
 
 def read_rooms(node: Node, phrase: Phrase) -> Condition:
@@ -101,7 +107,7 @@ class _Description:
         if self._kind in SHARED or self._is_neighbours:
             raise self._node.refuse("It is no room of a dwelling. Ask for “bedroom next to a lift”.")
         tests = [*self._before, *self._after]
-        if self._facts and not (tests or self._number):
+        if self._facts and not (tests or self._number or self._kind in ("kitchen_diner", "kitchenette")):
             return all_of(self._facts)
         if self._sides:
             if self._is_each or not (self._word.plural or self._number):
@@ -136,7 +142,7 @@ class _Description:
     def _total(self) -> Condition | None:
         tests = [*self._before, *self._after]
         areas = [test for test in tests if isinstance(test, Measure) and test.name == "area"]
-        if not self._is_total or len(areas) != 1 or self._is_each:
+        if not self._is_total or len(areas) != 1 or self._is_each or self._kind in _ONE_SPACE:
             return None
         total = Total(self._room(tests=[test for test in tests if test not in areas]), areas[0].span)
         return all_of([self._counted(Room(total.room.kind)), total]) if self._number else total
@@ -176,6 +182,8 @@ class _Description:
                     "Plans are sorted by their own area. Ask for a big one: “big balcony”."
                 )
             return Feature("en_suite") if room == Room("en_suite") else Count(room)
+        if room.largest and any(word.value > 1 for word in self._number.words("NUMBER")):
+            raise self._node.refuse("Only one can be the largest. Ask for “2 en-suites”.")
         spans = figures.counts(self._number, self._node, halves=room == Room("full_bathroom"))
         if spans == [Span(1, 1)] and self._word.tied:  # "one of the bedrooms"
             spans = [SOME]
@@ -231,6 +239,8 @@ class _Description:
             and all(each.value in ("at_least", "over") for each in sizes)
         ):
             self._is_each = True
+        elif trait == "open" and self._kind == "living_dining":
+            return []  # that says nothing of the kitchen
         elif trait in _KITCHENS and (kind == "kitchen" or (trait == "open" and kind == "living")):
             self._facts.append(_KITCHENS[trait])
         elif trait == "separate" and kind == "dining":
@@ -391,7 +401,7 @@ class _Description:
         kind = family(self._kind)
         if self._number:
             return self._choices.either(kind in ("bedroom", "balcony", "room"))
-        is_service = kind in ("storage", "other", "hall") or self._kind in ("en_suite", "wc")
+        is_service = has_no_outlook(self._kind)
         if self._phrase.words[0] is self._node.words()[0]:
             return True
         is_apart = is_service or (is_trailing and (self._is_denied() or bool(self._facts)))

@@ -15,7 +15,7 @@ from rfpa_catalog.text import suggestion
 ARTICLES = ("a", "an", "the", "any", "some")
 PASSED_OVER = (*ARTICLES, "direct", "directly")  # these do not count within an entry
 PIECE = re.compile(r"[0-9]+(?:\.[0-9]+)?|[^\W0-9_]+(?:'[a-z]{1,2}\b)?|[<>=]=|=[<>]|\.\.|[^\s_-]")
-_SHORTEST_MENDED = 6  # letters; in a word of one fewer, only a swap, or a letter missing from a room
+_SHORTEST_MENDED = 5  # letters
 _SHORTEST_TWICE_MENDED = 10
 _FAMILIES = {
     **dict.fromkeys(("full_bathroom", "en_suite", "toilet"), "bathroom"),
@@ -74,7 +74,7 @@ def entries() -> dict[str, Entry]:
     listed = [
         entry
         for kind in _tables()
-        if kind not in ("NOTE", "LOOKALIKE", "COMPLETION")
+        if kind not in ("NOTE", "SPELLING", "COMPLETION")
         for entry in spellings(kind)
     ]
     return {key_of(entry.spelling): entry for entry in (*queries, *listed)} | {
@@ -108,7 +108,7 @@ def advice(word: str, names: Iterable[str]) -> str:
     listed = [entry.spelling for entry in entries().values() if entry.kind not in ("POLITE", "REFUSED")]
     if longer := [spelling for spelling in listed if word in re.split("[ -]", folded(spelling))]:
         return f" It is read only with others, as in “{min(longer, key=len)}”."
-    near = [each for each in listed if OSA.distance(word, folded(each)) <= len(word) // 4 + 1]
+    near = [each for each in listed if OSA.distance(word, folded(each)) <= (len(word) + 1) // 4]
     return suggestion(word, [*names, *near])
 
 
@@ -119,27 +119,29 @@ def mended(word: str) -> str | None:
     """
     from rapidfuzz.distance import OSA
 
-    real = {entry.spelling for entry in spellings("LOOKALIKE")} | known_words()
-    if len(word) < _SHORTEST_MENDED - 1 or word in real or stem(word) in real:
+    listed = {entry.spelling: entry.value for entry in spellings("SPELLING")}
+    if (
+        len(word) < _SHORTEST_MENDED
+        or not known_words().isdisjoint((word, stem(word)))
+        or listed.keys() & {word, stem(word)}
+    ):
         return None
-    joined = {key for key, entry in entries().items() if entry.kind == "ROOM" and "-" in entry.spelling}
-    near = sorted(
-        (min(OSA.distance(word, known), OSA.distance(stem(word), known)), -len(known), known)
-        for known in known_words() | joined
+    allowed = 1 if len(word) < _SHORTEST_TWICE_MENDED else 2
+    slips = {
+        known: min(OSA.distance(word, known), OSA.distance(stem(word), known))
+        for known in {*known_words(), *listed}
         if known[0] == word[0]
-        and (
-            len(word) >= _SHORTEST_MENDED
-            or sorted(known) == sorted(word)
-            or (len(known) > len(word) and _meaning(known)[0] == "ROOM")
-        )
-    )
-    if not near or near[0][0] > (1 if len(word) < _SHORTEST_TWICE_MENDED else 2):
+    }
+    near = [known for known in slips if listed.get(known) == "mended" and slips[known] <= allowed]
+    if not near:
         return None
-    slips, _, best = near[0]
+    best = min(sorted(near), key=slips.__getitem__)
     kind, meaning = _meaning(best)
-    for distance, _, known in near[1:]:
-        rival_kind, rival = _meaning(known)
-        if rival != meaning and (distance == slips or (distance == slips + 1 and rival_kind == kind != "")):
+    for rival in slips.keys() & known_words():
+        is_close = slips[rival] <= slips[best] + (
+            _meaning(rival)[0] == kind == "ROOM" and len(rival) >= _SHORTEST_MENDED
+        )
+        if is_close and _meaning(rival)[1] != meaning:
             return None
     return f"{best}s" if stem(word) != word and best[-1] != "s" else best
 

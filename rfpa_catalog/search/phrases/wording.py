@@ -7,6 +7,7 @@ from decimal import Decimal
 from rfpa_catalog.search.named_queries import named_queries
 from rfpa_catalog.search.phrases.figures import SMALLEST_PLAN
 from rfpa_catalog.search.phrases.logic import BEDSPACES
+from rfpa_catalog.search.phrases.rooms import has_no_outlook
 from rfpa_catalog.search.phrases.vocabulary import family, known_words, noun, spellings
 from rfpa_catalog.search.tree import (
     NONE,
@@ -244,9 +245,7 @@ def _tests(tests: Sequence[Condition], room: Room, *, plural: bool, is_counted: 
     if not tests:
         return ""
     words = " and ".join(_test(test, room) for test in tests)
-    is_usual = family(room.kind) in ("bedroom", "balcony") or (
-        not is_counted and family(room.kind) in ("living", "kitchen")
-    )
+    is_usual = family(room.kind) in ("bedroom", "balcony") or not (is_counted or has_no_outlook(room.kind))
     is_loose = words.startswith(("double", "single", "big", "small")) or ("facing" in words and not is_usual)
     if family(room.kind) == "room" and words.startswith("with no window"):
         return f"that {'have' if plural else 'has'}{words.removeprefix('with')}"  # not the named query

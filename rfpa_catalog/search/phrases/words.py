@@ -244,7 +244,10 @@ def _meaning(entry: Entry, word: Word) -> list[Word]:
             replace(each, start=word.start, end=word.end, text=word.text)
             for each in cut(entry.value, (), Choices())
         )
-        return [replace(first, article=word.article, tied=word.tied), *rest]
+        return [
+            replace(first, article=word.article, tied=word.tied, plural=word.plural or first.plural),
+            *rest,
+        ]
     is_figure = entry.kind in ("NUMBER", "ORDINAL", "AREA", "LENGTH")
     return [
         word.as_a(

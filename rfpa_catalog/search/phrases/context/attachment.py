@@ -224,10 +224,12 @@ def _or(place: Place) -> list[Word]:
 def _comma(place: Place) -> list[Word]:
     """A comma ends all reach, but within a list of rooms that ends in "or", and before a room's own size."""
     word, before = place.word, place.back()
-    if word.value != "list" or before.kind != "ROOM":
+    if word.value != "list" or not _rooms_before(place):
         return [word]
     last = place.ahead("ROOM", "COMMA")
-    listed = place.rest[: place.rest.index(last)] if last.kind in ("OR", "AND") else []
+    listed = (
+        place.rest[: place.rest.index(last)] if last.kind in ("OR", "AND") and before.kind == "ROOM" else []
+    )
     if (
         listed
         and listed[0].kind == place.beyond(last).ahead().kind == "ROOM"

@@ -49,6 +49,8 @@ def _bed(place: Place) -> list[Word]:
     """ "2 bed" counts bedrooms, "master bed" is one, and "1 bed to 3 bed" is one range."""
     word = place.word
     if place.back("AFTER").kind != "NUMBER":
+        if word.text.lower() == "ldk":
+            return [word.as_a("ROOM", "living_kitchen")]
         if word.value != "bed" or len(word.text) == 1 or word.text.lower() == "bhk":
             raise place.refuse(f"Put a number before it: “2 {word.text}”.")
         return [word.as_a("ROOM", "bedroom")]

@@ -19,6 +19,8 @@ def _preposition(place: Place) -> list[Word]:
         return [word.as_a("LINK", "in")]
     if before.value == "window" and place.ahead(*FIGURE, "OR").kind == "SIDES":  # "windows on two sides"
         place.done.pop()
+        if (room := place.back("WITH")).kind == "ROOM" and place.behind(room).is_uncounted():
+            raise UnreadError(f"Sides are counted of a whole plan. Put a comma after “{room.text}”.", before)
         return []
     if word.text.lower() == "from" and after.kind in ("NUMBER", "VALUE"):
         return [] if place.ahead("NUMBER", "VALUE", *UNITS).kind == "TO" else [word.as_a("CMP", "at_least")]
