@@ -223,3 +223,35 @@ def test_half_a_surrogate_pair_is_no_fault_of_the_server(service):
         response = editor.post("api/corrections", content=body, headers={"Content-Type": "application/json"})
         assert response.status_code in (400, 422), body[:80]
     assert answer(editor.get("api/changes"))["total"] == logged
+
+
+def test_conditions_are_read_apart_and_a_refusal_points_at_its_word(get, library):
+    found = get("plans", q="without balcony", conditions=["1 storey"], where="area=20:200")
+    assert ids(found) == library.find("no balcony; 1 storey; 20 to 200 m²").ids != []
+    parts = get("phrase", q="largest 2 bed without balcony")
+    assert [part["words"] for part in parts] == ["2 bedrooms", "no balcony", "largest first"]
+    assert [part["words"] for part in get("phrase", q=parts[1]["without"])] == ["2 bedrooms", "largest first"]
+    assert get("phrase", q="studio")[0]["without"] == ""
+    refusal = get("plans", 400, q="2 bed with blcoy")
+    assert (refusal["start"], refusal["end"], refusal["nearest"]) == (11, 16, ["2 bed with balcony"])
+    assert "2 bed with balcony" in get("completions", q="2 bed with balc")
+
+
+def test_a_search_by_an_own_field_is_never_stale(get, library):
+    library.set([A, B], fields={"stage": "built"})
+    assert get("fields") == ["stage"] and "stage" in get("plans", 400, where="stgae=built")["detail"]
+    assert get("facets", fields="stage")["fields"] == {"stage": [{"value": "built", "plans": 2}]}
+    assert get("types", q="stage built")["total"] == 2
+    library.store.connection.run("MATCH (p:Plan {plan_id: $id}) REMOVE p.stage", id=A)
+    assert get("types", q="stage built")["total"] == 1
+    library.set(B, fields={"stage": None})
+
+
+def test_a_named_query_takes_parameters_a_search_and_a_page(client, get, library):
+    asked = {"parameter": "count=1", "q": "2 bed", "order": "-area"}
+    expected = library.query_rows("second_wc", {"count": 1}, phrase="2 bed", order="-area")
+    page = get("queries/second_wc", limit=2, offset=1, **asked)
+    assert (page["rows"], page["total"], page["truncated"]) == (expected[1:3], len(expected), True)
+    saved = client.get("api/queries/second_wc", params={**asked, "table": "csv"}).content.decode("utf-8-sig")
+    assert len(list(csv.DictReader(io.StringIO(saved, newline="")))) == len(expected)
+    assert "count" in get("queries/second_wc", 400, parameter="cuont=1")["detail"]

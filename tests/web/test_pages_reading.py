@@ -60,7 +60,7 @@ def names(found):
 def test_a_search_shows_its_plans_how_it_was_read_and_what_was_left_out(visit, service, library):
     reader, phrase = visit(service), "two-bed with south balcony"
     page, found = reader.open(), library.find(phrase)
-    page.get_by_role("searchbox").fill(phrase)
+    page.get_by_role("combobox", name="Search").fill(phrase)
     reader.press("Search")
     assert reader.names() == names(found)
     assert page.locator(".thumbnail svg").count() == len(found)
@@ -276,9 +276,9 @@ def test_every_view_and_all_the_tabs_fit_a_phone(visit, service):
 def test_searching_and_opening_a_plan_by_keyboard_alone(visit, service, library):
     reader = visit(service)
     page = reader.open()
-    reader.tab_to(page.get_by_role("searchbox"))
+    reader.tab_to(page.get_by_role("combobox", name="Search"))
     page.keyboard.type("with balcony\n")
-    expect(reader.settled().get_by_role("searchbox")).to_be_focused()
+    expect(reader.settled().get_by_role("combobox", name="Search")).to_be_focused()
     reader.tab_to(page.locator("#bedrooms-3"))
     page.keyboard.press("Enter")
     expect(reader.settled().locator("#bedrooms-3")).to_be_focused()
@@ -295,7 +295,7 @@ def test_a_bad_phrase_an_empty_search_and_a_wrong_address_say_so(visit, service)
     reader.refusals = {400, 404}
     page = reader.open(q="two bed with zeppelin")
     assert "zeppelin" in page.get_by_role("alert").inner_text()
-    expect(page.get_by_role("searchbox")).to_have_value("two bed with zeppelin")
+    expect(page.get_by_role("combobox", name="Search")).to_have_value("two bed with zeppelin")
     for view, parameters, words in [
         ("search", {"q": "9 bedrooms"}, "No plan matches"),
         ("plan", {"id": "demo/gone"}, "no plan 'demo/gone'"),

@@ -12,11 +12,13 @@ from fastapi import Depends, HTTPException, Request
 
 from rfpa_catalog import Catalog, Found
 from rfpa_catalog.errors import DatabaseError
+from rfpa_catalog.search.tree import AllOf, AnyOf, Between, Condition, Field, Not
 from rfpa_catalog.versions import DrawingCache, with_versions
 from rfpa_web import limits
 from rfpa_web.access_db import AccessDatabase
 from rfpa_web.database_watch import DatabaseWatch
 from rfpa_web.request_models import Parameters, SearchQuery
+from rfpa_web.response_models import explanation
 from rfpa_web.uploads import Uploads
 from rfpa_web.users import User
 
@@ -58,7 +60,7 @@ class RequestContext:
 
         Own fields can be set in Cypher, which the revision does not show, so a search by one is not cached.
         """
-        if isinstance(params, SearchQuery) and params.where:
+        if isinstance(params, SearchQuery) and self._asks_for_fields(params):
             return compute()
         key = self.user.projects, self.catalog.write_count(), route, params.model_dump_json()
         result: T = self.shared.cached(key, compute)
@@ -77,14 +79,26 @@ class RequestContext:
 
     def listing(self, found: Found, *, thumbnails: bool = False) -> dict[str, Any]:
         """The body of a `Listing` response."""
-        about = {"total": found.total, "reading": found.reading, "left_out": found.left_out}
-        return {**about, "notes": found.notes, "plans": self.versioned(found, thumbnails=thumbnails)}
+        return {**explanation(found), "plans": self.versioned(found, thumbnails=thumbnails)}
 
     def versioned(self, rows: Iterable[dict[str, Any]], *, thumbnails: bool = False) -> list[dict[str, Any]]:
         """The rows with their plans' `version` and `thumbnail`. A plan that was just removed is left out."""
         rows = with_versions(self.catalog, rows)
         drawn = self.shared.drawings.draw(self.catalog, rows, thumbnail=True) if thumbnails else {}
         return [{**row, "thumbnail": drawn.get(row["plan_id"])} for row in rows]
+
+    def _asks_for_fields(self, params: SearchQuery) -> bool:
+        readings = (self.catalog.read_phrase(each) for each in (params.q, *params.conditions) if each)
+        return bool(params.where) or any(_is_of_a_field(AllOf(each.conditions)) for each in readings)
+
+
+def _is_of_a_field(condition: Condition) -> bool:
+    match condition:
+        case Not(inner):
+            return _is_of_a_field(inner)
+        case AllOf(parts) | AnyOf(parts):
+            return any(map(_is_of_a_field, parts))
+    return isinstance(condition, Field | Between)
 
 
 async def _context(request: Request) -> RequestContext:

@@ -8,10 +8,10 @@ from typing import Any
 
 from fastapi import Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from rfpa_catalog.errors import DatabaseError, NotFoundError, RefusedError, RfpaError
+from rfpa_catalog.errors import DatabaseError, NotFoundError, PhraseError, RefusedError, RfpaError
 from rfpa_web.advice import worded
 
 _LOG = logging.getLogger("rfpa_web")
@@ -22,6 +22,10 @@ class Problem(BaseModel):
     """Why a request was not carried out, and what to do."""
 
     detail: str
+    phrase: str | None = Field(None, description="A phrase that was refused.")
+    start: int | None = Field(None, description="The first of its characters that are at fault, from 0.")
+    end: int | None = Field(None, description="The first after those.")
+    nearest: list[str] | None = Field(None, description="Phrases close to it that can be asked.")
 
 
 # For OpenAPI. Given as a `model`, it would take each route's own media type.
@@ -66,12 +70,15 @@ def error_response(error: Exception) -> Response:
     """The response for an error."""
     status, detail = status_and_message(error)
     headers = {"Retry-After": "2"} if status == 503 else getattr(error, "headers", None)
-    return problem_response(status, worded(detail), headers)
+    about = ("phrase", "start", "end", "nearest") if isinstance(error, PhraseError) else ()
+    return problem_response(status, worded(detail), headers, **{name: getattr(error, name) for name in about})
 
 
-def problem_response(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem_response(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object
+) -> Response:
     """A `Problem` as a response. It is ASCII, so that it can quote any input."""
-    return Response(json.dumps({"detail": detail}), status, headers, "application/json")
+    return Response(json.dumps({"detail": detail, **more}), status, headers, "application/json")
 
 
 def _validation_message(fault: Mapping[str, Any]) -> str:

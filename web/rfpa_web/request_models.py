@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictBool, StrictInt
 
 from rfpa_catalog import Filters
-from rfpa_catalog.text import parse_value
 from rfpa_web import limits
 
 OnePerType = Annotated[bool, Field(description="Leave out the repeats of a flat.")]
@@ -40,13 +39,15 @@ class SearchQuery(Parameters):
     area: Span = None
     project: Text | None = None
     category: Text | None = Field(None, description="As a row spells it, or its first parts.")
-    where: list[Annotated[Text, Field(pattern="^[^=]+=")]] = Field(
-        [], max_length=20, description="A field of the firm's own, as `status=built`."
+    where: list[Text] = Field(
+        [], max_length=20, description="Of an own field, as `status=built`, `cost>=200` or `cost=200:300`."
+    )
+    conditions: list[Text] = Field(
+        [], max_length=20, description="More phrases, each read by itself: no word in one reaches another."
     )
 
     def filters(self) -> Filters:
         """The filters, as the library takes them. A form's empty box is no filter."""
-        pairs = (pair.partition("=") for pair in self.where)
         return {
             "bedrooms": self.bedrooms or None,
             "bathrooms": self.bathrooms or None,
@@ -54,7 +55,8 @@ class SearchQuery(Parameters):
             "area": self.area or None,
             "project": self.project or None,
             "category": self.category or None,
-            "where": {key: parse_value(value) for key, _, value in pairs},
+            "where": self.where,
+            "conditions": self.conditions,
         }
 
 

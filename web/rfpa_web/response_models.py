@@ -7,6 +7,7 @@ from urllib.parse import quote
 from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
+from rfpa_catalog import Found
 from rfpa_web.advice import Advice
 from rfpa_web.users import Role
 
@@ -57,20 +58,41 @@ class PlanRow(Pictured):
 Row = TypeVar("Row", bound=Pictured)
 
 
-class Listing(BaseModel, Generic[Row]):
+class Alternative(BaseModel):
+    """Another natural reading of a search."""
+
+    phrase: str = Field(description="To send as `q`, with no `conditions`.")
+    differing: int | None = Field(description="If it swaps quadrant and outlook, the matches that it lacks.")
+
+
+class Explained(BaseModel):
+    """What the answer to a search says of itself."""
+
+    reading: str = Field(description="How the search was understood.")
+    left_out: dict[str, int] = Field(description="How many plans could not be told, by what they lack.")
+    notes: list[Advice] = Field(description="The same in words, and then anything else worth knowing.")
+    conditions: list[str] = Field(description="Those of `q` and `conditions`, each as a phrase.")
+    conventions: list[str] = Field(description="What words were taken to mean.")
+    alternatives: list[Alternative]
+
+
+def explanation(found: Found) -> dict[str, Any]:
+    """The `total` of a search, and the fields of `Explained`."""
+    about = {name: getattr(found, name) for name in ("total", *Explained.model_fields)}
+    return about | {"alternatives": [each._asdict() for each in found.alternatives]}
+
+
+class Listing(Explained, Generic[Row]):
     """One page of plans."""
 
     total: int
-    reading: str = Field(description="How the search was understood.")
-    left_out: dict[str, int] = Field(description="How many plans could not be told, by what they lack.")
-    notes: list[Advice] = Field(description="The same in words.")
     plans: list[Row]
 
 
 class Count(BaseModel):
     """How many plans have one value."""
 
-    value: int | str
+    value: bool | int | float | str
     plans: int
 
 
@@ -85,6 +107,7 @@ class Facets(BaseModel):
     project: list[Count]
     balcony_side: list[Count] = Field(description="`north`, `east`, `south` or `west`.")
     state: list[Count] = Field(description="`needs review` or `north unknown`; each is a phrase too.")
+    fields: dict[str, list[Count]] = Field(description="For each field asked for, its commonest values.")
 
 
 class Branch(BaseModel):
@@ -98,11 +121,10 @@ class Branch(BaseModel):
     example: Pictured
 
 
-class Branches(BaseModel):
+class Branches(Explained):
     """One page of one level of the tree, the fullest first."""
 
     total: int
-    reading: str
     categories: list[Branch]
 
 
@@ -179,12 +201,9 @@ class Me(BaseModel):
     export_formats: list[str]
 
 
-class Table(BaseModel):
+class Table(Explained):
     """The rows of a query."""
 
-    reading: str
-    left_out: dict[str, int]
-    notes: list[Advice]
     total: int | None = Field(description="How many rows there are in all; null for free Cypher.")
     truncated: bool = Field(description="Whether there are more rows than these.")
     rows: list[dict[str, Any]]

@@ -1,7 +1,7 @@
 // Addresses, and moving between them. All that a view shows follows from its query string.
 import { enterNewStep, returnToStep } from "./scroll.js";
 
-const REPEATED = ["where", "facet", "parameter"];
+const REPEATED = ["where", "condition", "facet", "parameter"];
 let show;
 
 /** The query string of some parameters. Empty ones are left out, and a list is repeated. */

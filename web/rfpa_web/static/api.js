@@ -9,12 +9,14 @@ export const me = {};
 
 export const isEditor = () => me.role === "editor";
 
-/** An error with the server's own message. Its status is 0 where no answer came. */
+/** An error with the server's own message. Its status is 0 where no answer came. A refused phrase has a `refusal`. */
 export class Problem extends Error {
   constructor(status, body = "") {
     const fallback = status ? `The server answered with status ${status}.` : "The server is not answering.";
-    super(detailOf(body) ?? fallback);
+    const { detail, ...refusal } = parsed(body);
+    super(detail ?? fallback);
     this.status = status;
+    this.refusal = refusal.phrase ? refusal : null;
   }
 }
 
@@ -61,10 +63,10 @@ export function throwNoAnswer() {
   throw new Problem(0);
 }
 
-function detailOf(body) {
+function parsed(body) {
   try {
-    return JSON.parse(body).detail;
+    return JSON.parse(body) ?? {};
   } catch {
-    return null; // a proxy's own page
+    return {}; // a proxy's own page
   }
 }

@@ -1,6 +1,6 @@
 // Feedback to the user: loading, empty and failed states, busy forms, confirmations and announcements.
-import { refresh } from "./address.js";
-import { fill, h } from "./dom.js";
+import { addressWith, presentParameters, refresh } from "./address.js";
+import { buttonLink, fill, h } from "./dom.js";
 
 const LOADING_DELAY = 500; // ms for which the last view stays up, so that a quick answer brings no flicker
 const ANNOUNCED_FOR = 6000;
@@ -31,9 +31,19 @@ export function failure(error, retry) {
     "div",
     { class: "failure", role: "alert" },
     h("p", {}, signedOut ? "You are signed out." : error.message),
+    error.refusal && refusal(error.refusal),
     signedOut && h("button", { type: "button", onclick: () => location.reload() }, "Sign in"),
     mayRetry && h("button", { type: "button", onclick: () => retry() }, "Try again"),
   );
+}
+
+/** A refused phrase with the words at fault marked, and a link for each nearest thing that can be asked. */
+function refusal({ phrase, start, end, nearest }) {
+  const part = (from, to) => [...phrase].slice(from, to).join(""); // the server counts whole characters
+  const isInBox = presentParameters().q?.startsWith(phrase);
+  const offers = isInBox && nearest.map((q) => buttonLink(addressWith({ q }), `Ask “${q}”`));
+  const marked = end > start && h("q", {}, part(0, start), h("mark", {}, part(start, end)), part(end));
+  return h("div", { class: "refusal" }, marked, offers);
 }
 
 /** A button that does one piece of work at a time. */

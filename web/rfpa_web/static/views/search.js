@@ -7,7 +7,7 @@ import { facets } from "../parts/facets.js";
 import { listing } from "../parts/listing.js";
 import { searchBar, searchParameters } from "../parts/search-bar.js";
 import { empty, loadSoon } from "../feedback.js";
-import { counted } from "../formatting.js";
+import { capitalised, counted } from "../formatting.js";
 
 export async function search(params, signal) {
   const wanted = { ...searchParameters(params), one_per_type: params.one_per_type, thumbnails: true };
@@ -20,7 +20,11 @@ export async function search(params, signal) {
       ask: (more) => request("plans", { ...wanted, ...more }, { signal }),
       noun: "plan",
       none: noResults,
-      orders: PLAN_ORDERS,
+      orders: {
+        ...PLAN_ORDERS,
+        gia: "GIA",
+        ...Object.fromEntries(params.facet.map((key) => [key, capitalised(key)])),
+      },
       show: (found) => planGrid(found.plans),
       plans: true,
       buttons: checkbox("One plan a type", { id: "once", checked: Boolean(params.one_per_type), onchange }),

@@ -16,7 +16,7 @@ const ABOUT = [
   "These plans have the same rooms, joined in the same way and lying in the same directions.",
 ];
 // A program states a bedroom count, so the tree holds only plans whose count is trusted.
-const TRUSTED = { parameter: "0:", reading: /(; )?at least 0 bedrooms|(; )?(in )?category [^;]*/g };
+const TRUSTED = { parameter: "0:", reading: /(; )?at least 0 bedrooms|(; )?(in )?category [^; ]*/g };
 
 export async function tree(params, signal) {
   const path = params.category?.split("/").slice(0, LEVELS.length) ?? [];
