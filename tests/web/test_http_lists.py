@@ -31,7 +31,7 @@ def client(database, tmp_path_factory):
     with emptied(database) as catalog:
         catalog.ingest(*write_library(folder), project="demo")
         catalog.ingest(write_plans(folder / "a.geojson"), project=FORMULA)
-        for name in ("Weir", "Quay"):
+        for name in ("Weir", "Quay", "Lock"):
             catalog.ingest(write_block(folder / f"{name}.geojson"), project=name)
         gone = [write_plans(folder / f"{name}.geojson") for name in "bcd"]
         catalog.undo(catalog.ingest(*gone, project="Gone").change)
@@ -60,9 +60,9 @@ def test_the_order_and_the_file_cover_the_whole_list(client, route, asked, key, 
 
 
 def test_missing_values_come_last_either_way(client):
-    for order in ("flats_per_core", "-flats_per_core"):
-        rows = answer(client.get("api/buildings", params={"order": order}))["buildings"]
-        missing = [row["flats_per_core"] is None for row in rows]
+    for order in ("undone_by", "-undone_by"):
+        rows = answer(client.get("api/changes", params={"order": order}))["changes"]
+        missing = [row["undone_by"] is None for row in rows]
         assert missing == sorted(missing) and len(set(missing)) == 2
 
 
