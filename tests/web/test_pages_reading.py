@@ -105,7 +105,7 @@ def test_paging_and_order_have_addresses_and_back_returns_to_the_same_place(visi
 
 
 def test_back_forward_and_reload_return_to_a_part_that_loads_late(visit, service):
-    reader = visit(service, device=PHONE)
+    reader = visit(service, device={"viewport": PHONE["viewport"]})
     page = reader.open("plan", id=PLAN)
     more = page.get_by_role("link", name="More similar plans")
     more.scroll_into_view_if_needed()
