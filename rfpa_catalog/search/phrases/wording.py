@@ -124,7 +124,7 @@ def _order(order: Order) -> str:
 
 
 def _figure(value: float) -> str:
-    digits = format(Decimal(repr(abs(value))), "f")
+    digits = format(Decimal(str(abs(value)) if isinstance(value, int) else f"{abs(value):.15g}"), "f")
     return "minus " * (value < 0) + (digits.rstrip("0").rstrip(".") if "." in digits else digits)
 
 

@@ -1,6 +1,7 @@
 """Reading what architects type, and refusing the rest."""
 
 import random
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,6 +41,16 @@ def test_refusal_points_at_the_words_at_fault(marked):
     with pytest.raises(PhraseError) as refusal:
         read(phrase)
     assert (refusal.value.start, refusal.value.end) == (marked.index("⟦"), marked.index("⟧") - 1)
+
+
+@pytest.mark.parametrize("page", ["guide/find.md", "reference/phrases.md"])
+def test_the_phrases_in_the_docs_are_read(page):
+    text = (Path(__file__).parents[3] / "docs" / page).read_text(encoding="utf-8")
+    tables = re.findall(r"^\|.* As in .*\n((?:\|.*\n)+)", text, re.MULTILINE)
+    cells = [row.split("|")[2] for table in tables for row in table.splitlines()]
+    phrases = [phrase for cell in cells for phrase in re.findall("`(.+?)`", cell)]
+    assert len(phrases) > 20
+    assert all(reading_words(read(phrase)) != "all plans" for phrase in phrases)
 
 
 def test_a_phrase_is_a_tree():
