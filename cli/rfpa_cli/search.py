@@ -67,11 +67,16 @@ def find(
     rfpa find --bedrooms 2 --area 60:75 --html two-beds.html
 
     \b
-    Rooms       2 bed, 2-4 bed, studio, 2 bath, with a study, without balcony
-    Directions  south balcony, kitchen in the north, south-facing living room
-    Sizes       60-75 m², about 70 m², living room over 25 m², maisonette
+    Counts      2 bed, 2-4 bed, studio, 2B4P, 3 BHK, 2.5 bath, no balcony
+    One room    master bedroom with en-suite, balcony off the living room
+    Each room   all bedrooms over 12 m², every bathroom has a window
+    Directions  south balcony, south-facing living room, corner flat
+    Sizes       60-75 m², GIA over 70, living room 3.5 m wide, smallest 2 bed
+    Building    house, maisonette, ground floor, bedroom next to a lift
     Layout      en-suite, dual aspect, and the others of `rfpa query --list`
-    State       in PROJECT, needs review, north unknown
+    Names       in PROJECT, status built, year over 2015, needs review
+
+    A comma ends the reach of "no", "without" and "or".
     """
     check_files(html, force=force)
     if cypher and one_per_type:

@@ -142,7 +142,7 @@ class _Description:
     def _total(self) -> Condition | None:
         tests = [*self._before, *self._after]
         areas = [test for test in tests if isinstance(test, Measure) and test.name == "area"]
-        if not self._is_total or len(areas) != 1 or self._is_each or self._kind in _ONE_SPACE:
+        if not self._is_total or len(areas) != 1 or self._is_each:
             return None
         total = Total(self._room(tests=[test for test in tests if test not in areas]), areas[0].span)
         return all_of([self._counted(Room(total.room.kind)), total]) if self._number else total
@@ -152,7 +152,7 @@ class _Description:
         tests = self._after or self._before
         has_article = self._node.words()[0].article
         if not self._is_each:
-            if self._number or self._largest or not tests or has_article or self._is_denied():
+            if self._number or self._largest or not tests or has_article or self._follows("NO"):
                 return None
             is_shunned = any(isinstance(test, Not) and has_link(test) for test in tests) and bool(
                 self._node.words("LINK")
@@ -168,10 +168,10 @@ class _Description:
         every = Every(self._room(tests=self._before if self._after else []), in_order(tests))
         return all_of([self._counted(every.room), every]) if self._number else every
 
-    def _is_denied(self) -> bool:
+    def _follows(self, kind: str) -> bool:
         words = self._phrase.words
         first = next(at for at, word in enumerate(words) if word is self._node.words()[0])
-        return first > 0 and words[first - 1].kind == "NO"
+        return first > 0 and words[first - 1].kind == kind
 
     def _counted(self, room: Room) -> Condition:
         if not self._number:
@@ -209,7 +209,10 @@ class _Description:
         """The tests that a word or a size before the room's name makes."""
         if node.rule == "size_before":
             self._is_total |= self._word.tied  # "10 m² of balcony"
-            test, is_own = self._size(node.nodes()[0], is_tied=self._word.tied)
+            test, is_own = self._size(
+                node.nodes()[0],
+                is_tied=self._word.tied or self._node.words()[0].article or self._follows("WITH"),
+            )
             if not is_own:
                 self._phrase.beside.append(test)
             return [test] if is_own else []
@@ -220,7 +223,7 @@ class _Description:
     def _trait(self, word: Word) -> list[Condition]:
         kind, trait = family(self._kind), word.value
         if word.kind == "TOTAL":
-            self._is_total = True
+            self._is_total = self._kind not in _ONE_SPACE or trait == "totalling"
         elif trait in ("big", "small") and self._kind != "window":
             return [Quarter(trait == "big")]
         elif trait in ("windowless", "windowed"):
@@ -260,6 +263,7 @@ class _Description:
 
     def _direction(self, node: Node, *, faces: bool) -> list[Condition]:
         groups = sides_of(node)
+        faces |= family(self._kind) == "living"  # the quadrants are seen from it, so it lies in none
         if not faces and any(len(side) > 1 for group in groups for side in group):
             is_within = any(word.text.lower() in ("in", "at") for word in node.own("TO"))
             if is_within and family(self._kind) not in ("window", "balcony"):
@@ -404,8 +408,8 @@ class _Description:
         is_service = has_no_outlook(self._kind)
         if self._phrase.words[0] is self._node.words()[0]:
             return True
-        is_apart = is_service or (is_trailing and (self._is_denied() or bool(self._facts)))
-        return not (is_trailing or is_service or self._is_denied()) or self._choices.either(not is_apart)
+        is_apart = is_service or (is_trailing and (self._follows("NO") or bool(self._facts)))
+        return not (is_trailing or is_service or self._follows("NO")) or self._choices.either(not is_apart)
 
     def _link(self, node: Node, handed: Sequence[Node]) -> Condition:
         (other,) = node.nodes("other")

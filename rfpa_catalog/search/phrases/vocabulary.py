@@ -108,7 +108,7 @@ def advice(word: str, names: Iterable[str]) -> str:
     listed = [entry.spelling for entry in entries().values() if entry.kind not in ("POLITE", "REFUSED")]
     if longer := [spelling for spelling in listed if word in re.split("[ -]", folded(spelling))]:
         return f" It is read only with others, as in “{min(longer, key=len)}”."
-    near = [each for each in listed if OSA.distance(word, folded(each)) <= (len(word) + 1) // 4]
+    near = [each for each in listed if OSA.distance(word, folded(each)) <= len(word) // 4]
     return suggestion(word, [*names, *near])
 
 

@@ -87,7 +87,7 @@ def sides(rng, among):
 def room_tests(rng, kind, depth):
     """Up to three tests of a room, no two of one sort."""
     sorts = [
-        lambda: Lies(sides(rng, "NESW")),
+        lambda: Measure("windows", Span(1, 1)) if kind.startswith("living") else Lies(sides(rng, "NESW")),
         lambda: Faces(sides(rng, POINTS)),
         lambda: Measure("area", size(rng, 80)),
         lambda: Measure(rng.choice(["clear_width", "width", "depth", "height"]), size(rng, 5)),

@@ -84,6 +84,14 @@ def _by(place: Place) -> list[Word]:
     return [word.as_a("LINK", "wall") if is_place else word]
 
 
+def _people(place: Place) -> list[Word]:
+    """ "5p/6p" and "3p-4p" say the noun twice."""
+    joint, number = place.ahead(), place.ahead("SLASH", "OR", "TO", "DASH")
+    if number.kind != "NUMBER" or place.beyond(number).ahead().kind != "PEOPLE":
+        return [place.word]
+    return [place.word.as_a("TO")] if joint is number else []
+
+
 def _needed(place: Place) -> list[Word]:
     if place.back("ROOM", "FACT", "ASPECT", *QUALITIES).kind == "NO":
         raise place.refuse("Leave out what is not needed, or say “without” for what is not wanted.")
@@ -223,6 +231,7 @@ SPACES: Rules = {
     "ROOM": _one_space,
     "LETTER": _letter,
     "SORT": _by,
+    "PEOPLE": _people,
     "NEEDED": _needed,
     "TIMES": _times,
     "HOME": _home,
