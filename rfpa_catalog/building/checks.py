@@ -18,8 +18,7 @@ import shapely
 from rfpa_catalog.building.review import pointing_at
 from rfpa_catalog.plan import Plan, Room
 from rfpa_catalog.reading.lettering import text_kind
-from rfpa_catalog.reading.names import read_name, unnumbered
-from rfpa_catalog.reading.profile import NO_PROFILE
+from rfpa_catalog.reading.names import unnumbered
 from rfpa_catalog.reasons import Reason
 from rfpa_catalog.text import first_few
 
@@ -43,7 +42,8 @@ _FEWEST_DOORS = 3  # to show a usual width
 _BALCONY_SHARE = 0.15  # of a dwelling's area: a smaller balcony that is really indoors changes it little
 _SERVICE_TO_LIVING = 1.5  # times the living room
 _MISREAD_SHARE = 1 / 3  # of the dwellings on a traced storey: with so many in doubt, all are
-_AS_LARGE = 0.75
+_AS_LARGE = 0.75  # of a room's area
+_BEDROOM_ENSUITE = re.compile(r"bed ?(room)?[\W\d]*en.?suite", re.IGNORECASE)
 _SAME_AREA = 0.5  # m²
 
 
@@ -210,10 +210,7 @@ def _may_be_misnamed(room: Room, plan: Plan) -> bool:
     if room.type == "living" and room.typed_by == "generic" and unnumbered(room.name) == "room":
         return any(each.type == "bedroom" and each.area > _AS_LARGE * room.area for each in plan.rooms)
     if room.type == "bathroom":
-        return (
-            read_name(re.sub(r"(?i)en.?suite", "", room.name), NO_PROFILE) == "bedroom"
-            and "bed" in room.name.lower()
-        )
+        return _BEDROOM_ENSUITE.search(room.name) is not None
     return room.type == "storage" and text_kind(room.name) == "short"
 
 

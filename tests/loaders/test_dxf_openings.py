@@ -78,6 +78,16 @@ def test_a_gap_in_a_wall_is_a_way_through(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("faces", "opened"), [((), True), ((5.5, 5.7), False)])
+def test_a_partition_on_a_layer_of_its_own_is_no_way_through(tmp_path, faces, opened):
+    doors = [*DOORS[:4], DOORS[5]]
+    draft = Draft().rooms().names().doors(doors).walls(gaps=[*doors, ((6.9, 5.6), (8.9, 5.6))])
+    for y in faces:
+        draft.line((6.9, y), (8.9, y), "K7")
+    (plan,) = draft.plans(tmp_path)
+    assert any(link.kind == "open" for link in plan.links) == opened
+
+
 def test_rooms_drawn_to_centre_lines_are_not_open_to_each_other(tmp_path):
     draft = Draft().names().doors()
     for _, box in FLAT:

@@ -31,6 +31,7 @@ def test_swiss_five_flats():
 def test_swiss_two_flats():
     layout, found = sample("swiss-two-flats")
     assert sorted(plan.count("bedroom") for plan in found.plans) == [2, 4]
+    assert [plan.count("kitchen") for plan in found.plans] == [1, 1]
     assert sorted(room.name for room in found.shared) == ["Lift", "Stair"]
     assert not any(map(review_reasons, found.plans))
     assert layout.north == pytest.approx(315, abs=1)

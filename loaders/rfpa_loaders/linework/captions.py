@@ -306,12 +306,12 @@ def _without_key_plan(captions: list[Caption]) -> list[Caption]:
 def _without_notes(captions: list[Caption]) -> list[Caption]:
     """Without what is said to lie overhead, nor words in small letters where the rooms are in capitals.
 
-    Where no other name begins with a number, "2 BEDROOM" is the size of the flat.
+    Where bedrooms are named otherwise, and no name begins with a number, "2 BEDROOM" is the flat's size.
     """
-    if not any(
-        each.name[:1].isdigit() and each.use in ("living", "kitchen", "bathroom") for each in captions
-    ):
-        captions = [each for each in captions if not _BEDROOM_COUNT.fullmatch(each.name) or each.stated]
+    counts = {each for each in captions if _BEDROOM_COUNT.fullmatch(each.name) and not each.stated}
+    others = [each for each in captions if each.use in _MAIN_USES and each not in counts]
+    if any(each.use in SLEEPING for each in others) and not any(each.name[0].isdigit() for each in others):
+        captions = [each for each in captions if each not in counts]
     main = [each.name for each in captions if each.use in ("living", "bedroom", "kitchen") and each.plain]
     capitals = len(main) >= _FEWEST_USES and all(map(str.isupper, main))
     return [

@@ -94,7 +94,8 @@ def _uses(stack: Sequence[View]) -> set[str | None]:
 
 def _is_fragment(stack: Sequence[View], profile: Profile) -> bool:
     """Whether some views are too little for a home, as a kitchen's detail or the cells of a table are."""
-    if any(view.reading.outlined for view in stack):
+    lost_a_room = any(doubt.code == "name_outside_rooms" for view in stack for doubt in view.storey.doubts)
+    if lost_a_room or any(view.reading.outlined for view in stack):
         return False
     spaces = [space for view in stack for space in view.storey.spaces]
     slept_in = [space for space in spaces if space_use(space, profile) in (*SLEEPING, None)]
