@@ -14,7 +14,15 @@ export async function createViewport(sheet, paint) {
   const { L } = window;
   const element = h("div", { class: "window" });
   const map = L.map(element, {
-    ...{ crs: L.CRS.Simple, center: [0, 0], zoom: 4, minZoom: -12, maxZoom: 12, zoomSnap: 0 },
+    ...{
+      crs: L.CRS.Simple,
+      center: [0, 0],
+      zoom: 4,
+      minZoom: -12,
+      maxZoom: 12,
+      zoomSnap: 0,
+      wheelPxPerZoomLevel: 130,
+    },
     ...{ zoomControl: false, attributionControl: false, trackResize: false, inertia: false },
     ...{ keyboard: false, boxZoom: false, doubleClickZoom: false, tapHold: false },
     zoomAnimation: !matchMedia("(prefers-reduced-motion)").matches,
