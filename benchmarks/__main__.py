@@ -22,7 +22,7 @@ RUNS = (
         "tables --flats 45000",
     ),
     *("drawing", "evaluation", "copies"),
-    *("ingest --plans 10000", "ingest --plans 80000", "find", "queries --plans 100000"),
+    *("ingest --plans 10000", "ingest --plans 80000", "find --plans 100000", "queries --plans 100000"),
     *("similar --plans 100000", "types", "fit", "http", "pages", "interfaces", "upkeep", "history"),
     *("matching", "editing", "floor_editor"),
 )

@@ -17,10 +17,12 @@ from rfpa_catalog.search.logic import Test
 from rfpa_catalog.search.names import names_for
 from rfpa_catalog.search.options import Filters as Filters
 from rfpa_catalog.search.options import read_options
+from rfpa_catalog.search.prerequisites import SEEKS
 from rfpa_catalog.search.room_conditions import type_of
 from rfpa_catalog.search.tree import Faces, Lies, Reading, Room
 from rfpa_catalog.store.store import Store
 
+_TYPED_ROOMS = re.compile(r"^MATCH \(p\)-\[:HAS_ROOM\]->\((\w+:\w+):RfpaRoom\)")
 _CLOSING_NOTE = re.compile(r" ?\[note: .*\]\s*$")
 
 
@@ -74,7 +76,35 @@ class Search(NamedTuple):
         """A Cypher test that `p` surely matches."""
         return self._all_of([each.test.sure for each in self.conditions])
 
-    def candidates(self) -> str:
+    @property
+    def lacks(self) -> dict[str, str]:
+        """For each prerequisite of its conditions, a test that `p` lacks it."""
+        return logic.merged(each.test for each in self.conditions)
+
+    def matches(self) -> str:
+        """Cypher that gives each plan `p` that surely matches. Neo4j may start from one condition's rooms."""
+        tests = [each.test for each in self.conditions]
+        joined = max(
+            (test for test in tests if test.rooms), key=lambda test: ".subtype IN" in test.rooms, default=None
+        )
+        plans = (
+            f"MATCH (p:RfpaPlan)\nWHERE {self._all_of([test.sure for test in tests if test is not joined])}"
+        )
+        if not joined:
+            return plans
+        rooms = joined.rooms
+        if plans.endswith("WHERE true") and ".subtype IN" not in rooms:  # nothing else narrows the plans
+            rooms = _TYPED_ROOMS.sub(r"\g<0> USING SCAN \1", rooms)
+        return f"{plans}\n{rooms}\nWITH DISTINCT p"
+
+    def undecided(self) -> str:
+        """As `candidates`, but only of the plans that lack a prerequisite."""
+        if self.lacks.keys() <= SEEKS.keys():
+            seeks = " UNION ".join(f"{SEEKS[need]} RETURN p" for need in self.lacks)
+            return self.candidates(f"CALL () {{ {seeks} }} WITH p SKIP 0")
+        return self.narrowed(logic.either(*self.lacks.values())).candidates()
+
+    def candidates(self, plans: str = "MATCH (p:RfpaPlan)") -> str:
         """Cypher that gives each plan `p` that matches or may, with the prerequisites that it lacks.
 
         Those are in `gaps`, each followed by a space. A plan that surely matches has none.
@@ -89,7 +119,7 @@ class Search(NamedTuple):
                 complete = logic.opposite(logic.either(*test.lacks.values()))
                 gaps.append(f"CASE WHEN {complete} THEN '' WHEN {test.sure} THEN '' ELSE {which} END")
         possible = self._all_of([each.test.possible for each in self.conditions])
-        return f"MATCH (p:RfpaPlan)\nWHERE {possible}\nWITH p, {' + '.join(gaps) or repr('')} AS gaps"
+        return f"{plans}\nWHERE {possible}\nWITH p, {' + '.join(gaps) or repr('')} AS gaps"
 
     def with_values(self, cypher: str) -> str:
         """Cypher with its parameters written in, to paste into Neo4j Browser. Cypher reads JSON literals."""

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.garbage_collection import collector_paused
-from rfpa_catalog.search import logic, phrases
+from rfpa_catalog.search import phrases
 from rfpa_catalog.search.filters import Search
 from rfpa_catalog.search.options import check_key
-from rfpa_catalog.search.prerequisites import PREREQUISITES
+from rfpa_catalog.search.prerequisites import PREREQUISITES, SEEKS
 from rfpa_catalog.search.tree import Order, Reading
 from rfpa_catalog.store.disclosure import SIGNATURES
 from rfpa_catalog.store.guard import plain
@@ -111,38 +111,44 @@ def find(
 ) -> Found:
     """A row of `COLUMNS` and the properties in `also` for each plan that matches, or for one page.
 
-    One pass counts the matches and the plans left out. It also sorts the page, unless so many plans match
-    that reading the id index in order fills it sooner.
+    The pass that counts the matches also sorts the page, unless they are so many that reading the id index in
+    order fills it sooner.
     """
     check_page(limit, offset)
     order, sorting, search = _sorting(store, search, order)
     values = ", ".join(_column(search, column) for column in COLUMNS)
-    page = f"WITH p ORDER BY {sorting} SKIP $offset{' LIMIT $limit' * (limit is not None)}"
+    in_order = f"WITH p ORDER BY {sorting}"
+    page = f"{in_order} SKIP $offset{' LIMIT $limit' * (limit is not None)}"
     page += f" RETURN [{values}] + [key IN $also | p[key]]"
     given = {"offset": offset, "limit": limit, "also": list(also), **search.parameters}
     by_index = bool(limit) and sorting.removesuffix(" DESC") == "p.plan_id"
+    # Plans that lack a fact are counted apart if an index finds them, or if the search visits rooms anyway.
+    apart = search.lacks.keys() <= SEEKS.keys() or "HAS_ROOM" in search.where()
     if by_index and search.where() == "true":  # with no WHERE, Neo4j reads a stored count
         groups: list[Any] = [("", store.read("types/plan_count")[0][0], 0, None)]
     else:
-        differs = logic.opposite(search.other_way.test.possible) if search.other_way else "false"
-        few = " AND plans ^ 2 <= ($offset + $limit) * everything" * by_index
-        cypher = f"""{search.candidates()}
-            WITH gaps, count(*) AS plans, collect(p) AS found,
-              count(CASE WHEN {differs} THEN 1 END) AS differing
+        plans, gaps = (search.matches(), "'' AS gaps") if apart else (search.candidates(), "gaps")
+        other = search.other_way
+        unlike = f"count(CASE WHEN {other.test.sure} THEN null ELSE 1 END)" if other else "0"
+        few = " AND size(found) ^ 2 <= ($offset + $limit) * everything" * by_index
+        cypher = f"""{plans}
+            WITH {"gaps, " * (not apart)}collect(p) AS found, {unlike} AS differing
             CALL () {{ MATCH (p:RfpaPlan) RETURN count(p) AS everything }}
-            RETURN gaps, plans, differing,
+            WITH {gaps}, found, differing, everything
+            RETURN gaps, size(found), differing,
               CASE WHEN gaps = ''{few} THEN COLLECT {{ UNWIND found AS p {page} }} END"""
         groups = store.connection.read(cypher, **given)
     _, total, differing, rows = next((group for group in groups if not group[0]), ("", 0, 0, []))
-    if rows is None:
-        walk = "MATCH (p:RfpaPlan)\nUSING INDEX p:RfpaPlan(plan_id)\nWHERE p.plan_id IS NOT NULL"
-        rows = store.connection.read(f"RETURN COLLECT {{ {walk} AND {search.where()}\n{page} }}", **given)[0][
-            0
-        ]
+    if rows is None:  # SKIP keeps Neo4j from finding all matches first
+        walk = "MATCH (p:RfpaPlan) USING INDEX p:RfpaPlan(plan_id) WHERE p.plan_id IS NOT NULL"
+        rest = page.replace(in_order, "WITH p")
+        cypher = f"RETURN COLLECT {{ {walk} {in_order} SKIP 0 WHERE {search.where()}\n{rest} }}"
+        rows = store.connection.read(cypher, **given)[0][0]
+    missed = left_out(store, search) if apart else _by_prerequisite(groups)
     if also:
         rows = [[*row[: len(COLUMNS)], *map(plain, row[len(COLUMNS) :])] for row in rows]
     named = (dict(zip((*COLUMNS, *also), row, strict=True)) for row in rows)
-    found = Found(named, total=total, reading=search, left_out=_by_prerequisite(groups))
+    found = Found(named, total=total, reading=search, left_out=missed)
     found.order = order
     if differing and search.other_way:
         found.alternatives.append(Alternative(search.other_way.words, differing))
@@ -152,17 +158,15 @@ def find(
 def find_ids(store: Store, search: Search) -> list[str]:
     """Only the ids of the plans that match, in the phrase's order or else by id."""
     _, sorting, search = _sorting(store, search, None)
-    cypher = (
-        f"MATCH (p:RfpaPlan)\nWHERE {search.where()}\nWITH p ORDER BY {sorting}\nRETURN collect(p.plan_id)"
-    )
+    cypher = f"{search.matches()}\nWITH p ORDER BY {sorting}\nRETURN collect(p.plan_id)"
     return list(store.connection.read(cypher, **search.parameters)[0][0])
 
 
 def left_out(store: Store, search: Search) -> dict[str, int]:
     """How many plans the search cannot check, by the prerequisite that they lack."""
-    if not (lacks := logic.merged(each.test for each in search.conditions)):
+    if not search.lacks:
         return {}
-    cypher = f"{search.narrowed(logic.either(*lacks.values())).candidates()}\nRETURN gaps, count(*)"
+    cypher = f"{search.undecided()}\nRETURN gaps, count(*)"
     return _by_prerequisite(store.connection.read(cypher, **search.parameters))
 
 

@@ -23,11 +23,14 @@ class Test(NamedTuple):
         sure: It holds, whatever the source leaves out.
         possible: It holds or may hold.
         lacks: For each prerequisite, a test that `p` lacks it. Where it lacks none, the two above agree.
+        rooms: Where `sure` only asks that some room exists, the MATCH of those rooms. Neo4j can start from
+            it, while it would try an EXISTS on every plan.
     """
 
     sure: str
     possible: str
     lacks: Mapping[str, str] = MappingProxyType({})
+    rooms: str = ""
 
 
 def certain(cypher: str) -> Test:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rfpa_catalog.search.named_queries import named_queries
-from rfpa_catalog.store.properties import MEASURED_SINCE
+from rfpa_catalog.store.properties import MEASURED_SINCE, NO_SCALE
 
 _KITCHEN = (
     "EXISTS { (p)-[:HAS_ROOM]->(cook:RfpaRoom) "
@@ -35,6 +35,13 @@ def _no_room(lacking: str, reason: str) -> Prerequisite:
     return Prerequisite(f"NOT {unknown}", unknown, reason)
 
 
+# The plans that lack these are found by a label or an index. A missing area is in none, but its fit key is.
+SEEKS = {
+    "bedrooms": "MATCH (p:RfpaPlan:NeedsReview)",
+    "north": "MATCH (p:RfpaPlan:NorthUnknown)",
+    "area": f"MATCH (p:RfpaPlan) WHERE p.rfpa_fit_key = {NO_SCALE}",
+    "measured": f"MATCH (p:RfpaPlan) WHERE p.category_rules < {MEASURED_SINCE}",
+}
 PREREQUISITES = {
     "bedrooms": Prerequisite(
         "NOT p:NeedsReview",

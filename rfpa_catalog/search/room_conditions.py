@@ -10,6 +10,7 @@ from rfpa_catalog.plan import COMPASS, ROOM_TYPES, SUBTYPES
 from rfpa_catalog.search import logic
 from rfpa_catalog.search.logic import NO, UNBOUNDED, YES, Test, all_of, any_of, both, certain, either, given
 from rfpa_catalog.search.tree import (
+    SOME,
     AllOf,
     AnyOf,
     Condition,
@@ -95,6 +96,8 @@ class RoomTests:
         if isinstance(condition, Every):
             failing = Room(room.kind, (*room.tests, Not(AllOf(condition.tests))), room.largest)
             return all_of(self.test(Count(room)), logic.negated(self.test(Count(failing))))
+        if isinstance(condition, Count) and condition.span == SOME:
+            return self._stored_count(room, SOME) or self._at_least(room, 1)
         if isinstance(condition, Count):
             return self._stored_count(room, condition.span) or logic.counting(
                 condition.span, lambda number: self._at_least(room, number)
@@ -128,7 +131,11 @@ class RoomTests:
     def _at_least(self, room: Room, number: int) -> Test:
         if room.largest and number > 1:
             return NO
-        found = _trusted(room, self._own(room).at_least(number))
+        rooms = self._own(room)
+        found = _trusted(room, rooms.at_least(number))
+        if number == 1:
+            trusted = f" MATCH (p) WHERE {logic.knows('bedrooms').sure}" * (room.kind == "bedroom")
+            found = found._replace(rooms=rooms.matches.sure + trusted)
         if number > 1 or room.largest:
             return found
         match room:
@@ -137,13 +144,13 @@ class RoomTests:
             case Room("kitchen", ()):
                 return any_of(certain("split(p.program, '-')[3] <> '0'"), found)
             case Room("balcony", (Lies(sides),)):
-                labels = [BALCONY_LABELS[side] for side in sides]
+                labels, any_way = [BALCONY_LABELS[side] for side in sides], "p.balconies > 0"
             case Room("balcony", (Faces(sides),)) if COMPASS.keys() >= {*sides} and self._measured() == YES:
-                labels = [FACING_LABELS[side] for side in sides]
+                labels, any_way = [FACING_LABELS[side] for side in sides], found.possible
             case _:
                 return found
         sure = either(*(f"p:{label}" for label in labels))
-        return Test(sure, either(sure, both("p:NorthUnknown", found.possible)), found.lacks)
+        return Test(sure, either(sure, both("p:NorthUnknown", any_way)), found.lacks)
 
     def _own(self, room: Room) -> _Rooms:
         """The rooms of `p` that are such a room."""
@@ -265,8 +272,8 @@ class RoomTests:
         tests = [certain(f"coalesce({room}.facing[0], '') IN {sides}")] if sides else []
         if between:
             tests.append(given(self._measured(), certain(f"coalesce({room}.facing_point, '') IN {between}")))
-        looks_out = certain(f"{room}.rfpa_outlook IS NOT NULL")
-        return all_of(given(logic.knows("north"), any_of(*tests)), looks_out)
+        faces = given(logic.knows("north"), any_of(*tests))
+        return faces._replace(possible=both(faces.possible, f"{room}.rfpa_outlook IS NOT NULL"))
 
     def _linked(self, room: str, kind: str, linked: Linked, number: int) -> Test:
         """The room is linked to at least so many such rooms. Any part of a space links the whole of it."""

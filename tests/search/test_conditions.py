@@ -1,5 +1,6 @@
 """Random trees of conditions in Cypher, against a slow, obvious oracle in Python."""
 
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -9,7 +10,7 @@ from rfpa_catalog.errors import UsageError
 from rfpa_catalog.search.conditions import PlanTests
 from rfpa_catalog.search.contradictions import check_possible
 from rfpa_catalog.search.filters import Clause, Search
-from rfpa_catalog.search.find import find, left_out
+from rfpa_catalog.search.find import find
 from tests.conftest import emptied
 from tests.support.asking import Oracle, every, random_condition, random_flat
 
@@ -51,13 +52,13 @@ def test_a_plan_matches_misses_or_is_left_out_as_the_oracle_says(library, seed):
     gaps = dict(viewer.store.connection.read(cypher, **search.parameters))
     assert {key: key in gaps and (None if gaps[key] else True) for key in answers} == answers, conditions
 
-    if seed % 6 == 0:
+    if seed % 2 == 0:
         found = find(viewer.store, search, limit=3)
         assert (found.ids, found.total) == (
             sorted(filter(answers.get, answers))[:3],
             [*answers.values()].count(True),
         )
-        assert found.left_out == left_out(viewer.store, search)
+        assert found.left_out == Counter(need for each in gaps.values() for need in set(each.split()))
         assert sum(found.left_out.values()) >= [*answers.values()].count(None)
 
 
