@@ -24,7 +24,7 @@ from rfpa_catalog.building.checks import (
     with_storey_doubts,
 )
 from rfpa_catalog.building.holes import hole_doubts
-from rfpa_catalog.building.nameless import with_nameless_kitchen, with_shower_stalls
+from rfpa_catalog.building.nameless import with_inner_passages, with_nameless_kitchen, with_shower_stalls
 from rfpa_catalog.errors import UnreadableError
 from rfpa_catalog.layout import Gap, SpareView, Stair, Underlay, Wall
 from rfpa_catalog.plan import Link, NorthSource, Opening, Plan, Room, TypedBy
@@ -312,7 +312,7 @@ def _checked(
         plan = plan if cooks else with_nameless_kitchen(plan)
         failed += [*home_doubts(plan, cooks=cooks or plan.count("kitchen") > 0), *holes]
     if checks == "traced":
-        plan = with_shower_stalls(plan)
+        plan = with_inner_passages(with_shower_stalls(plan))
         failed += tracing_doubts(plan)
     return replace(plan, doubts=tuple(dict.fromkeys([*plan.doubts, *failed]))) if failed else plan
 

@@ -288,3 +288,12 @@ def test_a_traced_shower_stall_is_no_second_bathroom(door, bathrooms):
     stall = shapely.box(3.1, -2.1, 5.1, -0.1) - shapely.box(3.6, -2.1, 5.1, -0.6)
     (plan,) = assemble(replace(changed(layout, "Shower", polygon=stall), traced=True)).plans
     assert plan.count("bathroom") == bathrooms
+
+
+def test_a_traced_terrace_that_lies_among_rooms_and_leads_to_one_is_a_hall():
+    def balconies(rows):
+        layout = sketch(rows, ways="Living-Kitchen Living-Terrace Terrace-Bed Kitchen-Bath")
+        return assemble(replace(layout, traced=True)).plans[0].count("balcony")
+
+    assert balconies("Kitchen Living Living / Bath Terrace Bed / Bath Store Bed") == 0
+    assert balconies("Kitchen Living Living / Bath Terrace Bed") == 1

@@ -173,3 +173,50 @@ def test_labels_in_the_corners_of_a_bathroom_make_no_rooms():
     labels = [RoomName(5, 1, "Bath", "bathroom"), RoomName(7, 3, "Shower", "bathroom")]
     floor = read_floor(drawing_of(TWO_ROOMS), [NAMES[0], *labels, RoomName(5, 3, "Linen", "storage")])
     assert (sorted(floor.named), floor.doubts) == ([(0,), (1, 2, 3)], [])
+
+
+@pytest.mark.parametrize("seed", [1, 3, 4, 5, 7])
+def test_a_bedroom_that_has_lost_its_name_is_still_a_room(seed):
+    sample = drawn(seed, **PLAIN)
+    lost = next(name for name in reversed(sample.names) if name.use == "bedroom")
+    floor = read_floor(sample.drawing, [name for name in sample.names if name is not lost])
+    (space,) = (each for each in floor.spaces if each.polygon.contains(shapely.Point(lost[:2])))
+    assert (space.name, space.type in (None, "bedroom")) == ("", True)
+
+
+def test_a_corridor_with_no_name_is_a_hall_and_no_part_of_the_living_room():
+    sample = drawn(1, **PLAIN | {"unnamed": "hall"})
+    (hall,) = (room.shape for room in sample.rooms if room.type == "hall")
+    (found,) = (space for space in read_floor(sample.drawing, sample.names).spaces if space.type == "hall")
+    assert found.polygon.hausdorff_distance(hall) < 0.15
+
+
+def test_floor_among_the_rooms_that_is_in_none_is_a_doubt():
+    closed = (box(3, 0, 3.1, 4), box(5, 0, 5.1, 4), *(box(3, y, 5, y + 0.1) for y in (0.7, 1.5, 2.3, 3.1)))
+    floor = floor_from_walls([SHELL, *closed], names=[NAMES[0], NAMES[1]._replace(x=7)])
+    (doubt,) = floor.doubts
+    assert (doubt.kind, 3 < doubt.x < 5) == ("no_owner", True)
+
+
+def test_a_dining_corner_is_parted_from_the_living_room_only_by_a_drawn_line():
+    names = [NAMES[0], RoomName(6, 2, "Dining", "dining")]
+    assert read_floor(drawing_of(SHELL), names).named == [(0, 1)]
+    parted = read_floor(drawing_of(SHELL, LineString([(5, 0), (5, 4)])), names)
+    assert summary(parted) == (["Dining", "Living"], pytest.approx([12, 20], abs=0.1), ["opening"])
+
+
+def test_a_bowl_is_a_lavatory_and_a_round_tag_is_not():
+    def types(shape):
+        walls = SHELL | box(6.4, 1, 6.5, 4) | box(6.4, 0, 6.5, 0.15)
+        return {space.type for space in read_floor(drawing_of(walls, shape), NAMES[:1]).spaces}
+
+    tag = shapely.Point(7.2, 3.55).buffer(0.18)
+    assert types(shapely.affinity.scale(tag, 1, 1.4)) == {None, "bathroom"}
+    assert types(tag) == {None}
+
+
+def test_a_hatch_does_not_turn_the_plan():
+    hatch = Paths.of([[(x, -2), (x + 0.6, -1.4)] for x in np.arange(0, 8, 0.01)], 1)
+    view = SourceDrawing(Paths.joined([drawing_of(SHELL).strokes, hatch]), styles=[Style(), Style("Paving")])
+    floor = read_floor(view, [NAMES[0], RoomName(6, 2, "Kitchen", "kitchen")])
+    assert [space.polygon.envelope.area for space in floor.spaces] == pytest.approx([16, 16], abs=0.2)

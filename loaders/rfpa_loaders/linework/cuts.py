@@ -1,7 +1,7 @@
 """The lines along which the floor between the walls may part into rooms.
 
 A cut carries a wall on from its end or its corner to the next wall. Some lie in doorways and windows, and
-most cross a room for no reason: `growing` takes those away again.
+most cross a room for no reason: `joining` takes those away again.
 """
 
 from __future__ import annotations

@@ -20,7 +20,7 @@ from rfpa_loaders.linework import wall_candidates
 from rfpa_loaders.linework.cuts import Cut, along, solid_walls
 from rfpa_loaders.linework.drawing import Paths, SourceDrawing
 from rfpa_loaders.linework.fittings import Fitting, flights, named_fittings
-from rfpa_loaders.linework.furniture import shaped_fittings
+from rfpa_loaders.linework.furniture import DOUBLE_BED, shaped_fittings
 from rfpa_loaders.linework.lines import Lines, Repeats, edges_of
 from rfpa_loaders.linework.room_names import RoomName, places_of
 from rfpa_loaders.linework.swings import curves_in, swings_in
@@ -136,7 +136,8 @@ def _read_square(view: SourceDrawing, names: Sequence[RoomName], credit: Floats)
         *wall_candidates.dense_strokes(segments, styles),
         *(each._replace(style=ALL_STYLES) for each in wall_candidates.paired_lines(together)),
     ]
-    candidates = list(wall_candidates.without_leaves_and_treads(found, evidence.swings, stairs))
+    beds = [each.shape for each in fittings if each.kind == "bed" and each.shape.area > DOUBLE_BED]
+    candidates = list(wall_candidates.without_leaves_and_fittings(found, evidence.swings, [*stairs, *beds]))
     if not candidates:
         return _nothing(names)
     credits = np.array(
@@ -171,7 +172,7 @@ class _Frame:
         if lengths.any():
             self.origin = np.average(segments.mean(axis=1), axis=0, weights=lengths)
             directions = np.degrees(np.arctan2(steps[:, 1], steps[:, 0])) % 90
-            votes = np.minimum(lengths, 3) ** 3
+            votes = np.clip(lengths - 0.5, 0.01, 2.5) ** 3
             angle = np.radians(mean_direction(directions, votes / np.bincount(styles, votes)[styles] ** 0.5))
         self.turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         self.transform = np.vstack([self.turn, -self.origin @ self.turn])

@@ -25,7 +25,7 @@ _ON_LINE, _CLEAR = 0.016, 0.07  # from a bowl's rim: to its line, and to any oth
 _LONGEST_CHORD = 0.3
 _BUSIEST_BOWL = 500  # dots of ink within it; a plant has more
 _BED_LENGTH, _BED_WIDTH = (1.6, 2.35), (0.75, 2.15)
-_LARGEST_BATH = 2.2  # m²: a curve in a larger bed is a pillow
+DOUBLE_BED = 2.3  # m², the least: a smaller shape may be a bath
 _WIDEST_TABLE = 1.25
 _CORNER = 0.16  # that is rounded off a bed
 _SHORTEST_SIDE = 0.9  # of a bed, before a pillow or a blanket hides it
@@ -36,7 +36,7 @@ _AXES = np.array([(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)])
 def shaped_fittings(segments: Floats, styles: Ints, lines: Lines, curves: Curves) -> list[Fitting]:
     """Hobs by their burners, lavatories by the noses of their bowls, and beds by their pillows."""
     beds = list(_beds(segments, styles, lines))
-    double = [bed.shape for bed in beds if bed.shape.area > _LARGEST_BATH]
+    double = [bed.shape for bed in beds if bed.shape.area > DOUBLE_BED]
     bowls = [each for each in _lavatories(segments, curves) if not shapely.contains(double, each.shape).any()]
     return [*bowls, *_hobs(curves), *beds]
 
@@ -71,17 +71,20 @@ def _lavatories(segments: Floats, curves: Curves) -> Iterator[Fitting]:
         return np.asarray(np.isfinite(ink.query(points, distance_upper_bound=reach)[0]))
 
     turns = np.radians([85, -85, 45, -45, 65, -65, 25, -25])
-    found = []
+    found, rings = [], []
     for (axis, ahead), half, nose in product(enumerate(_AXES), _HALF_WIDTHS, _NOSES):
         centres = tips[:, axis] - ahead * half * nose
         rim = (np.outer(np.cos(turns) * nose, ahead) + np.outer(np.sin(turns), left_of(ahead))) * half
         for point in rim:
             centres = centres[inked(centres + point, _ON_LINE)]
+        if nose == 1:
+            rings += list(centres[inked(centres[:, None] - rim, 2 * _ON_LINE).all(axis=1)])
         in_front = centres[:, None] + rim[2:] * (1 + 2 * _CLEAR / half)
         centres = centres[inked(in_front, _CLEAR / 2).mean(axis=1) < 0.4]
         found += list(centres[ink.query_ball_point(centres, half, return_length=True) < _BUSIEST_BOWL])
     for centre in np.unique(np.round(np.reshape(found, (-1, 2)), 1), axis=0):
-        yield Fitting("wc", shapely.Point(centre), True)
+        if (np.hypot(*(np.reshape(rings, (-1, 2)) - centre).T) > _HALF_WIDTHS[-1]).all():
+            yield Fitting("wc", shapely.Point(centre), True)
 
 
 def _beds(segments: Floats, styles: Ints, lines: Lines) -> Iterator[Fitting]:

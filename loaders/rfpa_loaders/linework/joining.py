@@ -13,12 +13,12 @@ import numpy as np
 import shapely
 
 from rfpa_loaders.linework.cuts import WIDEST_DOOR, Cut
-from rfpa_loaders.linework.regions import WIDEST_CORRIDOR, Border, Region
+from rfpa_loaders.linework.regions import SMALLEST_BEDROOM, WIDEST_CORRIDOR, Border, Region
 from rfpa_loaders.linework.room_names import RoomName, has_several_homes, least_area, size_fit
 
 _HUBS = ("hall", "living", "dining", "shared", "stair")  # the uses that other rooms open off
 _OVER_STAMP = 1.2  # the ratio by which a room may outgrow its written size
-_LARGEST_RECESS, _SMALLEST_BEDROOM = 3.0, 5.0  # m²
+_LARGEST_RECESS = 3.0  # m²
 # The share of a room's fit that is left when it takes in a floor:
 _WORSE, _SPOILT, _SPOILT_HUB = 0.9, 0.5, 0.12
 _ROUNDS = 4
@@ -99,7 +99,7 @@ def _parts_rooms(cut: Cut, one: Region, other: Region, names: Sequence[RoomName]
         return False
     uses = {name.use for name in own}
     neck = nameless.width_to(claimed)
-    if nameless.area >= _SMALLEST_BEDROOM and neck <= WIDEST_DOOR:
+    if nameless.area >= SMALLEST_BEDROOM and neck <= WIDEST_DOOR:
         door = any(each.cut.leaf and beyond is claimed for each, beyond in nameless.neighbours())
         if door or not uses.isdisjoint(("living", "dining")):
             return True

@@ -11,7 +11,7 @@ from rfpa_loaders.linework.cuts import Cut
 from rfpa_loaders.linework.lines import grown, united
 
 NARROWEST_ROOM, WIDEST_CORRIDOR = 0.7, 2.1  # m
-_SMALLEST_ROOM = 1.0  # m²
+SMALLEST_BEDROOM, _SMALLEST_ROOM = 5.0, 1.0  # m²
 _LEAST_PASSAGE = 12.0  # its m² times its doors
 
 

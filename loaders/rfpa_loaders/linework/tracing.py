@@ -1,6 +1,6 @@
 """The rooms that one set of walls gives, with their uses and the ways between them.
 
-`cuts` closes the gaps in the walls, `growing` joins the cells into rooms, `railings` closes those that walls
+`cuts` closes the gaps in the walls, `growing` makes rooms of the cells, `railings` closes those that walls
 do not, `snapping` draws their outlines, `doors` tells the ways through, and `unnamed` types the rest.
 """
 

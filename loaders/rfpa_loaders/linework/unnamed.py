@@ -13,11 +13,11 @@ from rfpa_loaders.linework.cuts import Cut
 from rfpa_loaders.linework.doors import Way
 from rfpa_loaders.linework.fittings import Fitting
 from rfpa_loaders.linework.lines import grown, united
-from rfpa_loaders.linework.regions import WIDEST_CORRIDOR, Border, Region
+from rfpa_loaders.linework.regions import SMALLEST_BEDROOM, WIDEST_CORRIDOR, Border, Region
 from rfpa_loaders.linework.room_names import INDOORS, PRIVATE
 
 _LARGEST_BATHROOM, _LARGEST_BALCONY, _LARGEST_DUCT = 12.0, 25.0, 7.0  # m²
-_SMALLEST_BEDROOM = 4.0  # m², besides the bed
+_ROUND_A_BED = 4.0  # m² of free floor
 _WET = ("wc", "bath", "shower", "hob", "sink", "fridge")
 _BEDHEAD = 0.4  # m from the wall
 LARGEST_ROOM = 90.0  # m²
@@ -51,7 +51,7 @@ def kinds_in(
 
 
 def _is_bed_in(bed: shapely.Polygon, outline: shapely.Polygon) -> bool:
-    fits = outline.area > _SMALLEST_BEDROOM + bed.area and (bed & outline).area > 0.85 * bed.area
+    fits = outline.area > _ROUND_A_BED + bed.area and (bed & outline).area > 0.85 * bed.area
     return bool(fits and outline.exterior.dwithin(bed, _BEDHEAD))
 
 
@@ -80,14 +80,15 @@ def use_by_place(
     if not doors:
         return "shaft" if outline.area < _LARGEST_DUCT else None
     narrow = grown(outline, -WIDEST_CORRIDOR / 2).area < 0.02 * outline.area
-    if len(doors) >= (2 if narrow else 4):
+    main = sum(uses.get(each) not in _BEYOND_A_ROOM for each in doors)
+    if len(doors) >= (2 if narrow else 4) or (main > 1 and main + place.is_porch > 2):
         return "hall"
     suite = len(doors) == 2 and [uses.get(each) for each in place.dependants] == ["bathroom"]
     compact = outline.area > _COMPACT * outline.convex_hull.area
     if suite and compact and place.is_lit and HABITABLE_AREA <= outline.area <= LARGEST_BEDROOM:
         return "bedroom"
-    # Eaves and lumber rooms have no window and no shape.
-    return "storage" if len(doors) == 1 and not (compact or place.is_lit) else None
+    # Eaves and lumber rooms have no shape to put a bed in.
+    return "storage" if len(doors) == 1 and not compact and outline.area <= LARGEST_BEDROOM else None
 
 
 def _is_walled_in(outline: shapely.Polygon, walls: shapely.Geometry) -> bool:
@@ -132,7 +133,7 @@ class _Place:
             each.cut.holds not in ("", "window") and side.outside for each, side in self.borders
         )
         self.is_roomy = (
-            self.outline.area > HABITABLE_AREA and not grown(self.outline, -WIDEST_CORRIDOR / 2).is_empty
+            self.outline.area > SMALLEST_BEDROOM and not grown(self.outline, -WIDEST_CORRIDOR / 2).is_empty
         )
         self.dependants = [
             each

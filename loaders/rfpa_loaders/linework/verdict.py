@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from rfpa_loaders.linework.cuts import WIDEST_DOOR
+from rfpa_loaders.linework.furniture import DOUBLE_BED
 from rfpa_loaders.linework.railings import leak_of
 from rfpa_loaders.linework.regions import Border, Region
 from rfpa_loaders.linework.room_names import INDOORS, OPEN_AIR, PRIVATE, RoomName, size_fit
@@ -19,7 +20,6 @@ _FEWEST_ROOMS = 4  # of a home
 _OPEN_SHARE = 0.3  # of the way round a room: more than one side of it
 _BED_TO_DOOR = 2.6  # m
 _LEAST_LOSS, _LOST_SHARE = 3.0, 0.1  # m², and of the rooms' floor
-_SMALLEST_DOUBLE_BED = 2.4  # m²
 _WRAPPED = 0.5  # a bedroom that fills less of its convex hull has run on round other rooms
 _DAYLIT = ("bedroom", "room", "living")
 _WAYS_IN = 2 / 3  # the share of the bedrooms and bathrooms that have one, where the doors are drawn
@@ -78,7 +78,7 @@ def unowned_doubts(tracing: Tracing) -> Iterator[Doubt]:
         if way.border.cut.leaf and any(side not in tracing.spaces for side in way.border.sides)
     ]
     for bed in (each.shape for each in tracing.evidence.fittings if each.kind == "bed"):
-        double = bed.area > _SMALLEST_DOUBLE_BED and not shapely.intersects(rooms, bed).any()
+        double = bed.area > DOUBLE_BED and not shapely.intersects(rooms, bed).any()
         if (
             double
             and shapely.dwithin(doors, bed, _BED_TO_DOOR).any()

@@ -121,16 +121,16 @@ def single_lines(lines: Lines, pairs: Sequence[Candidate]) -> Iterator[Candidate
         )
 
 
-def without_leaves_and_treads(
-    candidates: Sequence[Candidate], swings: Sequence[Swing], stairs: Sequence[shapely.Polygon]
+def without_leaves_and_fittings(
+    candidates: Sequence[Candidate], swings: Sequence[Swing], fittings: Sequence[shapely.Polygon]
 ) -> Iterator[Candidate]:
-    """The candidates without what lies within a flight of stairs, or is as thin as a leaf and on a swing."""
+    """The candidates without what lies within a stair or a bed, or is as thin as a leaf and on a swing."""
     radii = shapely.linestrings(
         np.reshape([(each.hinge, tip) for each in swings for tip in each.tips], (-1, 2, 2))
     )
-    leaves, flights = (
+    leaves, grounds = (
         shapely.STRtree(shapely.buffer(radii, 0.1, quad_segs=2)),
-        shapely.STRtree(grown(stairs, 0.06)),
+        shapely.STRtree(grown(fittings, 0.06)),
     )
     for candidate in candidates:
         shapes, kept = candidate.shapes, np.ones(len(candidate.shapes), bool)
@@ -138,7 +138,7 @@ def without_leaves_and_treads(
         kept[on_swing] = 2 * shapely.area(shapes[on_swing]) > _THICKEST_LEAF * shapely.length(
             shapes[on_swing]
         )
-        kept[flights.query(shapes, "within")[0]] = False
+        kept[grounds.query(shapes, "within")[0]] = False
         if kept.any():
             yield candidate._replace(shapes=shapes[kept])
 
