@@ -94,7 +94,8 @@ class Checked(Found):
                 unchecked.update(sorted(result.finding.lacks))
             else:
                 self.met += 1
-        super().__init__(rows, reading=searched.reading, left_out=dict(unchecked))
+        super().__init__(rows)
+        vars(self).update(vars(searched), total=len(rows), left_out=dict(unchecked))
 
     @property
     def ids(self) -> list[str]:

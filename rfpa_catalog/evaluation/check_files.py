@@ -1,6 +1,5 @@
 """A check as a spreadsheet. No text becomes a formula."""
 
-import csv
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Any
 from rfpa_catalog.errors import UsageError
 from rfpa_catalog.evaluation.brief import Brief
 from rfpa_catalog.evaluation.rules import Rule
+from rfpa_catalog.export.schedules import Worksheet, write_table
 from rfpa_catalog.output_files import writing
-from rfpa_catalog.text import spreadsheet_cell
 
 COLUMNS = (
     *("plan_id", "rule", "verdict", "room", "room_id"),
@@ -34,14 +33,9 @@ def save(
     rows = ([row[key] for key in COLUMNS] for row in verdicts)
     with writing(path, force=force) as draft:
         if suffix == ".csv":
-            with draft.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
-                csv.writer(file).writerows(
-                    map(spreadsheet_cell, row) for each in ([COLUMNS], rows) for row in each
-                )
+            write_table(COLUMNS, rows, draft)
             return
         from openpyxl import Workbook
-
-        from rfpa_catalog.export.schedules import Worksheet
 
         book = Workbook(write_only=True)
         Worksheet(book, "Plans", ["plan_id", "verdict", *(rule.title for rule in rules)]).extend(table)

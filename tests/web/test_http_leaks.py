@@ -215,6 +215,10 @@ class Story:
             for route in ("changes", "retired", "files", "review/queue", "buildings"):
                 yield "get", route, {"params": {"project": project}}
         yield "get", "standards", {}
+        yield "post", "check/table", {"json": {"standard": "ndss"}}
+        yield "post", "check/table", {"json": {"brief": BRIEF, "table": "csv"}}
+        for each in IDS:
+            yield "post", "check/drawing", {"json": {"standard": "ndss", "id": each}}
         for name in named_queries():
             yield "get", f"queries/{name}", {}
         for each in opaque["uploads"]:

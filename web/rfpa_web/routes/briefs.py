@@ -1,17 +1,25 @@
 """Holding stored plans to a brief."""
 
-from typing import Annotated, Any
+from collections import Counter
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from rfpa_catalog import Found
+from rfpa_catalog.errors import UsageError
 from rfpa_catalog.evaluation.brief import Brief, brief_or_standard, parse_brief, standards
+from rfpa_web import limits
 from rfpa_web.context import Reader
-from rfpa_web.request_models import PageQuery, Parameters, SearchQuery, Text
+from rfpa_web.downloads import download
+from rfpa_web.lists import ListQuery, listed, whole
+from rfpa_web.request_models import PageQuery, Parameters, PlanId, SearchQuery, Text
+from rfpa_web.response_models import Explained, Svg, explanation
 from rfpa_web.security import SecureRoute
 
 router = APIRouter(route_class=SecureRoute, tags=["Briefs"])
 BriefText = Annotated[str, Field(description="A brief, as TOML text.", examples=["[rooms]\nbedroom = 2"])]
+Verdict = Literal["met", "missed", "cannot tell"]
 
 
 class BriefQuery(Parameters):
@@ -27,6 +35,16 @@ class BriefQuery(Parameters):
 
 class Checking(BriefQuery, SearchQuery, PageQuery):
     """A brief, the plans to hold to it, and one page of their misses."""
+
+
+class Tabulating(BriefQuery, SearchQuery, ListQuery):
+    """A brief, the plans to hold to it, and one page of those plans."""
+
+
+class Marking(BriefQuery):
+    """A brief, and the plan to draw with its misses."""
+
+    id: PlanId
 
 
 class Evaluating(Parameters):
@@ -73,6 +91,48 @@ class Misses(BaseModel):
     untold_total: int
 
 
+class Finding(Miss):
+    """A miss, or something that a plan cannot tell."""
+
+    verdict: Verdict
+
+
+class Cell(BaseModel):
+    """One plan against one rule."""
+
+    verdict: Verdict
+    findings: list[Finding]
+
+
+class CheckedPlan(BaseModel):
+    """One plan against every rule, with how many it misses and cannot tell."""
+
+    plan_id: str
+    verdict: Verdict
+    missed: int
+    untold: int
+    rules: list[Cell]
+
+
+class Rule(BaseModel):
+    """A rule, with how many of all the plans miss it."""
+
+    title: str
+    rule: str
+    missed: int
+
+
+class Verdicts(Explained):
+    """One page of plans against rules. `met` and `missed` count all the plans."""
+
+    total: int
+    met: int
+    missed: int
+    rules: list[Rule]
+    plans: list[CheckedPlan]
+    credit: str
+
+
 class Standard(BaseModel):
     """A brief that ships."""
 
@@ -108,6 +168,48 @@ def check(context: Reader, params: Checking) -> Any:
     about = {"total": found.total, "met": found.met, "reading": found.reading, "left_out": found.left_out}
     page = slice(params.offset, params.offset + params.limit)
     return {**about, "misses": found[page], "untold": found.untold[page], "untold_total": len(found.untold)}
+
+
+@router.post("/check/table", response_model=Verdicts)
+def check_table(context: Reader, params: Tabulating) -> Any:
+    """The plans of a search against each rule of a brief: met, missed or cannot tell."""
+    found = context.catalog.check(params.wanted(), params.q, **params.filters())
+    if params.table:
+        if len(found.results) > limits.EXPORTED_PLANS:
+            raise UsageError(f"A download holds at most {limits.EXPORTED_PLANS:,} plans. Narrow the search.")
+        return download(f"check.{params.table}", found.save)
+    missed = Counter(index for result in found.results for index in result.missed)
+    rows = [
+        {"plan_id": each.plan_id, "missed": len(each.missed), "untold": len(each.untold), "result": each}
+        for each in found.results
+    ]
+
+    def answer(page: Found) -> dict[str, Any]:
+        plans = [
+            {**row, "verdict": row["result"].verdict, "rules": row["result"].cells(found.rules)}
+            for row in page
+        ]
+        return {
+            **explanation(found.searched),
+            "total": page.total,
+            "notes": [*found.searched.notes, *found.untold_notes()],
+            "plans": plans,
+            "met": found.met,
+            "missed": len(found.ids),
+            "rules": [
+                {"title": rule.title, "rule": str(rule), "missed": missed[index]}
+                for index, rule in enumerate(found.rules)
+            ],
+            "credit": found.brief.credit,
+        }
+
+    return listed(params, "check", ("plan_id", "missed", "untold"), whole(rows), answer)
+
+
+@router.post("/check/drawing", response_class=Svg)
+def check_drawing(context: Reader, params: Marking) -> Response:
+    """A plan as SVG, with its misses marked and numbered as `/check/table` lists them."""
+    return Svg(context.catalog.draw_check(params.id, params.wanted()))
 
 
 @router.get("/standards", response_model=list[Standard])

@@ -9,6 +9,7 @@ import { scrollWhileLoading } from "./scroll.js";
 import { building, buildings } from "./views/buildings.js";
 import { floor } from "./editor/view.js";
 import { changes, retired } from "./views/changes.js";
+import { check } from "./views/check.js";
 import { compare } from "./views/compare.js";
 import { fit } from "./views/fit.js";
 import { fileHistory, planHistory } from "./views/history.js";
@@ -23,7 +24,7 @@ import { upload } from "./views/upload.js";
 // A view takes the address's parameters, and a signal that the user has moved on. It gives [title, ...nodes].
 const VIEWS = new Map([
   ...Object.entries({ search, tree, types, fit, queries, review, upload, plan, similar, copies, compare }),
-  ...Object.entries({ buildings, building }),
+  ...Object.entries({ buildings, building, check }),
   ...Object.entries({ changes, retired, history: planHistory, file: fileHistory, floor }),
 ]);
 const TABS = {
@@ -32,6 +33,7 @@ const TABS = {
   types: "Types",
   buildings: "Buildings",
   fit: "Fit",
+  check: "Check",
   queries: "Queries",
   review: "Review",
   changes: "Changes",
