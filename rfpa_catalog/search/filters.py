@@ -22,7 +22,6 @@ from rfpa_catalog.search.room_conditions import type_of
 from rfpa_catalog.search.tree import Faces, Lies, Reading, Room
 from rfpa_catalog.store.store import Store
 
-_TYPED_ROOMS = re.compile(r"^MATCH \(p\)-\[:HAS_ROOM\]->\((\w+:\w+):RfpaRoom\)")
 _CLOSING_NOTE = re.compile(r" ?\[note: .*\]\s*$")
 
 
@@ -90,12 +89,7 @@ class Search(NamedTuple):
         plans = (
             f"MATCH (p:RfpaPlan)\nWHERE {self._all_of([test.sure for test in tests if test is not joined])}"
         )
-        if not joined:
-            return plans
-        rooms = joined.rooms
-        if plans.endswith("WHERE true") and ".subtype IN" not in rooms:  # nothing else narrows the plans
-            rooms = _TYPED_ROOMS.sub(r"\g<0> USING SCAN \1", rooms)
-        return f"{plans}\n{rooms}\nWITH DISTINCT p"
+        return f"{plans}\n{joined.rooms}\nWITH DISTINCT p" if joined else plans
 
     def undecided(self) -> str:
         """As `candidates`, but only of the plans that lack a prerequisite."""

@@ -54,7 +54,7 @@ def lacking(*needs: str) -> dict[str, str]:
 
 def given(known: Test, test: Test) -> Test:
     """A test whose answer counts only where `known` surely holds. It may be null elsewhere."""
-    sure, possible = both(known.sure, test.sure), either(test.possible, opposite(known.sure))
+    sure, possible = both(known.sure, test.sure), either(opposite(known.sure), test.possible)
     return Test(sure, possible, merged([known, test]))
 
 

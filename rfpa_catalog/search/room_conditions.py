@@ -136,6 +136,12 @@ class RoomTests:
         if number == 1:
             trusted = f" MATCH (p) WHERE {logic.knows('bedrooms').sure}" * (room.kind == "bedroom")
             found = found._replace(rooms=rooms.matches.sure + trusted)
+        match room:
+            case Room(
+                "bedroom", (Measure("bedspaces", each),)
+            ):  # the plan's sum rules most plans out at once
+                enough = f"coalesce(p.bedspaces, 0) >= {number * each.low:g}"
+                return Test(both(enough, found.sure), found.possible, found.lacks)
         if number > 1 or room.largest:
             return found
         match room:
