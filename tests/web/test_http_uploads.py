@@ -268,3 +268,15 @@ def test_a_job_that_fails_keeps_its_files_and_holds_up_no_other(service, ann, fi
     assert (job["state"], job["error"], job["report"]["added"]) == ("done", None, 2)
     assert answer(ann.get("api/plan", params={"id": A}))["north"] == 30
     answer(ann.post(f"api/uploads/{job['id']}/retry"), 409)
+
+
+def test_uploads_and_their_reports_are_lists(service, tmp_path):
+    client, plan = service.client("ann", "editor"), write_plans(tmp_path / "a.geojson")
+    job = upload(client, "Mill", {"a9.geojson": plan, "a10.geojson": b"{", "a1.geojson": b"{"})
+    upload(client, "Quay", {"a.geojson": plan})
+    route = f"api/uploads/{job['id']}/files"
+    assert [row["status"] for row in answer(client.get(route))["files"]] == ["failed", "failed", "added"]
+    rows = answer(client.get(route, params={"order": "source"}))["files"]
+    assert [row["source"] for row in rows] == [f"Mill/a{number}.geojson" for number in (1, 9, 10)]
+    second = client.get("api/uploads", params={"order": "files", "offset": 1})
+    assert ([row["id"] for row in answer(second)], second.headers["Rfpa-Total"]) == ([job["id"]], "2")

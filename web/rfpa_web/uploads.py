@@ -122,6 +122,12 @@ class Uploads:
         """The jobs in a user's projects, the latest first."""
         return self._visible(user, "ORDER BY rowid DESC LIMIT :limit", limit=limit)
 
+    def count(self, user: User) -> int:
+        """How many jobs there are in a user's projects."""
+        projects = None if user.projects is None else json.dumps(user.projects)
+        ((count,),) = self._db.execute(f"SELECT count(*) FROM uploads WHERE {_VISIBLE}", projects=projects)
+        return int(count)
+
     def job(self, user: User, job_id: str) -> Job:
         """One job in a user's projects."""
         for job in self._visible(user, "AND id = :id", id=job_id):

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from rfpa_web.advice import Advice
 from rfpa_web.context import Editor, Reader
 from rfpa_web.error_responses import refusal_as_conflict
 from rfpa_web.request_models import Parameters, Text
@@ -148,7 +149,7 @@ class Edited(BaseModel):
     summary: str
     plans: list[dict[str, Any]] = Field(description="Rows as a search gives them.")
     retired: list[str]
-    warnings: list[str]
+    warnings: list[Advice]
     floor: Floor | None = Field(description="Null once a plan that has no building is retired.")
     copies: Copies | None
 

@@ -171,7 +171,7 @@ def history(context: Reader, params: Annotated[HistoryQuery, Query()]) -> Any:
     try:
         return context.catalog.history(params.id)
     except NotFoundError:
-        if params.id in context.catalog.files():
+        if any(row["file_id"] == params.id and row["untraced"] for row in context.catalog.buildings()):
             return []
         raise
 

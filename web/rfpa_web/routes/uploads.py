@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from rfpa_catalog import Report
+from rfpa_catalog import Found, Report
 from rfpa_catalog.reading.profile import parse_profile
 from rfpa_web.advice import Advice
 from rfpa_web.context import Editor, Reader, RequestContext
@@ -84,6 +84,12 @@ class Upload(BaseModel):
     can_retry: bool = Field(description="Whether it failed, and its files are still kept.")
 
 
+class UploadsQuery(ListQuery):
+    """One page of the uploads."""
+
+    limit: Limit = 20
+
+
 class ReportRow(BaseModel):
     """What became of one file, with all that the report says of it. Counts come once the job is done."""
 
@@ -139,10 +145,24 @@ async def upload(context: Editor, request: Request) -> Upload:
     return _shown(context, job)
 
 
-@router.get("/uploads")
-def uploads(context: Editor, limit: Annotated[Limit, Query()] = 20) -> list[Upload]:
-    """The latest uploads."""
-    return [_shown(context, job) for job in context.shared.uploads.latest(context.user, limit)]
+@router.get("/uploads", response_model=list[Upload])
+def uploads(context: Editor, params: Annotated[UploadsQuery, Query()], response: Response) -> Any:
+    """The uploads, the latest first. The header `Rfpa-Total` says how many there are."""
+    stored = context.shared.uploads
+
+    def fetch(*, limit: int, offset: int) -> Found:
+        jobs = (_shown(context, job) for job in stored.latest(context.user, offset + limit)[offset:])
+        return Found(
+            ({**dict(job), "added": job.report.added} for job in jobs), total=stored.count(context.user)
+        )
+
+    def answer(page: Found) -> Found:
+        response.headers["Rfpa-Total"] = str(page.total)
+        return page
+
+    return listed(
+        params, "uploads", ("id", "at", "project", "user", "files", "added", "state"), fetch, answer
+    )
 
 
 @router.get("/uploads/{upload_id}")

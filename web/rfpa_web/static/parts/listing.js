@@ -25,7 +25,10 @@ export async function listing(params, list) {
   const { ask, size = PAGE_SIZE, usual = "In the usual order" } = list;
   const { order } = params;
   const response = await ask({ order, limit: size, offset: (pageOf(params) - 1) * size });
-  const found = await response.json().catch(throwNoAnswer);
+  const body = await response.json().catch(throwNoAnswer);
+  const found = Array.isArray(body)
+    ? { rows: body, total: Number(response.headers.get("Rfpa-Total")) }
+    : body;
   const columns = list.columns?.(found).filter(Boolean);
   const sortable = columns?.filter(([, key]) => key).map(([heading, key]) => [key, heading]);
   const buttons = found.total > 0 && [
@@ -40,7 +43,7 @@ export async function listing(params, list) {
     readAs(found, list.reworded),
   );
   const rows = () =>
-    columns ? sortedTable(columns, found[list.rows], order, list.figures) : list.show(found);
+    columns ? sortedTable(columns, found[list.rows ?? "rows"], order, list.figures) : list.show(found);
   return [
     h("div", { class: "tally" }, count, controls(list.buttons, buttons)),
     notes(found, params.project),

@@ -48,7 +48,8 @@ export async function fileHistory(params, signal) {
   const kept = section("Originals", originalTable(originals));
   if (!revisions.length) {
     const trace = buttonLink(address("floor", { id }), isEditor() ? "Trace it" : "Open the drawing");
-    const why = empty("It has no plan yet.", "Its drawing is kept, so that dwellings can be traced.");
+    const queue = link(address("review", { lack: "dwellings" }), "All drawings to trace");
+    const why = empty("It has no plan yet.", "Its drawing is kept, so that dwellings can be traced. ", queue);
     return [id, masthead(id, "A file", trace), why, kept];
   }
   const span = spanOf(revisions, params);

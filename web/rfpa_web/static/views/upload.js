@@ -1,6 +1,6 @@
 // Sending files to the library, and what came of it.
 import { address, go } from "../address.js";
-import { get, isEditor, me, Problem, uploadForm } from "../api.js";
+import { get, isEditor, me, Problem, request, uploadForm } from "../api.js";
 import {
   buttonLink,
   checkbox,
@@ -12,15 +12,15 @@ import {
   link,
   masthead,
   remark,
-  row,
   section,
-  table,
 } from "../dom.js";
+import { listing } from "../parts/listing.js";
 import { liveReport, stateOf } from "../parts/upload-report.js";
 import { action, announce, empty, form, loadLater } from "../feedback.js";
 import { counted, dateTime, fileSize, number } from "../formatting.js";
 
 const NAMES_SHOWN = 8;
+const UPLOADS_A_PAGE = 20;
 const FILES_OFFERED = 2000;
 
 // The files that this tab sent last, so that one can be sent again to replace or supersede a stored file.
@@ -44,7 +44,7 @@ export async function upload(params, signal) {
     "Upload",
     masthead("Upload", about),
     uploader(projects, params, signal),
-    loadLater(() => latest(signal), null),
+    loadLater(() => earlierUploads(params, signal), null),
   ];
 }
 
@@ -205,19 +205,22 @@ async function filesWithin(entry) {
   return files;
 }
 
-async function latest(signal) {
-  const entry = (job) =>
-    row([
-      link(address("upload", { job: job.id }), dateTime(job.at)),
-      job.project,
-      job.user,
-      number(job.files),
-      number(job.report.added),
-      stateOf(job),
-    ]);
-  const jobs = await get("uploads", {}, signal);
-  const headings = ["When", "Project", "Who", "Files", "Plans added", "State"];
-  return jobs.length > 0 && section("Latest uploads", table(headings, jobs.map(entry)));
+async function earlierUploads(params, signal) {
+  const rows = await listing(params, {
+    ask: (more) => request("uploads", more, { signal }),
+    size: UPLOADS_A_PAGE,
+    noun: "upload",
+    usual: "Latest first",
+    columns: () => [
+      ["When", "at", (job) => link(address("upload", { job: job.id }), dateTime(job.at))],
+      ["Project", "project", (job) => job.project],
+      ["Who", "user", (job) => job.user],
+      ["Files", "files", (job) => number(job.files)],
+      ["Plans added", "added", (job) => number(job.report.added)],
+      ["State", "state", stateOf],
+    ],
+  });
+  return section("Latest uploads", rows);
 }
 
 const limits = () =>
