@@ -187,6 +187,13 @@ class Story:
             yield "post", "check", {"json": {**search, "where": where, "brief": BRIEF}}
             yield "get", "export", {"params": {**search, "format": "csv"}}
         yield "get", "plans", {"params": {"one_per_type": True}}
+        yield "get", "fields", {}
+        yield "get", "facets", {"params": {"fields": "fee"}}
+        for phrase in ("in Hidden", "in Hid", "tower.geojson", "tow", "fee over 0"):
+            for route in ("phrase", "completions"):
+                yield "get", route, {"params": {"q": phrase}}
+        for route, column in (("plans", "fee"), ("changes", "user"), ("retired", "plan_id")):
+            yield "get", route, {"params": {"order": f"-{column}", "table": "csv"}}
         ours = self.opaque_ids(self.guest, "Open/a.geojson")
         opaque = {kind: [*self.secrets[kind], *ours[kind]] for kind in ours}
         for each in [*IDS, *FILES, *opaque["retired"], *opaque["buildings"]]:
@@ -223,6 +230,7 @@ class Story:
             yield "get", f"queries/{name}", {}
         for each in opaque["uploads"]:
             yield "get", f"uploads/{each}", {}
+            yield "get", f"uploads/{each}/files", {}
             yield "post", f"uploads/{each}/retry", {}
         for each in opaque["originals"]:
             yield "get", f"originals/{each}", {}
