@@ -13,12 +13,18 @@ export function phraseField(phrase) {
 }
 
 export function phraseBox(phrase, label, placeholder) {
-  const list = h("ul", { id: "completions", role: "listbox", "aria-label": "Completions", hidden: true });
+  const list = h("ul", {
+    id: "completions",
+    role: "listbox",
+    "aria-label": "Completions",
+    tabindex: -1,
+    hidden: true,
+  });
   const status = h("span", { class: "unseen", "aria-live": "polite" });
   const box = h("input", {
     ...{ type: "search", id: "q", name: "q", value: phrase, placeholder, autocomplete: "off" },
     ...{ role: "combobox", "aria-label": label, "aria-controls": list.id, "aria-autocomplete": "list" },
-    ...{ "aria-expanded": "false", oninput, onkeydown, onblur: close },
+    ...{ "aria-expanded": "false", oninput, onkeydown, onblur },
   });
   let asking, timer;
   let active = -1; // the place of the marked completion, which Enter takes
@@ -64,6 +70,11 @@ export function phraseBox(phrase, label, placeholder) {
     else if (event.key === "Enter") return close();
     else return;
     event.preventDefault();
+  }
+
+  // Only once the focus has moved on, for a redraw before that would bring it back here.
+  function onblur() {
+    setTimeout(() => box !== document.activeElement && close());
   }
 
   function choose(words) {
