@@ -171,6 +171,11 @@ CASES = {
         },
         {"windows": row("living", "bedroom")},
     ),
+    "entrance_level_wc": (
+        {"below": _maisonette("bathroom", "living"), "entered above": _maisonette("living", "bathroom", entered=1)},
+        {"above": _maisonette("living", "bathroom"), "flat": row("living", "bathroom")},
+        {"entrance": _maisonette("bathroom", "living", entered=None)},
+    ),
     "entrance_level_bedroom": (
         {"below": _maisonette("bedroom", "living"), "entered above": _maisonette("living", "bedroom", entered=1)},
         {"above": _maisonette("living", "bedroom"), "flat": row("living", "bedroom"), "doubted flat": _DOUBTED},

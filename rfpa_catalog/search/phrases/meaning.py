@@ -28,6 +28,13 @@ from rfpa_catalog.search.tree import (
 
 _MOST_BEDROOMS = 9  # that a bare number, as in "at least 3", is taken to count
 _MOST_STOREYS = 5  # of one dwelling; more are a building's
+_BARE_AREAS = Span(25, 300)  # a bare limit or range within these, after a kind of plan, is in m²
+_BY_ROOMS = {  # the codes that count all rooms: where they are used, and what they say of the kitchen
+    "rooms": ("Switzerland, Germany and France", ""),
+    "type": ("France", ""),
+    "kitchen_corner": ("Czechia", "open_kitchen"),
+    "kitchen_apart": ("Czechia", "closed_kitchen"),
+}
 _BEDROOM = Room("bedroom")
 _STUDIO = Feature("studio")
 
@@ -105,27 +112,22 @@ def _denial(node: Node, phrase: Phrase) -> Condition:
 
 def _beds(node: Node, phrase: Phrase) -> Condition:
     (word,), (number,) = node.own("BED"), node.nodes("number")
-    has_halves = word.value in ("rooms", "type") or word.text.lower() == "bhk"
-    spans = figures.counts(number, node, halves=has_halves)
-    if word.value == "rooms" or (
-        word.value == "type" and phrase.choices.either(True)
-    ):  # Portugal's T3 has three
-        said = (
-            "T3 has three rooms, as in France"
-            if word.value == "type"
-            else "rooms are counted as in Switzerland, Germany and France"
-        )
-        phrase.choices.notes.append(
-            f"{said}: one is the living room, and kitchens and half rooms do not count"
-        )
+    spans = figures.counts(number, node, halves=word.value in _BY_ROOMS or word.text.lower() == "bhk")
+    more = [_people(each, phrase) for each in node.nodes("people")]
+    # Portugal's T3 and Turkey's 3+1 have three bedrooms.
+    if word.value in _BY_ROOMS and (
+        word.value not in ("type", "kitchen_apart") or phrase.choices.either(True)
+    ):
+        countries, kitchen = _BY_ROOMS[word.value]
+        rule = "one is the living room, and kitchens and half rooms do not count"
+        phrase.choices.notes.append(f"rooms are counted as in {countries}: {rule}")
         if any(span.high < 1 for span in spans):
             raise node.refuse("Every plan has a room.")
         spans = [
-            Span(max(span.low // 1 - 1, 0), span.high if span.high == math.inf else span.high // 1 - 1)
-            for span in spans
+            Span(max(low // 1 - 1, 0), high if high == math.inf else high // 1 - 1) for low, high in spans
         ]
-    counted = any_of(_bedrooms(span, node, phrase) for span in spans)
-    return all_of([counted, *(_people(each, phrase) for each in node.nodes("people"))])
+        more += [Feature(kitchen)] if kitchen else []
+    return all_of([any_of(_bedrooms(span, node, phrase) for span in spans), *more])
 
 
 def _bedrooms(span: Span, node: Node, phrase: Phrase) -> Condition:
@@ -270,7 +272,15 @@ def _word(node: Node, phrase: Phrase) -> Condition:
 
 
 def _bare(node: Node, phrase: Phrase) -> Condition:
-    """A bare "at least three" counts bedrooms."""
+    """A bare "at least three" counts bedrooms, and the 70 of "2 bed under 70" is an area."""
+    before = Word("") if (at := phrase.words.index(node.words()[0])) == 0 else phrase.words[at - 1]
+    follows_plan = before.kind in ("BED", "HOME", "STUDIO", "PEOPLE", "COMMA") or (
+        before.value == "bedroom" and at > 1 and phrase.words[at - 2].kind == "NUMBER"
+    )
+    are_areas = all(_BARE_AREAS.low <= word.value <= _BARE_AREAS.high for word in node.words("NUMBER"))
+    if follows_plan and are_areas and node.words("CMP", "AFTER", "TO"):
+        phrase.choices.notes.append("a figure with no unit is taken as m²")
+        return any_of(Measure("area", span) for span in figures.spans(node, tolerance=figures.SIZE_TOLERANCE))
     last = node.words("NUMBER")[-1]
     if (
         not node.words("CMP", "AFTER")

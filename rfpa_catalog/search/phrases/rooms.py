@@ -7,7 +7,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rfpa_catalog.plan import COMPASS
 from rfpa_catalog.search.phrases import figures
 from rfpa_catalog.search.phrases.context.attachment import holds
 from rfpa_catalog.search.phrases.figures import plan_facing, plan_size, sides_of
@@ -266,13 +265,12 @@ class _Description:
         faces |= family(self._kind) == "living"  # the quadrants are seen from it, so it lies in none
         if not faces and any(len(side) > 1 for group in groups for side in group):
             is_within = any(word.text.lower() in ("in", "at") for word in node.own("TO"))
-            if is_within and family(self._kind) not in ("window", "balcony"):
-                side = next(word.value for word in node.words("SIDE") if len(word.value) > 1)
-                one, other = (COMPASS[letter] for letter in side)
-                raise node.refuse(
-                    f"Rooms lie in four quadrants. Say “in the {one} or {other}”, or “facing {one}-{other}”."
+            faces = self._choices.either(not is_within or family(self._kind) in ("window", "balcony"))
+            if not faces:
+                self._choices.notes.append(
+                    "a room lies in one of four quadrants, so a corner is either of two"
                 )
-            faces = True
+                groups = [tuple(dict.fromkeys("".join(group))) for group in groups]
         tests: list[Condition] = [
             Faces(group) if faces or self._kind == "window" else Lies(group) for group in groups
         ]

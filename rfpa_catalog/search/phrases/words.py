@@ -207,6 +207,9 @@ def _is_whole(entry: Entry, taken: Sequence[_Piece], before: Word | None, rest: 
     """Whether pieces that spell an entry are meant as it, and do not belong to the words round them."""
     last, following = taken[-1], rest[0].text if rest else ""
     kinds = [_kind(piece.text) for piece in taken]
+    is_split = sum(piece.text not in PASSED_OVER for piece in taken) > len(PIECE.findall(entry.spelling))
+    if is_split and all(kinds) and entry.kind not in ("ROOM", "HOME"):
+        return False  # "bed room" is a bedroom, but the "with in" of "with in-unit laundry" is not "within"
     if entry.kind == "AFTER":  # "2 bed and over 70 m²"
         is_figure = following[:1].isdigit() or _kind(following) in ("NUMBER", "ORDINAL")
         return following not in ("than", "to") and not (is_figure and kinds[-1] == "CMP")

@@ -70,7 +70,6 @@ def test_a_phrase_is_a_tree():
         ("2 bed in project Mil Lane", "no project called", "2 bed in project Mill Lane"),
         ("stauts built", "Did you mean 'status'", "status built"),
         ("over 70", "70 what", "over 70 m²"),
-        ("kitchen in the south-east", "four quadrants", "kitchen in the south or east"),
         ("2 bed, wheelchair", "turning circle", "2 bed, hall at least 1.2 m wide"),
     ],
 )
@@ -86,6 +85,8 @@ def test_a_refusal_offers_the_nearest_phrase(phrase, message, nearest):
         ("2 bed with balcony under 70 m2", "2 bedrooms; a balcony of under 70 m²"),
         ("2 bedrooms with balcony", "2 bedrooms with a door to a balcony"),
         ("T3", "3 bedrooms"),
+        ("kitchen in the south-east", "a kitchen facing south-east"),
+        ("balcony or terrace over 10 m2", "a balcony or (a terrace of over 10 m²)"),
         ("on the 3rd floor", "on floor 2"),
         ("without balcony and study", "no balcony; a study"),
         ("bedrooms over 12 m2", "a bedroom of over 12 m²"),

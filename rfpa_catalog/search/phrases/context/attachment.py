@@ -217,7 +217,8 @@ def _or(place: Place) -> list[Word]:
         families = {family(before.value), family(after.value)}
         is_alike = len(families) == 1 or families <= set(_IN_EVERY_HOME)
         if is_alike and not after.article and (after.plural or _count_of(place, before) is EDGE):
-            return [place.word.as_a("EITHER")]
+            is_shared = not _is_described(place.beyond(after)) or place.choices.either(True)
+            return [place.word.as_a("EITHER") if is_shared else place.word]
     return [place.word]
 
 

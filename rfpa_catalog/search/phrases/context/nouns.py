@@ -84,7 +84,10 @@ def _counted_room(place: Place) -> list[Word]:
         return [word]
     if is_any:
         return [word if word.plural and after.kind in ("FACING", "LINK") else word.as_a("BED", "rooms")]
-    if word.value != "bedroom" or (word.plural and after.kind not in ("HOME", "TO")):
+    earlier = place.back(*FIGURE, "AND", "COMMA")
+    is_listed = earlier.kind == "STUDIO" and earlier.plural and after.kind in (*ENDS, "AND", "WITH")
+    names_plans = after.kind in ("HOME", "TO") or is_listed or number.value == 1  # "studios and one bedrooms"
+    if word.value != "bedroom" or (word.plural and not names_plans):
         return [word]
     if after.kind == "TO" and place.ahead("TO").kind != "NUMBER" and word.plural:
         return [word]

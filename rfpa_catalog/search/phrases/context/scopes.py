@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rfpa_catalog.search.phrases.context.place import (
+    EDGE,
     FIGURE,
     Place,
     Rules,
@@ -30,6 +31,22 @@ def _bedroom_counts(place: Place) -> list[Word]:
     )
     is_denied = place.word.kind == "COMMA" and place.back("HOME", "BED", "STUDIO", "NUMBER").kind == "NO"
     return [place.word.as_a("OR") if _counts_bedrooms(place) and is_plain and not is_denied else place.word]
+
+
+def _names_plans(word: Word) -> bool:
+    """Whether a word is a kind of plan in the plural: "flats", "houses", "maisonettes"."""
+    said = word.text.lower()
+    is_kind = word.kind in ("HOME", "STUDIO", "FLOOR", "CLOSE") or word.value == "house"
+    return is_kind and said.endswith("s") and not said.startswith(("stor", "floor", "level"))
+
+
+def _and(place: Place) -> list[Word]:
+    """ "Houses and maisonettes" lists both kinds."""
+    end = place.ahead("CMP", "NUMBER", "BED", "ORDINAL", "FLOOR", "ASPECT", "FACT", "HOME", "STUDIO", "OPEN")
+    run = place.rest if end is EDGE else place.rest[: place.rest.index(end)]
+    if _names_plans(place.back()) and any(map(_names_plans, run)) and place.choices.either(True):
+        return _parallel(place._replace(word=place.word.as_a("OR")))
+    return _bedroom_counts(place)
 
 
 def _parallel(place: Place) -> list[Word]:
@@ -82,4 +99,4 @@ def _denied_plans(place: Place) -> list[Word]:
     return [place.word]
 
 
-SCOPES: Rules = {"AND": _bedroom_counts, "COMMA": _bedroom_counts, "OR": _parallel, "NO": _denied_plans}
+SCOPES: Rules = {"AND": _and, "COMMA": _bedroom_counts, "OR": _parallel, "NO": _denied_plans}

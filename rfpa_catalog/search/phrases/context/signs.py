@@ -121,7 +121,9 @@ def _plus(place: Place) -> list[Word]:
         if after.value == "study" and not after.plural:  # "1+den"
             return [word.as_a("BED", "bed"), word.as_a("AND")]
         if after.kind == "NUMBER" and after.start == word.end:
-            raise place.refuse("“2+1” is counted differently from country to country. Say “2 bed”.")
+            if place.rest.pop(0).value != 1:
+                raise place.refuse("Say how many bedrooms, as in “2 bed”.")
+            return [word.as_a("BED", "kitchen_apart")]
         return [word.as_a("AFTER", "at_least")]
     if before.kind == "AFTER" or before is EDGE:
         return [word.as_a("AND")]
@@ -201,14 +203,14 @@ def _comparison(place: Place) -> list[Word]:
 
 
 def _side(place: Place) -> list[Word]:
-    """ "East-west" is both."""
-    before = place.back()
-    is_pair = before.kind == "SIDE" and {before.value, place.word.value} in ({"N", "S"}, {"E", "W"})
-    return (
-        [place.word.as_a("AND"), place.word]
-        if is_pair and before.end + 1 == place.word.start
-        else [place.word]
-    )
+    """ "East-west" is both sides, and an "east-west flat" faces both."""
+    word, before = place.word, place.back()
+    is_pair = before.kind == "SIDE" and {before.value, word.value} in ({"N", "S"}, {"E", "W"})
+    if not is_pair or before.end + 1 != word.start:
+        return [word]
+    neighbours = {place.back("SIDE").kind, place.ahead().kind}
+    is_alone = neighbours.isdisjoint(("FACING", "ASPECT", "ROOM", "TO", "AT"))
+    return [word.as_a("AND"), word, *[word.as_a("FACING")] * is_alone]
 
 
 def _only(place: Place) -> list[Word]:
