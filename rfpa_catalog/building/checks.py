@@ -15,7 +15,7 @@ from typing import Literal
 
 import shapely
 
-from rfpa_catalog.building.review import pointing_at
+from rfpa_catalog.building.review import pointing_at, too_many_nameless
 from rfpa_catalog.plan import Plan, Room
 from rfpa_catalog.reading.lettering import text_kind
 from rfpa_catalog.reading.names import unnumbered
@@ -30,7 +30,6 @@ SMALLEST = {"living": 4.0, "dining": 2.0, "kitchen": 0.8}  # m², of a dwelling'
 LARGEST_STUDIO = 65.0  # m²
 LARGEST_SERVICE_ROOM = 30.0  # m²: a larger kitchen or store that dwarfs the living room has taken in a yard
 LARGEST_CUPBOARD = 9.0  # m²: "WD" or "CL" in a larger room tags its wardrobe, and is not its name
-NAMELESS_SHARE = 0.35  # of a dwelling's area, in passages and unknown spaces: more may be a yard
 DOOR_WIDTHS = 0.5, 1.9  # m: the least and the most for the middle one of a dwelling's inner doors
 STAMP_ERROR = 1.4  # the factor by which rooms may differ from the areas that the source states for them
 WIDEST_MISSING_HALL = 3.0  # m: rooms that are further apart are not one piece
@@ -99,10 +98,8 @@ def tracing_doubts(plan: Plan) -> Iterator[Reason]:
     """Doubts where a traced dwelling may have gained a yard, or lost a room to a balcony."""
     indoors = [room for room in plan.rooms if room.indoors]
     area = sum(room.area for room in indoors)
-    nameless = [
-        room for room in indoors if room.typed_by == "unknown" or (room.inferred and room.type == "hall")
-    ]
-    if (unsure := sum(room.area for room in nameless)) > NAMELESS_SHARE * area:
+    if nameless := too_many_nameless(plan):
+        unsure = sum(room.area for room in nameless)
         yield pointing_at(max(nameless, key=lambda room: room.area), Reason("mostly_nameless", area=unsure))
     living = max((room.area for room in indoors if room.type == "living"), default=math.inf)
     for index, room in enumerate(plan.rooms):

@@ -15,6 +15,7 @@ LARGEST_BEDROOM = 35.0  # m²: one that is larger may as well be a second living
 COPIED_LABELS = 4  # this many rooms of one name may be a label that was copied and never changed
 OPEN_SIDE = 2.0  # m: no bedroom has so wide an opening to the living room
 ROOMS_OFF_A_HALL = 3  # a room that leads to this many bedrooms, day rooms and stairs is a hall
+NAMELESS_SHARE = 0.35  # of a dwelling's area, in passages and unknown spaces: more may be a yard
 
 SUPPLIED_BY = {
     "no_bathroom": {"bathroom"},
@@ -58,6 +59,16 @@ def is_nameless(room: Room) -> bool:
     return room.typed_by == "unknown" and room.type == "other" and room.name.strip() in ("", "Room")
 
 
+def too_many_nameless(plan: Plan) -> list[Room]:
+    """The indoor rooms of unknown or guessed use, if they are too much of it to be trusted; else none."""
+    indoors = [room for room in plan.rooms if room.indoors]
+    nameless = [
+        room for room in indoors if room.typed_by == "unknown" or (room.inferred and room.type == "hall")
+    ]
+    areas = [sum(room.area for room in rooms) for rooms in (nameless, indoors)]
+    return nameless if areas[0] > NAMELESS_SHARE * areas[1] else []
+
+
 def is_open_to_living(plan: Plan, index: int) -> bool:
     """Whether a room has a side with no wall towards a living room, a dining room or a kitchen."""
     return any(
@@ -77,6 +88,8 @@ def _is_answered(reason: Reason, typed: list[Room], plan: Plan) -> bool:
     if reason.code == "several_kitchens":
         retyped = sum(room.type != "kitchen" and has_kitchen(room.name) for room in typed)
         return bool(retyped and reason.values["count"] - retyped < 2)
+    if reason.code == "mostly_nameless":
+        return not too_many_nameless(plan)
     if reason.code == "no_known_name":
         return any(room.type in ("living", "bedroom") for room in typed)
     return any(room.type in SUPPLIED_BY.get(reason.code, ()) for room in typed)

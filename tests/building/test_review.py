@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from rfpa_catalog.building.review import review_reasons
+from rfpa_catalog.reasons import Reason
 from tests.support.plans import build, room
 
 
@@ -99,3 +100,12 @@ def test_an_accepted_reason_survives_a_small_revision_but_covers_no_new_one():
     assert review_reasons(replace(in_a_row("Living", "Xyzzy", depth=4.2), reviewed=accepted)) == []
     revised = replace(in_a_row("Living", "Xyzzy"), reviewed=accepted, doubts=("an unsure split",))
     assert review_reasons(revised) == ["an unsure split"]
+
+
+def test_typing_the_nameless_rooms_answers_the_doubt_about_them():
+    plan = replace(
+        in_a_row("Living", "Bedroom", "Bath", "", ""), doubts=(Reason("mostly_nameless", area=24),)
+    )
+    rooms = [each._replace(type="storage", typed_by="user") for each in plan.rooms[3:]]
+    assert plan.doubts[0] in review_reasons(plan)
+    assert review_reasons(replace(plan, rooms=(*plan.rooms[:3], *rooms))) == []

@@ -80,9 +80,7 @@ def join(draft: Draft, edit: Join, *, new: bool) -> Join:
     if not isinstance(floor, Polygon):
         raise UsageError("those rooms share no wall, so they cannot be one room")
     floor = Polygon(floor.exterior, [ring for ring in floor.interiors if Polygon(ring).area >= SMALLEST_ROOM])
-    rooms.sort(
-        key=lambda i: (draft.spaces[i].use in (None, *NOT_ROOMS), -round(draft.spaces[i].polygon.area, 3))
-    )
+    rooms.sort(key=lambda room: _claim_to_name(draft.spaces[room]))
     kept, *others = rooms
     owners = draft.owners(kept) or draft.owners(*rooms)[:1]
     remove_ways(draft, [w for w in draft.ways_of(*rooms) if len(set(w.opening.rooms) & set(rooms)) == 2])
@@ -100,6 +98,11 @@ def join(draft: Draft, edit: Join, *, new: bool) -> Join:
         _move_stairs(draft, other, kept)
     answers.settle_overlaps(draft, rooms)
     return changed(edit, rooms=marks)
+
+
+def _claim_to_name(space: TypedSpace) -> tuple[bool, bool, float]:
+    """Least for the part that a joined room is called after: named before guessed, and then the largest."""
+    return space.use in (None, *NOT_ROOMS), space.typed_by == "contents", -round(space.polygon.area, 3)
 
 
 def add_room(draft: Draft, edit: AddRoom, *, new: bool) -> AddRoom:

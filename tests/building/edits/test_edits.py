@@ -200,6 +200,13 @@ def test_joined_rooms_take_in_the_wall_between_them():
     assert set(before.keys) - set(after.keys) == {"6"}
 
 
+def test_a_joined_room_is_called_after_its_named_part_before_a_larger_guessed_one():
+    guessed = {"type": "hall", "typed_by": "contents"}
+    before = read([p._replace(**guessed) if getattr(p, "name", "") == "Living A" else p for p in floor()])
+    after = before.then([Join(rooms=marks(before, "Living A", "Kitchen A"))])
+    assert {"Living A", "Kitchen A"} & {space.name for space in after.building.spaces} == {"Kitchen A"}
+
+
 @pytest.mark.parametrize("lines", [True, False])
 def test_adding_the_missing_room_settles_the_hole(lines):
     parts = [*without(floor(), "Bedroom 1 A"), room("Balcony", 0, 7, 10, 8.5), door(1, 7, 2, 7)]
