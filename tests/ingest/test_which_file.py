@@ -31,7 +31,7 @@ def file(catalog, tmp_path):
 
 
 def ngs(catalog):
-    return catalog.find(where={"client": "Ng"}).ids
+    return [row["plan_id"] for row in catalog.find(also=["client"]) if row["client"] == "Ng"]
 
 
 def upload(catalog, path, project="Mill", **options):

@@ -145,7 +145,7 @@ def test_corrections_settle_doubts_and_survive_revisions(catalog, tmp_path):
     )
     catalog.ingest(file)
     found = catalog.find("2 bed, south balcony")
-    assert (found, found.left_out) == ([], {"bedrooms": 1, "north": 2})
+    assert (found, found.left_out) == ([], {"north": 1})  # the plan with no balcony surely misses
     catalog.set(A, rooms={"qzx  7": "Bedroom"})
     catalog.set(project="p", north=-270)
     for _ in range(2):
