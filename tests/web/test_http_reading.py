@@ -232,8 +232,8 @@ def test_conditions_are_read_apart_and_a_refusal_points_at_its_word(get, library
     assert [part["words"] for part in parts] == ["2 bedrooms", "no balcony", "largest first"]
     assert [part["words"] for part in get("phrase", q=parts[1]["without"])] == ["2 bedrooms", "largest first"]
     assert get("phrase", q="studio")[0]["without"] == ""
-    refusal = get("plans", 400, q="2 bed with blcoy")
-    assert (refusal["start"], refusal["end"], refusal["nearest"]) == (11, 16, ["2 bed with balcony"])
+    refusal = get("plans", 400, q="2 bed with stdy")
+    assert (refusal["start"], refusal["end"], refusal["nearest"]) == (11, 15, ["2 bed with study"])
     assert "2 bed with balcony" in get("completions", q="2 bed with balc")
 
 

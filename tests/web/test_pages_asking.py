@@ -62,10 +62,10 @@ def test_a_completion_is_chosen_by_keyboard_and_a_refusal_is_mended_by_a_click(v
     assert total(reader) == library.types(chosen).total
     expect(box).to_have_value(chosen)
 
-    reader.open(q="2 bed with blcoy")
-    expect(page.get_by_role("alert").locator("mark")).to_have_text("blcoy")
+    reader.open(q="2 bed with stdy")
+    expect(page.get_by_role("alert").locator("mark")).to_have_text("stdy")
     page.get_by_role("alert").get_by_role("link").first.click()
-    assert total(reader) == library.find("2 bed with balcony").total
+    assert total(reader) == library.find("2 bed with study").total
 
 
 def test_another_reading_is_one_click_away(visit, service, library):
