@@ -80,7 +80,7 @@ def test_another_reading_is_one_click_away(visit, service, library):
 def test_a_named_query_takes_parameters_and_a_search(visit, service, library):
     reader = visit(service)
     page = reader.open("queries", name="second_wc")
-    page.locator("[name=count]").fill("1")
+    page.locator("[name=count]").press("ArrowDown")
     page.get_by_role("combobox", name="Among").fill("2 bed")
     reader.press("Ask")
     reader.follow("Area")
