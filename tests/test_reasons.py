@@ -246,6 +246,7 @@ RELEASED = [
         {"edit": "drop 'Bed'"},
         "the edit \"drop 'Bed'\" no longer fits its file, and is left out",
     ),
+    ("copy_may_be_twin", {}, "it is also drawn mirrored or stretched, which may be a dwelling of its own"),
     ("other", {"text": "the survey is not signed"}, "the survey is not signed"),
 ]
 
