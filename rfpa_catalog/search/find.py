@@ -12,7 +12,6 @@ from rfpa_catalog.search.options import check_key
 from rfpa_catalog.search.prerequisites import PREREQUISITES, SEEKS
 from rfpa_catalog.search.tree import Order, Reading
 from rfpa_catalog.store.disclosure import SIGNATURES
-from rfpa_catalog.store.guard import plain
 from rfpa_catalog.store.properties import PLAN
 from rfpa_catalog.store.store import Store
 from rfpa_catalog.text import counted
@@ -146,6 +145,8 @@ def find(
         rows = store.connection.read(cypher, **given)[0][0]
     missed = left_out(store, search) if apart else _by_prerequisite(groups)
     if also:
+        from rfpa_catalog.store.guard import plain  # imports the driver
+
         rows = [[*row[: len(COLUMNS)], *map(plain, row[len(COLUMNS) :])] for row in rows]
     named = (dict(zip((*COLUMNS, *also), row, strict=True)) for row in rows)
     found = Found(named, total=total, reading=search, left_out=missed)

@@ -129,7 +129,8 @@ def test_a_wrong_password_and_an_unreachable_server(database):
         (["show", A, "-o", "a.svg"], {"numba", "geopandas"}),
         (["compare", A, A], {"scipy.linalg", "geopandas"}),
         (["similar", A], {"scipy.linalg", "geopandas"}),
-        (["export", A, "-o", "a.geojson"], {"numba", "geopandas", "pandas.core"}),
+        (["export", A, "-o", "a.geojson"], {"geopandas", "pandas.core"}),  # it measures clear widths
+        (["export", A, "-o", "a.csv"], {"numba", "geopandas", "pandas.core"}),
         (["categorize"], {"numba", "geopandas"}),
         (["ingest", "p"], {"numba", "geopandas"}),
         (["remove", A], {"numba", "geopandas"}),

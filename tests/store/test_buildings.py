@@ -262,7 +262,11 @@ def test_a_plan_of_format_2_gains_its_building_and_keeps_all_else(catalog, file,
     catalog.set(plan_id, north=30, fields={"own_top_floor": 1})
     cypher("MATCH (n:RfpaStoredBuilding|RfpaBuildingPart|RfpaPacked) DETACH DELETE n")
     cypher("MATCH ()-[link:PARTY_WALL|ABOVE]->() DELETE link")
-    earlier = {**dict.fromkeys([*POSITION, "rfpa_building"]), "rfpa_stamp": "2", "top_floor": "penthouse"}
+    earlier = {
+        **dict.fromkeys([*POSITION, "rfpa_building", "gia", "bedspaces", "wcs"]),
+        "rfpa_stamp": "2",
+        "top_floor": "penthouse",
+    }
     cypher(
         "MATCH (p:Plan), (s:RfpaSource), (c:RfpaCatalog) SET p += $was, s.stamp = '2', c.format = 2",
         was=earlier,

@@ -26,7 +26,14 @@ def labels(cypher, plan_id):
 
 def test_the_graph_of_a_two_bed(catalog, cypher):
     catalog.add([named(two_bed(), "a")], project="p")
-    assert labels(cypher, "p/a") == {"TwoBed", "SouthBalcony", "Program_1_2_1_1_1", "Graph_1", "Location_1"}
+    assert labels(cypher, "p/a") == {
+        "TwoBed",
+        "SouthBalcony",
+        "SouthFacingBalcony",
+        "Program_1_2_1_1_1",
+        "Graph_1",
+        "Location_1",
+    }
     assert cypher("""
         MATCH (p:Plan {bedrooms: 2})-[:HAS_ROOM]->(b:Room:Balcony {quadrant: 'S'})-[d:DOOR]-(:Living)
         RETURN p.area AS area, p.category AS category, b.facing[0] AS facing, [b.width, b.depth] AS size, d.kind AS kind, d.width AS width

@@ -308,6 +308,8 @@ def test_a_bad_phrase_an_empty_search_and_a_wrong_address_say_so(visit, service)
 def test_an_outage_is_shown_and_can_be_tried_again(visit, service):
     reader = visit(service)
     reader.refusals = {503, "ERR_FAILED"}
+    failures = []  # one route serves both, since Firefox can lose one that is added as another expires
+    reader.page.route("**/api/plans*", lambda route: failures.pop()(route) if failures else route.continue_())
     for fail, words in [
         (
             lambda route: route.fulfill(status=503, json={"detail": "The database is not answering."}),
@@ -315,7 +317,7 @@ def test_an_outage_is_shown_and_can_be_tried_again(visit, service):
         ),
         (lambda route: route.abort(), "The server is not answering"),
     ]:
-        reader.page.route("**/api/plans*", fail, times=1)
+        failures.append(fail)
         page = reader.open()
         assert words in page.get_by_role("alert").inner_text() and reader.names() == []
         reader.press("Try again")
