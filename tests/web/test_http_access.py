@@ -2,6 +2,7 @@
 
 import re
 import sys
+import uuid
 from typing import Annotated
 
 import pytest
@@ -102,15 +103,21 @@ def test_one_can_sign_out_of_a_session_that_has_ended(service):
     assert not client.cookies
 
 
+def unused_name(name):
+    """A token's name that the same test has not taken in another browser."""
+    return f"{name}-{uuid.uuid4().hex[:6]}"
+
+
 def test_every_tab_shows_who_is_signed_in_now(service, page):  # noqa: F811
-    page.goto(f"{service.address}/sign-in#token={service.tokens.create('first', 'editor')}")
-    expect(page.locator("#account")).to_contain_text("first editor")
+    first, second = unused_name("first"), unused_name("second")
+    page.goto(f"{service.address}/sign-in#token={service.tokens.create(first, 'editor')}")
+    expect(page.locator("#account")).to_contain_text(f"{first} editor")
     other = page.context.new_page()
-    other.goto(f"{service.address}/sign-in#token={service.tokens.create('second', 'reader')}")
-    expect(page.locator("#account")).to_contain_text("second reader")
+    other.goto(f"{service.address}/sign-in#token={service.tokens.create(second, 'reader')}")
+    expect(page.locator("#account")).to_contain_text(f"{second} reader")
     expect(page.locator("#top")).not_to_contain_text("Upload")
     expect(other.locator("#account")).to_contain_text("Sign out")
-    service.tokens.revoke("second")
+    service.tokens.revoke(second)
     other.get_by_role("button", name="Sign out").click()
     other.get_by_label("Token").wait_for()
     expect(page.get_by_role("alert")).to_contain_text("You are signed out")
@@ -150,7 +157,7 @@ def test_the_docs_name_every_route_and_fetch_nothing_from_outside(service):
 
 
 def test_a_sign_in_link_leaves_no_trace_and_leads_only_to_our_pages(service, page):  # noqa: F811
-    token, asked = service.tokens.create("linked", "reader"), []
+    token, asked = service.tokens.create(unused_name("linked"), "reader"), []
     page.on("request", lambda request: asked.append(request.url + request.headers.get("referer", "")))
     page.goto(f"{service.address}/docs?x=1#Me")
     page.get_by_label("Token").fill("rfpa_guess")
@@ -168,7 +175,8 @@ def test_a_sign_in_link_leaves_no_trace_and_leads_only_to_our_pages(service, pag
 
 def test_a_page_on_another_port_can_neither_change_nor_show_plans(service, library, page):  # noqa: F811
     page = page.context.new_page()  # on which errors are let pass: Firefox logs one for all that it blocks
-    page.goto(f"{service.address}/sign-in?next=docs#token={service.tokens.create('lured', 'editor')}")
+    token = service.tokens.create(unused_name("lured"), "editor")
+    page.goto(f"{service.address}/sign-in?next=docs#token={token}")
     page.wait_for_url("**/docs")
     before = library.store.write_count()
     with running(FastAPI()) as neighbour:
@@ -188,7 +196,7 @@ def test_a_page_on_another_port_can_neither_change_nor_show_plans(service, libra
                 service.address,
             )
     assert not shown
-    assert answer(service.client("auditor", "editor").get("api/uploads")) == []
+    assert answer(service.client(unused_name("auditor"), "editor").get("api/uploads")) == []
     assert library.store.write_count() == before
 
 

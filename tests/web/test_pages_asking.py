@@ -1,5 +1,7 @@
 """Asking in the browser: chips, completions, refusals, other readings, own fields and named queries."""
 
+import re
+
 # ruff: noqa: F811
 import pytest
 from playwright.sync_api import expect
@@ -82,7 +84,8 @@ def test_a_named_query_takes_parameters_and_a_search(visit, service, library):
     page = reader.open("queries", name="second_wc")
     page.locator("[name=count]").press("ArrowDown")
     page.get_by_role("combobox", name="Among").fill("2 bed")
-    reader.press("Ask")
+    page.keyboard.press("Enter")  # a click on Ask could meet the completions as they open over it
+    page.wait_for_url(re.compile("2.*bed"))
     reader.follow("Area")
     page.reload()
     expected = library.query_rows("second_wc", {"count": 1}, phrase="2 bed", order="area")
