@@ -1,7 +1,5 @@
 """Asking in the browser: chips, completions, refusals, other readings, own fields and named queries."""
 
-import re
-
 # ruff: noqa: F811
 import pytest
 from playwright.sync_api import expect
@@ -85,7 +83,8 @@ def test_a_named_query_takes_parameters_and_a_search(visit, service, library):
     page.locator("[name=count]").press("ArrowDown")
     page.get_by_role("combobox", name="Among").fill("2 bed")
     page.keyboard.press("Enter")  # a click on Ask could meet the completions as they open over it
-    page.wait_for_url(re.compile("2.*bed"))
+    page.get_by_text("Read as: 2 bedrooms").wait_for()
+    reader.settled()
     reader.follow("Area")
     page.reload()
     expected = library.query_rows("second_wc", {"count": 1}, phrase="2 bed", order="area")
