@@ -89,9 +89,11 @@ def rooms_in_words(room_type: str, count: int) -> str:
 
 
 def plural(room_type: str, count: int) -> str:
-    """A type's noun, for so many rooms."""
-    noun = NOUNS[room_type]
-    return noun if count == 1 else noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    """The noun of a type, or of a subtype such as `porch`, for so many rooms."""
+    noun = NOUNS.get(room_type, room_type)
+    if count == 1:
+        return noun
+    return noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun.endswith("ch") else "s")
 
 
 def number_in_words(count: int) -> str:

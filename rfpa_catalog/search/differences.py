@@ -12,12 +12,18 @@ from itertools import combinations, product
 from rfpa_catalog.building.review import review_reasons
 from rfpa_catalog.geometry.aspects import aspects
 from rfpa_catalog.geometry.bearings import angle_between
-from rfpa_catalog.metrics.descriptions import ACCESS_ORDER, joined_with_and, number_in_words
+from rfpa_catalog.metrics.descriptions import (
+    ACCESS_ORDER,
+    joined_with_and,
+    number_in_words,
+    plural,
+    rooms_in_words,
+)
 from rfpa_catalog.metrics.graph import room_graph
 from rfpa_catalog.metrics.iou import match_rooms, rfp_iou
 from rfpa_catalog.metrics.location import quadrants
 from rfpa_catalog.plan import COMPASS, Plan, Room
-from rfpa_catalog.search.spaces import DAY_ROOMS, Space, Spaces, noun_of
+from rfpa_catalog.search.spaces import DAY_ROOMS, Space, Spaces
 
 NO_DIFFERENCE = "no difference to speak of"
 LEAST_AREA_CHANGE = 0.5  # m²; a smaller change is not mentioned
@@ -80,7 +86,7 @@ def _bedrooms(before: Spaces, after: Spaces) -> Iterator[str]:
     elif not review_reasons(before.plan):
         yield from _count(before, after, "bedroom")
     elif (count := after.count("bedroom")) != before.count("bedroom"):
-        yield f"it has {_so_many('bedroom', count)}"
+        yield f"it has {rooms_in_words('bedroom', count)}"
 
 
 def _area(a: Plan, b: Plan) -> Iterator[str]:
@@ -121,17 +127,18 @@ def _count(before: Spaces, after: Spaces, kind: str) -> Iterator[str]:
     if has == had:
         return
     if kind in ("living", "dining") and not has:  # the table may stand in another room
-        yield f"it has no separate {noun_of(kind)}"
+        yield f"it has no separate {plural(kind, 1)}"
     elif has and had:
         wcs = sum(after.plan.rooms[each.rooms[0]].subtype == "wc" for each in after.of_kind[kind])
         among = f" (counting {'a WC' if wcs == 1 else f'{number_in_words(wcs)} WCs'})" if wcs else ""
-        yield f"it has {_so_many(kind, has)}{among}, not {number_in_words(had)}"
+        yield f"it has {rooms_in_words(kind, has)}{among}, not {number_in_words(had)}"
     elif has:
         doors = [(room, hub) for room, hub in after.doors if room.kind == kind and _opens_off(room, hub)]
         off = f", off {_listed(after, [hub for _, hub in doors])}" if doors else ""
-        yield f"it has {f'a {noun_of(kind)}' if has == 1 and kind != 'other' else _so_many(kind, has)}{off}"
+        rooms = f"a {plural(kind, 1)}" if has == 1 and kind != "other" else rooms_in_words(kind, has)
+        yield f"it has {rooms}{off}"
     else:
-        yield f"it has no {noun_of(kind)}"
+        yield f"it has no {plural(kind, 1)}"
 
 
 def _doors(before: Spaces, after: Spaces) -> Iterator[str]:
@@ -145,10 +152,10 @@ def _doors(before: Spaces, after: Spaces) -> Iterator[str]:
             yield f"{_listed(after, rooms)} open{'s' * (len(rooms) == 1)} off {_listed(after, hubs, rooms)}"
         if lost:
             subject = _listed(after, after.of_kind[kind]) + " has no" if after.count(kind) == 1 else None
-            yield f"{subject or f'no {noun_of(kind)} has a'} door to {_any_of(after, lost)}"
+            yield f"{subject or f'no {plural(kind, 1)} has a'} door to {_any_of(after, lost)}"
         for hub, had, has in recounted:
             opens = f"open{'s' * (has == 1)} off {_any_of(after, [hub])}"
-            yield f"{_so_many(kind, has)} {opens}, not {number_in_words(had)}"
+            yield f"{rooms_in_words(kind, has)} {opens}, not {number_in_words(had)}"
 
 
 def _walls(before: Spaces, after: Spaces, doors_known: bool) -> Iterator[str]:
@@ -164,7 +171,7 @@ def _walls(before: Spaces, after: Spaces, doors_known: bool) -> Iterator[str]:
             subject = (
                 _listed(after, after.of_kind[kind]) + " does not adjoin" if after.count(kind) == 1 else None
             )
-            yield f"{subject or f'no {noun_of(kind)} adjoins'} {_any_of(after, lost)}"
+            yield f"{subject or f'no {plural(kind, 1)} adjoins'} {_any_of(after, lost)}"
 
 
 _Pairs = set[tuple[Space, Space]]
@@ -327,23 +334,19 @@ def _rearranged(a: Plan, b: Plan) -> Iterator[str]:
         yield "the same rooms are arranged a little differently"
 
 
-def _so_many(kind: str, count: int) -> str:
-    return f"{number_in_words(count)} {noun_of(kind, count)}"
-
-
 def _listed(spaces: Spaces, listed: Sequence[Space], subjects: Sequence[Space] = ()) -> str:
     """Spaces by name: `bedroom 1 and the hall`. Several `subjects` may each have just one of them."""
     listed = sorted(set(listed), key=lambda space: (_KINDS.index(space.kind), spaces.name(space)))
     if len(subjects) > 1 and len(listed) > 1:
-        return noun_of(listed[0].kind, 2)
+        return plural(listed[0].kind, 2)
     names = Counter((spaces.name(space), space.kind) for space in listed)
-    return joined_with_and([_so_many(kind, n) if n > 1 else name for (name, kind), n in names.items()])
+    return joined_with_and([rooms_in_words(kind, n) if n > 1 else name for (name, kind), n in names.items()])
 
 
 def _any_of(spaces: Spaces, kinds: Iterable[str]) -> str:
     """Any space of these kinds: `the kitchen or a bedroom`."""
     names = [
-        spaces.name(spaces.of_kind[kind][0]) if spaces.count(kind) == 1 else f"a {noun_of(kind)}"
+        spaces.name(spaces.of_kind[kind][0]) if spaces.count(kind) == 1 else f"a {plural(kind, 1)}"
         for kind in kinds
     ]
     return " or ".join(names).replace("a other", "another")

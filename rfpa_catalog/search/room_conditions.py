@@ -39,7 +39,7 @@ _SHARED_SPACES = {"lift": "lift", "common_stair": "stair", "common_corridor": "c
 _ALWAYS_STORED = ("garage", "porch")  # the subtypes that plans had before they were `measured`
 _COUNT_PROPERTIES = {"bedroom": "p.bedrooms", "bathroom": "p.bathrooms", "balcony": "p.balconies"}
 _SIZES = ("area", "width", "depth", "clear_width")
-_WIDE_OPENING = 1.199  # m: a narrower gap in a wall is a doorway, as in the query `open_kitchen`
+WIDE_OPENING = 1.199  # m: a narrower gap in a wall is a doorway, as in the query `open_kitchen`
 _SUITE_ROOMS = "['storage', 'other', 'hall']"  # what may lie between a bedroom and its en-suite
 # As in the query `en_suite`: with the bedroom shut, nothing but the suite can be reached from the bathroom.
 _EN_SUITE = f"""EXISTS {{
@@ -351,7 +351,7 @@ class RoomTests:
         sure, possible = [], []
         for _ in range(pattern.count("-{}-")):
             link = self._variable("link")
-            passable = f"{link}.kind = 'open' AND {link}.width >= {_WIDE_OPENING}" if wide else f"{link}:DOOR"
+            passable = f"{link}.kind = 'open' AND {link}.width >= {WIDE_OPENING}" if wide else f"{link}:DOOR"
             sure.append(f"[{link}:DOOR {{rfpa: true}}{f' WHERE {passable}' * wide}]")
             possible.append(f"[{link}:DOOR|WALL {{rfpa: true}} WHERE {passable} OR NOT p.doors_known]")
         return Test(pattern.format(*sure), pattern.format(*possible), logic.lacking("doors"))

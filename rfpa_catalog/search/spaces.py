@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import shapely
 
-from rfpa_catalog.metrics.descriptions import NOUNS
+from rfpa_catalog.metrics.descriptions import plural
 from rfpa_catalog.plan import Plan
 from rfpa_catalog.reading.names import has_kitchen
+from rfpa_catalog.search.room_conditions import WIDE_OPENING
 
 DAY_ROOMS = ("living", "kitchen", "dining")  # a space that holds several is of the first's kind
-OPEN_PLAN_WIDTH = 1.199  # m: a narrower opening is a doorway
 
 _OWN_KINDS = ("garage", "porch")  # subtypes that are not counted among the rooms of their type
 _NOUNS = {"wc": "WC", "utility": "utility room"} | {
@@ -82,7 +82,7 @@ class Spaces:
     def name(self, space: Space) -> str:
         """By its kind ("the kitchen") if that is unique, else its name, else size ("the larger bedroom")."""
         room, alike = self.plan.rooms[space.rooms[0]], self.of_kind[space.kind]
-        noun, name = noun_of(space.kind), " ".join(room.name.split())
+        noun, name = plural(space.kind, 1), " ".join(room.name.split())
         if space.kind == "living" and len(space.rooms) > 1:
             noun = "living area"
         if len(alike) == 1 and not (space.kind == "other" and name):
@@ -100,12 +100,6 @@ class Spaces:
         ending = "er" if len(alike) == 2 else "est"
         size = f"small{ending}" if larger == len(alike) - 1 else f"{_ORDINALS[larger]}larg{ending}"
         return f"the {size} {noun}" if len(alike) > 1 else f"the {noun}"
-
-
-def noun_of(kind: str, count: int = 1) -> str:
-    """What so many spaces of a kind are called."""
-    noun = NOUNS.get(kind, kind)
-    return noun if count == 1 else re.sub("y$", "ie", re.sub("ch$", "che", noun)) + "s"
 
 
 def _spaces(plan: Plan) -> list[Space]:
@@ -127,4 +121,4 @@ def _spaces(plan: Plan) -> list[Space]:
 
 
 def _is_wide_open(kind: str, length: float) -> bool:
-    return kind == "open" and length >= OPEN_PLAN_WIDTH
+    return kind == "open" and length >= WIDE_OPENING
